@@ -1,0 +1,108 @@
+//! The lowered API: plain data, with references resolved, markers applied and names assigned.
+//!
+//! Nothing after this stage knows which OpenAPI version, file layout or config it came from.
+
+mod operation;
+mod schema;
+
+pub use operation::*;
+pub use schema::*;
+
+/// Everything that a server is generated from.
+#[derive(Debug, Default)]
+pub struct Api {
+    /// The config's name, else the document's title.
+    pub name: String,
+    /// The API's own version, as its document states it.
+    pub version: String,
+    /// SHA-256 of the document's files, in hex.
+    pub hash: String,
+    /// Where calls go, unless an operation has a server of its own.
+    pub server: Server,
+    /// How the caller's credential travels, unless an operation says otherwise.
+    pub credential: Placement,
+    /// The operations that are compiled in, in the document's order.
+    pub operations: Vec<Operation>,
+    /// Sensitive, internal and excluded operations, which are not compiled in.
+    pub hidden: Vec<Hidden>,
+    /// Operations that cannot be supported.
+    pub skipped: Vec<Skipped>,
+    /// Every schema that an operation refers to.
+    pub schemas: Schemas,
+    /// Hosts outside the API's origin that a read may be redirected to.
+    pub redirect_hosts: Vec<String>,
+    /// How to tell a failure that answers with a success status.
+    pub failure: Option<Failure>,
+}
+
+/// A base URL.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
+pub struct Server {
+    /// Absolute, relative or empty, with no trailing slash. It may hold `{variable}`s.
+    pub url: String,
+    /// Each variable of `url` with its default.
+    pub variables: Vec<(String, String)>,
+}
+
+/// Where a credential goes in a request.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
+pub enum Placement {
+    /// `Authorization: Bearer …`, unless the credential already starts with a scheme.
+    #[default]
+    Bearer,
+    /// HTTP Basic, from `user:password`.
+    Basic,
+    /// A header whose value is `prefix` and then the credential.
+    Header {
+        /// The header's name.
+        name: String,
+        /// Text before the credential, with its trailing space if it needs one.
+        prefix: String,
+    },
+    /// A query parameter of this name.
+    Query(String),
+    /// A cookie of this name.
+    Cookie(String),
+    /// A top-level body field of this name.
+    BodyField(String),
+}
+
+/// A response field whose value marks a failure, such as `"ok": false`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Failure {
+    /// The field's JSON pointer.
+    pub pointer: String,
+    /// The value that means failure. Without one, any value but null does.
+    pub equals: Option<serde_json::Value>,
+}
+
+/// An operation that is left out on purpose. Only its route reaches the server.
+#[derive(Debug, Clone)]
+pub struct Hidden {
+    /// The id that it would have.
+    pub id: String,
+    /// Its route, which no path value may lead to.
+    pub route: Route,
+    /// Why it is left out.
+    pub reason: HiddenReason,
+}
+
+/// Why an operation is left out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HiddenReason {
+    /// Marked `x-sensitive`.
+    Sensitive,
+    /// Marked `x-internal`.
+    Internal,
+    /// Left out by the config's `include` or `exclude`.
+    Excluded,
+}
+
+/// An operation that cannot be supported.
+#[derive(Debug, Clone)]
+pub struct Skipped {
+    /// Its route, which no path value may lead to.
+    pub route: Route,
+    /// What stands in the way.
+    pub reason: String,
+}

@@ -1,0 +1,222 @@
+//! One operation: its route, who may call it, what it takes and what it answers.
+
+use super::{Placement, SchemaId, Server};
+
+/// An operation that is compiled in.
+#[derive(Debug, Default, Clone)]
+pub struct Operation {
+    /// Snake case, and unique among all ids and aliases.
+    pub id: String,
+    /// `METHOD /path` first, then the document's `operationId` where it differs. Each is unique.
+    pub aliases: Vec<String>,
+    /// Method and path template.
+    pub route: Route,
+    /// The encoded query that the document's path key carries, without its `?`.
+    pub fixed_query: String,
+    /// A server that replaces the API's.
+    pub server: Option<Server>,
+    /// Where the credential goes in this operation's requests: one place or more.
+    pub credential: Vec<Placement>,
+
+    /// One line of plain text, never empty.
+    pub summary: String,
+    /// Plain text or Markdown, without HTML.
+    pub description: String,
+    /// The document's tags, else one made from the path. The first is the one shown.
+    pub tags: Vec<String>,
+    /// More search words.
+    pub keywords: Vec<String>,
+    /// The `x-tier` marker.
+    pub tier: Option<String>,
+    /// Whether the document advises against it.
+    pub deprecated: bool,
+
+    /// What calling it does.
+    pub effect: Effect,
+    /// The area that must be granted before it may write.
+    pub area: String,
+    /// A credential needs all scopes of any one entry. No entry means that it needs none.
+    pub scopes: Vec<Vec<String>>,
+    /// The verticals that it is offered in. No entry means all.
+    pub verticals: Vec<String>,
+    /// Whether the API is known to honour `Idempotency-Key` here.
+    pub honours_idempotency_key: bool,
+    /// Seconds to wait for a connection, where config sets it.
+    pub connect_timeout: Option<f64>,
+    /// Seconds to wait for the whole response, where config sets it.
+    pub timeout: Option<f64>,
+
+    /// What `params` takes. Credentials and headers that the server fills in are not among them.
+    pub parameters: Vec<Parameter>,
+    /// The body in each media type offered, the preferred one first. With several, `parameters`
+    /// has an optional `Content-Type` header that chooses among them.
+    pub bodies: Vec<Body>,
+    /// Whether a call must give a body.
+    pub body_required: bool,
+    /// False where config switches schema checks off. Names and required parameters still hold.
+    pub validated: bool,
+    /// The `Accept` header to send unless the call gives one. Empty for none.
+    pub accept: String,
+    /// The documented responses, in the document's order.
+    pub responses: Vec<Response>,
+}
+
+/// A method and a path template.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Route {
+    /// In upper case.
+    pub method: String,
+    /// Starts with `/` and has no query or fragment. In a served operation, each `{name}` is the
+    /// `name` of one path parameter.
+    pub path: String,
+}
+
+impl std::fmt::Display for Route {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.method, self.path)
+    }
+}
+
+/// What an operation does to the API's state.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Nothing.
+    #[default]
+    Read,
+    /// Changes it.
+    Write,
+    /// Ends something for good.
+    Destroy,
+}
+
+/// A path, query, header or cookie parameter.
+#[derive(Debug, Clone)]
+pub struct Parameter {
+    /// Its name in `params`: `name`, or `query.name` and the like where that is taken.
+    pub key: String,
+    /// Its name on the wire. For a header or cookie, a valid one.
+    pub name: String,
+    /// Where it goes.
+    pub location: Location,
+    /// How its value is written.
+    pub encoding: Encoding,
+    /// Whether a call must give it.
+    pub required: bool,
+    /// Whether a path value may span segments.
+    pub multi_segment: bool,
+    /// Whether logs mask it.
+    pub sensitive: bool,
+    /// Whether the document advises against it.
+    pub deprecated: bool,
+    /// Plain text or Markdown.
+    pub description: String,
+    /// What its value must be.
+    pub schema: SchemaId,
+}
+
+/// The part of a request that a parameter goes in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// A `{name}` of the path.
+    Path,
+    /// The query string.
+    Query,
+    /// A header.
+    Header,
+    /// The `Cookie` header.
+    Cookie,
+    /// The whole query string, as one value.
+    QueryString,
+}
+
+/// How a parameter or a form field is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Encoding {
+    /// The notation.
+    pub style: Style,
+    /// Whether each item or member stands by itself.
+    pub explode: bool,
+    /// Whether reserved characters such as `/` stay unescaped.
+    pub allow_reserved: bool,
+}
+
+/// The notations of OpenAPI's `style`, Swagger's `collectionFormat` and `content`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Style {
+    /// `a,b`
+    Simple,
+    /// `.a.b`
+    Label,
+    /// `;name=a,b`
+    Matrix,
+    /// `name=a&name=b`, or `name=a,b`
+    Form,
+    /// `a b`
+    SpaceDelimited,
+    /// `a|b`
+    PipeDelimited,
+    /// `a`, a tab, `b`
+    TabDelimited,
+    /// `name[key][0]=a`, to any depth
+    DeepObject,
+    /// The value as JSON text.
+    Json,
+}
+
+/// A request body in one media type.
+#[derive(Debug, Clone)]
+pub struct Body {
+    /// The `Content-Type` to send: concrete, and valid in a header.
+    pub media_type: String,
+    /// How the call's `body` becomes bytes.
+    pub kind: BodyKind,
+    /// Plain text or Markdown.
+    pub description: String,
+    /// What the call's `body` must be. Unused for `Binary`.
+    pub schema: SchemaId,
+    /// The only top-level fields allowed, where the schema lists them and does not open itself.
+    pub closed_fields: Option<Vec<String>>,
+    /// The fields of a form or multipart body that are not written in the default way: scalars as
+    /// text, arrays as repeated fields, objects as JSON.
+    pub fields: Vec<BodyField>,
+}
+
+/// How a body becomes bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum BodyKind {
+    /// JSON text.
+    Json,
+    /// `application/x-www-form-urlencoded`.
+    Form,
+    /// `multipart/*`.
+    Multipart,
+    /// A string, sent as it is.
+    Text,
+    /// A file: a string, `{"text": …}` or `{"base64": …}`.
+    Binary,
+}
+
+/// A field of a form or multipart body with a notation of its own.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct BodyField {
+    /// The field's name.
+    pub name: String,
+    /// Its notation, where the document gives one.
+    pub encoding: Option<Encoding>,
+    /// The `Content-Type` of its part, where the document gives a concrete one.
+    pub content_type: Option<String>,
+    /// Whether it is a file, or a list of files: each a string, or an object with `text` or
+    /// `base64` and optionally `filename` and `content_type`.
+    pub file: bool,
+}
+
+/// A documented response.
+#[derive(Debug, Clone)]
+pub struct Response {
+    /// `200`, `4XX` or `default`.
+    pub status: String,
+    /// Plain text or Markdown.
+    pub description: String,
+    /// Each media type, JSON first, with its schema if it has one.
+    pub content: Vec<(String, Option<SchemaId>)>,
+}

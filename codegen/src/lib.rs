@@ -1,0 +1,8 @@
+//! Turns an OpenAPI document into the static tables and code of a wholeapi server.
+//!
+//! The stages run one way: load, lower to the [`ir`], emit.
+
+#![deny(missing_docs)]
+
+pub mod diagnostics;
+pub mod ir;
