@@ -1,0 +1,109 @@
+//! `wholeapi.toml`: what a user says about an API beyond its document.
+//!
+//! The doc comments of these types are the descriptions in the published JSON schema.
+
+mod credential;
+mod rule;
+mod value;
+
+pub use credential::Credential;
+pub use rule::{FieldRule, Rule, Selector};
+pub use value::{List, Located, Seconds};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use crate::diagnostics::{Diagnostics, Place};
+
+/// The settings of one wholeapi server. Every key is optional.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "wholeapi.toml")]
+pub struct Config {
+    /// The server's name, which its environment variables carry. Default: the document's title.
+    pub name: Option<Located<String>>,
+    /// OpenAPI Overlay files, relative to this file, which are applied in order.
+    pub overlays: Vec<Located<String>>,
+    /// If given, only the operations that match one of these are compiled in.
+    pub include: Option<Located<Vec<Located<Selector>>>>,
+    /// The operations that match one of these are not compiled in.
+    pub exclude: Vec<Located<Selector>>,
+    /// Markers and settings for operations. Where two disagree the later wins, but hiding stands.
+    #[serde(rename = "rule")]
+    pub rules: Vec<Rule>,
+    /// Markers for the fields of named schemas.
+    #[serde(rename = "field")]
+    pub fields: Vec<Located<FieldRule>>,
+    /// Where the credential goes. Default: where the document's security says.
+    pub credential: Option<Located<Credential>>,
+    /// Hosts outside the API's origin that a read may be redirected to, without the credential.
+    pub redirect_hosts: Vec<Located<String>>,
+    /// How to tell a failure that the API answers with a success status.
+    pub failure: Option<Failure>,
+}
+
+/// A field of a JSON response that marks a failure.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Failure {
+    /// The field, as a dotted path such as `ok` or `meta.status`.
+    pub field: String,
+    /// The value that means failure. Default: any value but null.
+    pub equals: Option<serde_json::Value>,
+}
+
+impl Config {
+    /// Reads a config. If it has faults they are reported, and what is returned must not be built.
+    pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Config {
+        let mut report = |error: &toml::de::Error, remedy| {
+            let place = Place::Config(error.span().unwrap_or_default());
+            diagnostics.error(place, error.message(), remedy);
+        };
+        let mut table = match DeTable::parse(text) {
+            Ok(table) => table,
+            Err(error) => {
+                report(&error, "Correct the TOML syntax.");
+                return Config::default();
+            }
+        };
+        // Serde stops at the first unknown key, so each is taken out in turn to find the next.
+        for _ in 0..MAX_FAULTS {
+            let error = match Config::deserialize(Deserializer::from(table.clone())) {
+                Ok(config) => return config,
+                Err(error) => error,
+            };
+            report(&error, "Use the keys and values that docs/config.md lists.");
+            if !(error.span()).is_some_and(|span| remove_key(table.get_mut(), span.start)) {
+                break;
+            }
+        }
+        Config::default()
+    }
+
+    /// The JSON schema of the file, for editors.
+    pub fn json_schema() -> serde_json::Value {
+        schemars::generate::SchemaSettings::draft07()
+            .into_generator()
+            .into_root_schema_for::<Config>()
+            .to_value()
+    }
+}
+
+/// Each fault costs one more reading of the file.
+const MAX_FAULTS: usize = 100;
+
+/// Removes the key that starts at byte `start`, and says whether there was one.
+fn remove_key(table: &mut DeTable, start: usize) -> bool {
+    fn within(value: &mut DeValue, start: usize) -> bool {
+        match value {
+            DeValue::Table(table) => remove_key(table, start),
+            DeValue::Array(items) => items.iter_mut().any(|item| within(item.get_mut(), start)),
+            _ => false,
+        }
+    }
+    match table.keys().find(|key| key.span().start == start).cloned() {
+        Some(key) => table.remove(&key).is_some(),
+        None => (table.iter_mut()).any(|(_, value)| within(value.get_mut(), start)),
+    }
+}

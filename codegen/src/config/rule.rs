@@ -1,0 +1,78 @@
+//! Rules: which operations or fields they select, and what they say about them.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{List, Located, Seconds};
+
+/// Selects the operations that match every key given. A key matches if any of its patterns does.
+/// In a pattern `*` stands for any text, and letter case does not count.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Selector {
+    /// One of the operation's tags, or a parent of one.
+    pub tag: Option<List>,
+    /// Its path as the document writes it, such as `/repos/{owner}/*`.
+    pub path: Option<List>,
+    /// Its HTTP method.
+    pub method: Option<List>,
+    /// Its id, its `operationId`, or `METHOD /path`.
+    pub id: Option<List>,
+}
+
+/// Markers and settings for the operations that `match` selects.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// The operations that the rule is about. `{}` is all of them.
+    #[serde(rename = "match")]
+    pub selector: Located<Selector>,
+
+    /// Leaves them out of the server, so that no permission opens them.
+    pub sensitive: Option<bool>,
+    /// Leaves them out of the server, as not meant for the API's users.
+    pub internal: Option<bool>,
+    /// Whether they end something for good.
+    pub destructive: Option<bool>,
+    /// Whether they only read, and so need no grant.
+    pub read_only: Option<bool>,
+    /// A label such as `beta`, which search and describe show.
+    pub tier: Option<String>,
+    /// The area that `--allow-write` must name.
+    pub area: Option<String>,
+    /// The scopes that a credential needs, all of them, in place of the document's.
+    pub scopes: Option<List>,
+    /// The only verticals that they are offered in.
+    pub verticals: Option<List>,
+    /// More search words.
+    pub keywords: Option<List>,
+
+    /// Pins the id of the one operation selected.
+    pub id: Option<Located<String>>,
+    /// False switches off the checks of values against schemas, for a schema that is wrong.
+    pub validate: Option<bool>,
+    /// How long to wait for a connection.
+    pub connect_timeout: Option<Seconds>,
+    /// How long to wait for the whole response.
+    pub timeout: Option<Seconds>,
+    /// The path parameters whose values may hold `/`.
+    pub multi_segment: Option<Located<List>>,
+    /// Whether the API honours the `Idempotency-Key` header, which makes a retry safe.
+    pub idempotency_key: Option<bool>,
+}
+
+/// Markers for fields of the schemas under `components.schemas` (in Swagger, `definitions`).
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FieldRule {
+    /// Patterns for the schema's name.
+    pub schema: List,
+    /// Patterns for the field's name.
+    pub name: List,
+    /// Cuts the field from answers and masks it in logs.
+    #[serde(default)]
+    pub sensitive: bool,
+    /// Marks the field as saying who a person is.
+    #[serde(default)]
+    pub identity: bool,
+}
