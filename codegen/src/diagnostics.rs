@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::load::FileId;
+
 /// The problems of one run.
 #[derive(Debug, Default)]
 pub struct Diagnostics(pub Vec<Diagnostic>);
@@ -35,6 +37,12 @@ pub enum Place {
     Document(String),
     /// A range of bytes in the config.
     Config(Range<usize>),
+    /// A JSON pointer into one file, as it is written.
+    Value(FileId, String),
+    /// A range of bytes in one file.
+    Text(FileId, Range<usize>),
+    /// The message says where.
+    Nowhere,
 }
 
 impl Diagnostics {

@@ -7,3 +7,4 @@
 pub mod config;
 pub mod diagnostics;
 pub mod ir;
+pub mod load;
