@@ -1,0 +1,45 @@
+"""The project's own programs: the `wholeapi` command, the servers that it builds, and the demo API."""
+
+import functools
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from harness import programs
+
+
+@functools.cache
+def cargo_programs(manifest: Path = programs.ROOT / "Cargo.toml") -> dict[str, Path]:
+    """A workspace's binaries by name. With `--all-targets`, those of `cargo test` are reused as they are."""
+    command = ["cargo", "build", "--workspace", "--all-targets", "--locked", "--manifest-path", str(manifest)]
+    messages = map(json.loads, programs.run([*command, "--message-format=json-render-diagnostics"]).splitlines())
+    return {
+        message["target"]["name"]: Path(message["executable"])
+        for message in messages
+        if message.get("executable") and not message["profile"]["test"]
+    }
+
+
+def wholeapi() -> Path:
+    return cargo_programs()["wholeapi"]
+
+
+def pinned_server() -> Path:
+    """The server of the top-level openapi.json, for use with `demo_api`."""
+    return cargo_programs()["wholeapi-server"]
+
+
+def build(document: Path, server: Path, config: Path | None = None) -> Path:
+    """Runs `wholeapi build`. Call it from a fixture of session scope, since it takes seconds at best."""
+    options: programs.Command = ["--config", config] if config else []
+    programs.run([wholeapi(), "build", document, "-o", server, *options])
+    return server
+
+
+@contextmanager
+def demo_api() -> Iterator[str]:
+    """The base URL of a demo API that holds its sample data."""
+    port = programs.free_port()
+    with programs.running([wholeapi(), "demo", "api", "--port", str(port)], ready=lambda: programs.listens(port)):
+        yield f"http://127.0.0.1:{port}/api/v1"
