@@ -6,5 +6,6 @@
 
 pub mod config;
 pub mod diagnostics;
+pub mod index;
 pub mod ir;
 pub mod load;

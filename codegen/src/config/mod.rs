@@ -41,6 +41,8 @@ pub struct Config {
     pub redirect_hosts: Vec<Located<String>>,
     /// How to tell a failure that the API answers with a success status.
     pub failure: Option<Failure>,
+    /// Groups of words and phrases, in any language, that stand for each other in a search.
+    pub synonyms: Vec<Vec<String>>,
 }
 
 /// A field of a JSON response that marks a failure.

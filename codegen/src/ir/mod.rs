@@ -33,6 +33,8 @@ pub struct Api {
     pub redirect_hosts: Vec<String>,
     /// How to tell a failure that answers with a success status.
     pub failure: Option<Failure>,
+    /// Groups of words and phrases that stand for each other in a search.
+    pub synonyms: Vec<Vec<String>>,
 }
 
 /// A base URL.

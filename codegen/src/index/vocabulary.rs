@@ -1,0 +1,225 @@
+//! General knowledge of words: fillers, verbs, synonyms and Spanish.
+//!
+//! The data files beside this one say nothing about any one API, and each explains its own format.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::action::Intent;
+use super::words;
+
+const FILLERS: &str = include_str!("vocabulary/fillers.txt");
+const VERBS: &str = include_str!("vocabulary/verbs.txt");
+const SYNONYMS: &str = include_str!("vocabulary/synonyms.txt");
+const SPANISH: &str = include_str!("vocabulary/spanish.txt");
+
+/// How much a match through each kind of link is worth, beside a match of the word itself.
+const SYNONYM: f32 = 0.75;
+const RELATED: f32 = 0.55;
+const TRANSLATION: f32 = 0.95;
+const LATER_TRANSLATION: f32 = 0.8;
+const CONFIGURED: f32 = 0.95;
+/// How many words of the document decide its language.
+const SAMPLE: usize = 5000;
+
+/// For each word, the words that it may stand for, with what each is worth.
+pub type Links = BTreeMap<String, BTreeMap<String, f32>>;
+
+/// The part that a word plays in a query.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// A word that only the document has.
+    #[default]
+    Foreign,
+    /// A word of the vocabulary, so not a typo.
+    Word,
+    /// A verb such as `get`, which is a verb wherever it stands and names no subject.
+    PlainVerb,
+    /// A word that is not searched for.
+    Filler,
+    /// A filler that opens a noun phrase.
+    Article,
+}
+
+/// The vocabulary, as it applies to one document.
+#[derive(Default)]
+pub struct Vocabulary {
+    /// The document's language.
+    pub language: &'static str,
+    /// Every word and phrase that is known, as a term.
+    pub roles: BTreeMap<String, (Role, Intent)>,
+    /// Between English words.
+    pub synonyms: Links,
+    /// From Spanish to English.
+    pub translations: Links,
+    /// Between the config's words, in any language.
+    pub configured: Links,
+    /// The fillers of the document's language.
+    fillers: BTreeSet<String>,
+}
+
+impl Vocabulary {
+    /// The vocabulary for a document with this `prose`, and the config's groups of synonyms.
+    pub fn new<'a>(prose: impl Iterator<Item = &'a str>, configured: &[Vec<String>]) -> Self {
+        let mut vocabulary = Self {
+            language: language_of(prose),
+            ..Self::default()
+        };
+        vocabulary.read_links(configured);
+        vocabulary.read_verbs();
+        vocabulary.read_fillers();
+        vocabulary
+    }
+
+    /// The languages that a query may be in.
+    pub fn languages(&self) -> Vec<&'static str> {
+        BTreeSet::from(["en", "es", self.language])
+            .into_iter()
+            .collect()
+    }
+
+    pub fn knows(&self, term: &str) -> bool {
+        self.roles.contains_key(term)
+    }
+
+    pub fn is_filler(&self, word: &str) -> bool {
+        self.fillers.contains(word)
+    }
+
+    pub fn intent(&self, word: &str) -> Intent {
+        self.roles
+            .get(word)
+            .map(|(_, intent)| *intent)
+            .unwrap_or_default()
+    }
+
+    fn read_links(&mut self, configured: &[Vec<String>]) {
+        for line in lines(SYNONYMS) {
+            let (same, related) = line.split_once('>').unwrap_or((line, ""));
+            let same = terms(same);
+            link(&mut self.synonyms, &same, &same, SYNONYM);
+            link(&mut self.synonyms, &same, &terms(related), RELATED);
+        }
+        for (spanish, english) in entries(SPANISH) {
+            let (spanish, english) = (terms(spanish), terms(english));
+            link(
+                &mut self.translations,
+                &spanish,
+                &english,
+                LATER_TRANSLATION,
+            );
+            link(&mut self.translations, &spanish, &english[..1], TRANSLATION);
+        }
+        for group in configured {
+            let group: Vec<_> = group.iter().map(|phrase| term(phrase)).collect();
+            link(&mut self.configured, &group, &group, CONFIGURED);
+        }
+        let links = [&self.synonyms, &self.translations, &self.configured]
+            .into_iter()
+            .flatten();
+        for word in links.flat_map(|(word, meanings)| meanings.keys().chain([word])) {
+            self.roles
+                .insert(word.clone(), (Role::Word, Intent::Unknown));
+        }
+    }
+
+    fn read_verbs(&mut self) {
+        for (heading, verbs) in entries(VERBS) {
+            let (role, name) = match heading.strip_prefix("plain ") {
+                Some(name) => (Role::PlainVerb, name),
+                None => (Role::Word, heading),
+            };
+            let mut intents = Intent::ALL.into_iter();
+            let intent = intents
+                .find(|intent| format!("{intent:?}") == name)
+                .unwrap_or_default();
+            self.roles
+                .extend(terms(verbs).into_iter().map(|verb| (verb, (role, intent))));
+        }
+        // A Spanish verb asks for what its first translation does.
+        for (spanish, english) in entries(SPANISH) {
+            let meaning = self.roles[&terms(english)[0]];
+            for word in terms(spanish)
+                .into_iter()
+                .filter(|word| word.ends_with('r'))
+            {
+                let known = self.roles.entry(word).or_default();
+                if known.1 == Intent::Unknown {
+                    *known = meaning;
+                }
+            }
+        }
+    }
+
+    fn read_fillers(&mut self) {
+        let languages = self.languages();
+        for (language, role, words) in fillers() {
+            for word in words.filter(|_| languages.contains(&language)) {
+                self.roles.entry(word.clone()).or_default().0 = role;
+                if [self.language, "en"].contains(&language) {
+                    self.fillers.insert(word);
+                }
+            }
+        }
+    }
+}
+
+/// The language whose fillers are the most frequent. English, where there are few of any.
+fn language_of<'a>(prose: impl Iterator<Item = &'a str>) -> &'static str {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    for word in prose.flat_map(words::split).take(SAMPLE) {
+        *counts.entry(words::fold(word)).or_default() += 1;
+    }
+    let mut votes = BTreeMap::from([("en", 1)]);
+    for (language, _, words) in fillers() {
+        *votes.entry(language).or_default() +=
+            words.filter_map(|it| counts.get(&it)).sum::<usize>();
+    }
+    let best = votes
+        .into_iter()
+        .max_by_key(|&(language, votes)| (votes, language == "en"));
+    best.map_or("en", |(language, _)| language)
+}
+
+fn fillers() -> impl Iterator<Item = (&'static str, Role, impl Iterator<Item = String>)> {
+    entries(FILLERS).map(|(heading, words)| {
+        let words = words.split_whitespace().map(words::fold);
+        match heading.strip_suffix(" articles") {
+            Some(language) => (language, Role::Article, words),
+            None => (heading, Role::Filler, words),
+        }
+    })
+}
+
+/// Links each of `words` to each of `meanings`, unless a better link is there.
+fn link(links: &mut Links, words: &[String], meanings: &[String], worth: f32) {
+    for word in words {
+        for meaning in meanings.iter().filter(|meaning| *meaning != word) {
+            let best = links
+                .entry(word.clone())
+                .or_default()
+                .entry(meaning.clone())
+                .or_default();
+            *best = best.max(worth);
+        }
+    }
+}
+
+fn lines(file: &str) -> impl Iterator<Item = &str> {
+    file.lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+fn entries(file: &str) -> impl Iterator<Item = (&str, &str)> {
+    lines(file).filter_map(|line| line.split_once(": "))
+}
+
+fn terms(list: &str) -> Vec<String> {
+    list.split(',')
+        .map(term)
+        .filter(|term| !term.is_empty())
+        .collect()
+}
+
+fn term(phrase: &str) -> String {
+    words::split(phrase).into_iter().map(words::fold).collect()
+}

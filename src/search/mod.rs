@@ -1,0 +1,47 @@
+//! Ranks operations against a query, from an index made at build time.
+//!
+//! [`query`] turns the text into the terms that each word may stand for, and [`score`] weighs the
+//! operations that have them. Both see the index through a [`View`], which holds only what the
+//! caller is offered.
+
+mod index;
+mod query;
+mod score;
+mod spelling;
+
+pub use index::Index;
+use index::{Key, Posting, Sections};
+
+/// The positions of the operations that match `query`, best first.
+///
+/// The answer is what an index of the `offered` operations alone would give.
+pub fn rank(index: &Index, query: &str, offered: &dyn Fn(usize) -> bool) -> Vec<usize> {
+    let sections = Sections::of(index.bytes);
+    let offered = (0..sections.operation_count()).map(offered).collect();
+    let view = View {
+        index,
+        sections,
+        offered,
+    };
+    score::rank(&query::read(query, &view), &view)
+}
+
+/// An index as one caller may see it.
+struct View<'a> {
+    index: &'a Index,
+    sections: Sections,
+    offered: Vec<bool>,
+}
+
+impl View<'_> {
+    fn postings(&self, key: Key) -> impl Iterator<Item = Posting> {
+        self.sections
+            .postings(key)
+            .filter(|posting| self.offered[posting.operation()])
+    }
+
+    /// Whether an offered operation has this term.
+    fn has(&self, key: Key) -> bool {
+        self.postings(key).next().is_some()
+    }
+}

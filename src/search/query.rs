@@ -1,0 +1,199 @@
+//! Reads a query: what each word may stand for, and what its verb asks for.
+
+use super::index::{Intent, Key, Role};
+use super::{View, spelling};
+
+/// The most bytes and words of a query that are read.
+const LONGEST_QUERY: usize = 1000;
+const MOST_WORDS: usize = 40;
+/// The most words in a phrase of the vocabulary.
+const LONGEST_PHRASE: usize = 4;
+/// What the meanings of a phrase are worth to each of its words.
+const PHRASE: f32 = 0.9;
+/// What the lookup of a name is worth, beside a word that asks for a search.
+const NAME: f32 = 0.7;
+
+pub(super) struct Query {
+    pub words: Vec<Word>,
+    /// The terms for neighbouring words, where an operation has them side by side too.
+    pub pairs: Vec<Key>,
+    pub intent: Intent,
+}
+
+/// A word that is searched for.
+pub(super) struct Word {
+    /// Best first, and each term once.
+    pub readings: Vec<Reading>,
+    /// Whether it says what to act on, as `comments` does in "list the comments of an issue".
+    pub is_object: bool,
+    /// Whether it says only what to do, so that matching it alone is no match.
+    pub is_plain_verb: bool,
+}
+
+/// A term that a word may stand for.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub term: Key,
+    /// Up to 1, which is the word itself.
+    pub worth: f32,
+    /// How many words stand for the term together.
+    pub span: usize,
+}
+
+/// A word of the query, filler or not.
+struct Token {
+    text: String,
+    role: Role,
+    intent: Intent,
+    readings: Vec<Reading>,
+}
+
+impl Token {
+    fn is_filler(&self) -> bool {
+        matches!(self.role, Role::Filler | Role::Article)
+    }
+}
+
+pub(super) fn read(text: &str, view: &View) -> Query {
+    let written = (view.index.split)(&text[..text.floor_char_boundary(LONGEST_QUERY)]);
+    let written = written.into_iter().take(MOST_WORDS).enumerate();
+    let mut tokens: Vec<_> = written.map(|(nth, word)| token(word, nth, view)).collect();
+    if tokens.iter().all(Token::is_filler) {
+        tokens.iter_mut().for_each(|token| token.role = Role::Word);
+    }
+    read_phrases(&mut tokens, view);
+
+    let (verb, intent) = verb(&tokens).unzip();
+    let is_noun = |&nth: &usize| !tokens[nth].is_filler() && Some(nth) != verb;
+    let start = (0..tokens.len()).find(is_noun).unwrap_or_default();
+    let object = start..start + (start..tokens.len()).take_while(is_noun).count();
+
+    let content: Vec<_> = tokens.iter().filter(|token| !token.is_filler()).collect();
+    let pairs = content
+        .windows(2)
+        .map(|pair| [pair[0].text.as_str(), &pair[1].text].concat());
+    let pairs = pairs.filter_map(|pair| view.sections.find(&pair)).collect();
+
+    let content = tokens
+        .into_iter()
+        .enumerate()
+        .filter(|(_, token)| !token.is_filler());
+    let words = content.map(|(nth, token)| Word {
+        readings: best_first(token.readings),
+        is_object: object.contains(&nth),
+        is_plain_verb: token.role == Role::PlainVerb,
+    });
+    Query {
+        words: words.collect(),
+        pairs,
+        intent: intent.unwrap_or(Intent::UNKNOWN),
+    }
+}
+
+fn token(written: &str, position: usize, view: &View) -> Token {
+    let token = look_up((view.index.fold)(written), 1.0, view);
+    if token.role != Role::Foreign || token.readings.iter().any(|it| view.has(it.term)) {
+        return token;
+    }
+    // An unknown word with a capital is the name of a thing, which must first be looked up.
+    let correction = spelling::correct(&token.text, view);
+    let is_name = position > 0 && written.starts_with(char::is_uppercase);
+    match correction {
+        _ if is_name => Token {
+            role: Role::Foreign,
+            intent: Intent::UNKNOWN,
+            ..look_up("search".into(), NAME, view)
+        },
+        Some((word, worth)) => look_up(word, worth, view),
+        None => token,
+    }
+}
+
+fn look_up(text: String, worth: f32, view: &View) -> Token {
+    let sections = &view.sections;
+    let own = sections.find(&text);
+    let is_listed = |key: &Key| sections.role(*key) != Role::Foreign;
+    // The vocabulary's own words come with all of their forms.
+    let stems = sections
+        .languages()
+        .filter(|_| own.filter(is_listed).is_none());
+    let stems = stems.filter_map(|language| sections.find(&(view.index.stem)(&text, language)));
+    let keys: Vec<Key> = own.into_iter().chain(stems).collect();
+
+    let listed = keys.iter().copied().find(is_listed);
+    let role = match listed.map(|key| sections.role(key)) {
+        Some(Role::Filler | Role::Article) if listed != own => Role::Word,
+        role => role.unwrap_or(Role::Foreign),
+    };
+    let intent = listed.map_or(Intent::UNKNOWN, |key| sections.intent(key));
+    let readings = keys
+        .iter()
+        .flat_map(|&key| readings(key, worth, 1, view))
+        .collect();
+    Token {
+        text,
+        role,
+        intent,
+        readings,
+    }
+}
+
+fn readings(key: Key, worth: f32, span: usize, view: &View) -> impl Iterator<Item = Reading> {
+    let terms = [(key, 1.0)].into_iter().chain(view.sections.links(key));
+    terms.map(move |(term, link)| Reading {
+        term,
+        worth: worth * link,
+        span,
+    })
+}
+
+/// Lets words that belong together (`sign in`, `web hook`) stand for what they mean together.
+fn read_phrases(tokens: &mut [Token], view: &View) {
+    for start in 0..tokens.len() {
+        let mut text = tokens[start].text.clone();
+        for end in start + 1..tokens.len().min(start + LONGEST_PHRASE) {
+            text.push_str(&tokens[end].text);
+            let Some(key) = view.sections.find(&text) else {
+                continue;
+            };
+            let phrase = &mut tokens[start..=end];
+            if view.sections.intent(key) != Intent::UNKNOWN {
+                phrase[0].intent = view.sections.intent(key);
+            }
+            let span = phrase.iter().filter(|token| !token.is_filler()).count();
+            let is_listed = matches!(view.sections.role(key), Role::Word | Role::PlainVerb);
+            if span == 0 && is_listed {
+                (phrase[0].role, phrase[0].readings) = (Role::Word, Vec::new());
+            }
+            if is_listed || span == phrase.len() {
+                for token in phrase {
+                    token
+                        .readings
+                        .extend(readings(key, PHRASE, span.max(1), view));
+                }
+            }
+        }
+    }
+}
+
+/// The position of the query's verb, and what it asks for.
+fn verb(tokens: &[Token]) -> Option<(usize, Intent)> {
+    let first = tokens.iter().position(|token| !token.is_filler())?;
+    let stated = |nth: usize| Some((nth, tokens[nth].intent)).filter(|it| it.1 != Intent::UNKNOWN);
+    let takes_object = tokens
+        .get(first + 1)
+        .is_some_and(|next| next.role == Role::Article);
+    let plain = tokens
+        .iter()
+        .position(|token| token.role == Role::PlainVerb);
+    ((0..=first).find_map(stated))
+        .or(takes_object.then_some((first, Intent::WRITE)))
+        .or(plain.and_then(stated))
+}
+
+fn best_first(mut readings: Vec<Reading>) -> Vec<Reading> {
+    readings.sort_by(|a, b| a.term.cmp(&b.term).then(b.worth.total_cmp(&a.worth)));
+    readings.dedup_by_key(|reading| reading.term);
+    readings.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+    readings
+}
