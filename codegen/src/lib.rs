@@ -5,7 +5,9 @@
 #![deny(missing_docs)]
 
 pub mod config;
+pub mod contract;
 pub mod diagnostics;
+mod flat;
 pub mod index;
 pub mod ir;
 pub mod load;

@@ -1,0 +1,135 @@
+//! An operation as a fold: what it is, what it takes and what it answers.
+
+use super::fold::FoldId;
+use super::json::{Json, Members, brief};
+use super::outline::outline;
+use super::schema::{FILE_HINT, Folder};
+use crate::flat::{Direction, Flat};
+use crate::ir::{Body, BodyKind, Effect, Location, Operation, Parameter, Response};
+
+/// The most bytes of an operation's page. The runtime adds `url`, within a limit of 16,000.
+const PAGE_SIZE: usize = 15_000;
+/// The most bytes of prose about an operation, before it continues in a part.
+const DESCRIPTION_SIZE: usize = 3_000;
+/// The same for one parameter, body or response.
+const DETAIL_SIZE: usize = 3_000;
+/// The most bytes of the description of a response that is not the first success.
+const OTHER_RESPONSE_SIZE: usize = 400;
+
+/// The fold that is an operation's own page.
+pub fn fold(operation: &Operation, folder: &mut Folder) -> FoldId {
+    let id = &operation.id;
+    let mut page = Members::default();
+    page.put("operation_id", id);
+    page.put_list("aliases", &operation.aliases);
+    page.put("method", &operation.route.method);
+    page.put("path", &operation.route.path);
+    page.put("summary", &operation.summary);
+    if operation.description != operation.summary {
+        let mut prose = Members::default();
+        prose.put_text("description", &operation.description);
+        (page.0).extend(folder.folds.fit(id, prose, DESCRIPTION_SIZE).0);
+    }
+    page.put_some("tier", operation.tier.as_ref());
+    if let [first, others @ ..] = &operation.scopes[..] {
+        let list = |scopes: &Vec<String>| Json::List(scopes.iter().map(Json::from).collect());
+        page.put_list("scopes", first);
+        page.put_list("or_scopes", others.iter().map(list));
+    }
+    page.put_flag("writes", operation.effect != Effect::Read);
+    page.put_flag("destructive", operation.effect == Effect::Destroy);
+    page.put_flag("deprecated", operation.deprecated);
+
+    let mut parameters: Vec<_> = operation.parameters.iter().collect();
+    parameters.sort_by_key(|parameter| !parameter.required);
+    let parameters = parameters.into_iter().map(|p| parameter(p, folder));
+    page.put("parameters", Json::List(parameters.collect()));
+    if let [first, others @ ..] = &operation.bodies[..] {
+        page.put("body", body(operation, first, folder));
+        let others = others.iter().map(|other| body(operation, other, folder));
+        page.put_list("other_bodies", others);
+    }
+    page.put("responses", responses(operation, folder));
+
+    let fold = folder.folds.add(id, None, PAGE_SIZE, Members::default());
+    folder.folds.fill(fold, page);
+    fold
+}
+
+fn parameter(parameter: &Parameter, folder: &mut Folder) -> Json {
+    let location = match parameter.location {
+        Location::Path => "path",
+        Location::Query => "query",
+        Location::Header => "header",
+        Location::Cookie => "cookie",
+        Location::QueryString => "querystring",
+    };
+    let mut shown = Members::default();
+    shown.put("name", &parameter.key);
+    shown.put("in", location);
+    shown.put_flag("required", parameter.required);
+    shown.put_flag("deprecated", parameter.deprecated);
+    shown.put_flag("may_hold_slashes", parameter.multi_segment);
+    if parameter.description != Flat::of(folder.schemas, &[parameter.schema]).description {
+        shown.put_text("description", &parameter.description);
+    }
+    let schema = folder.show(&[parameter.schema], Direction::Request, &parameter.key);
+    shown.put("schema", schema);
+    folder.folds.fit(&parameter.key, shown, DETAIL_SIZE).into()
+}
+
+fn body(operation: &Operation, body: &Body, folder: &mut Folder) -> Members {
+    let stem = format!("{}.body", brief(&operation.id, 40));
+    let first = &operation.bodies[0];
+    let is_first = std::ptr::eq(body, first);
+    let mut shown = Members::default();
+    shown.put("media_type", &body.media_type);
+    if is_first {
+        shown.put("required", operation.body_required);
+    }
+    if is_first || body.description != first.description {
+        shown.put_text("description", &body.description);
+    }
+    let files = body.fields.iter().filter(|field| field.file);
+    shown.put_list("files", files.map(|field| &field.name));
+    if body.kind == BodyKind::Binary {
+        shown.put("file", FILE_HINT);
+    } else if !is_first && body.schema == first.schema && first.kind != BodyKind::Binary {
+        shown.put("schema", "as in `body`");
+    } else {
+        let schema = folder.show(&[body.schema], Direction::Request, &stem);
+        shown.put("schema", schema);
+    }
+    folder.folds.fit(&stem, shown, DETAIL_SIZE)
+}
+
+/// Every status with its meaning. The first success that has a schema is outlined.
+fn responses(operation: &Operation, folder: &mut Folder) -> Members {
+    let stem = format!("{}.response", brief(&operation.id, 36));
+    let is_success = |response: &Response| response.status.starts_with('2');
+    let has_success = operation.responses.iter().any(is_success);
+    let mut outlined = false;
+    let mut all = Members::default();
+    for response in &operation.responses {
+        let mut shown = Members::default();
+        let mut size = OTHER_RESPONSE_SIZE;
+        shown.put_text("description", &response.description);
+        let answers = is_success(response) || (!has_success && response.status == "default");
+        if let Some((media_type, schema)) = response.content.first().filter(|_| answers) {
+            size = DETAIL_SIZE;
+            if media_type != "application/json" {
+                shown.put("media_type", media_type);
+            }
+            let flat = schema.map(|id| (id, Flat::of(folder.schemas, &[id])));
+            if let Some((id, _)) = flat.filter(|(_, flat)| !flat.sensitive && !flat.file) {
+                if !std::mem::replace(&mut outlined, true) {
+                    shown.put("outline", &outline(folder.schemas, id));
+                }
+                let part = folder.fold(&[id], Direction::Response, &stem);
+                shown.put("part", Json::Part(part));
+            }
+        }
+        all.put(&response.status, folder.folds.fit(&stem, shown, size));
+    }
+    all
+}

@@ -1,0 +1,120 @@
+//! A response in one line, such as `[{id:integer,owner:{login:string},labels:[{…}]}]`.
+//!
+//! It gives the names that `fields` takes, at a fraction of the size of the schema.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::json::start_of;
+use crate::flat::{All, Direction, Flat};
+use crate::ir::{SchemaId, Schemas, Type};
+
+/// The most bytes of an outline.
+const OUTLINE_SIZE: usize = 900;
+/// The most schemas that are read as the shapes of one value.
+const MAX_SHAPES: usize = 64;
+/// Arrays of arrays are followed this far.
+const MAX_NESTING: usize = 8;
+
+/// The most detailed outline that fits. Names come before types, and outer fields before inner.
+pub fn outline(schemas: &Schemas, id: SchemaId) -> String {
+    let draw = |levels, typed| {
+        let mut pen = Pen {
+            schemas,
+            typed,
+            text: String::new(),
+        };
+        pen.value(&[vec![id]], levels, 0);
+        pen.text
+    };
+    let mut best = draw(1, false);
+    if best.len() > OUTLINE_SIZE {
+        let start = start_of(&best, OUTLINE_SIZE);
+        return format!("{},…", start.rsplit_once(',').map_or(start, |cut| cut.0));
+    }
+    for (levels, typed) in [(1, true), (2, false), (2, true), (3, true), (4, true)] {
+        let text = draw(levels, typed);
+        if text.len() <= OUTLINE_SIZE {
+            best = text;
+        } else if !typed || levels > 1 {
+            break;
+        }
+    }
+    best
+}
+
+struct Pen<'a> {
+    schemas: &'a Schemas,
+    /// Whether scalars show their type.
+    typed: bool,
+    text: String,
+}
+
+impl<'a> Pen<'a> {
+    /// Draws a value that has any of these shapes, opening `levels` of objects.
+    fn value(&mut self, shapes: &[All], levels: usize, nesting: usize) {
+        let shapes = shapes_of(self.schemas, shapes, Direction::Response);
+        let types: IndexSet<_> = (shapes.iter())
+            .flat_map(|shape| shape.types.iter().flatten())
+            .filter(|&&kind| kind != Type::Null)
+            .map(|kind| kind.name())
+            .collect();
+        let items = shapes.iter().map(|shape| shape.items.clone());
+        let items: Vec<_> = items.filter(|items| !items.is_empty()).collect();
+        if shapes.iter().any(|shape| !shape.properties.is_empty()) {
+            self.object(&shapes, levels);
+        } else if !items.is_empty() && nesting < MAX_NESTING {
+            self.text.push('[');
+            self.value(&items, levels, nesting + 1);
+            self.text.push(']');
+        } else if self.typed && types.is_empty() {
+            self.text += "any";
+        } else if self.typed {
+            self.text += &Vec::from_iter(types).join("|");
+        }
+    }
+
+    fn object(&mut self, shapes: &[Flat<'a>], levels: usize) {
+        if levels == 0 {
+            return self.text += "{…}";
+        }
+        let mut fields: IndexMap<&str, Vec<All>> = IndexMap::new();
+        for (name, all) in shapes.iter().flat_map(|shape| &shape.properties) {
+            fields.entry(name).or_default().push(all.clone());
+        }
+        let schemas = self.schemas;
+        let is_absent = |all: &All| Flat::of(schemas, all).is_absent_from(Direction::Response);
+        let shown = (fields.iter()).filter(|(_, shapes)| !shapes.iter().any(is_absent));
+        self.text.push('{');
+        for (position, (name, shapes)) in shown.enumerate() {
+            if self.text.len() > OUTLINE_SIZE {
+                break;
+            }
+            self.text.extend((position > 0).then_some(','));
+            self.text += name;
+            self.text.push(':');
+            let before = self.text.len();
+            self.value(shapes, levels - 1, 0);
+            if self.text.len() == before {
+                self.text.pop();
+            }
+        }
+        self.text.push('}');
+    }
+}
+
+/// The given shapes of a value, and the alternatives of each at any remove.
+pub fn shapes_of<'a>(schemas: &'a Schemas, given: &[All], direction: Direction) -> Vec<Flat<'a>> {
+    let mut found: IndexSet<All> = given.iter().cloned().collect();
+    let mut shapes = Vec::new();
+    for position in 0..MAX_SHAPES {
+        let Some(all) = found.get_index(position) else {
+            break;
+        };
+        let shape = Flat::of(schemas, all);
+        if direction == Direction::Request || !shape.sensitive {
+            found.extend(shape.alternatives().map(|id| vec![id]));
+            shapes.push(shape);
+        }
+    }
+    shapes
+}

@@ -1,0 +1,87 @@
+//! Reads what `describe_operation` answers, in place, from the pages that the build wrote.
+//!
+//! Pages are numbered, and the first are the operations' own. Each has three fields: its name, its
+//! JSON text, and the numbers of the pages that it names. The blob opens with the offset of every
+//! field. Numbers are little-endian `u32`s.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use crate::text::{excerpt, listed, nearest};
+
+/// The most bytes of an answer.
+const LIMIT: usize = 16_000;
+
+/// An operation's contract, with `url` put in, or one of its parts. An error is for the caller.
+///
+/// Operations share parts, so a part opens only from an operation that leads to it. Otherwise its
+/// name would be a way to read about operations that the credential lacks.
+pub(crate) fn describe(
+    contracts: &'static [u8],
+    operation: usize,
+    url: &str,
+    part: Option<&str>,
+) -> Result<Cow<'static, str>, String> {
+    let pages = Pages(contracts);
+    let Some(wanted) = part else {
+        return Ok(with_url(pages.text(operation), url));
+    };
+    let mut reached = vec![operation];
+    let mut seen = HashSet::from([operation]);
+    let mut next = 0;
+    while let Some(&page) = reached.get(next) {
+        if pages.name(page) == wanted {
+            return Ok(pages.text(page).into());
+        }
+        reached.extend(pages.parts(page).filter(|&part| seen.insert(part)));
+        next += 1;
+    }
+
+    let wanted_text = excerpt(wanted);
+    let near = nearest(wanted, reached[1..].iter().map(|&page| pages.name(page)));
+    let shown = listed(pages.parts(operation).map(|part| pages.name(part)));
+    Err(match near.first() {
+        _ if shown.is_empty() => "This operation has no parts. Leave `part` out.".into(),
+        Some(near) => format!("This operation has no part `{wanted_text}`. Did you mean `{near}`?"),
+        None => format!("This operation has no part `{wanted_text}`. Its parts are: {shown}."),
+    })
+}
+
+/// The base URL is known only at run time, so `url` is the one member that the build leaves out.
+fn with_url(contract: &'static str, url: &str) -> Cow<'static, str> {
+    let member = format!(r#","url":{}"#, serde_json::Value::from(url));
+    // Quotes inside strings are escaped, so this can only be the operation's own key.
+    match contract.find(r#","summary":"#) {
+        Some(at) if contract.len() + member.len() <= LIMIT => {
+            [&contract[..at], &member, &contract[at..]].concat().into()
+        }
+        _ => contract.into(),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Pages(&'static [u8]);
+
+impl Pages {
+    fn name(self, page: usize) -> &'static str {
+        self.utf8(3 * page)
+    }
+
+    fn text(self, page: usize) -> &'static str {
+        self.utf8(3 * page + 1)
+    }
+
+    fn parts(self, page: usize) -> impl Iterator<Item = usize> {
+        let words = self.field(3 * page + 2).as_chunks().0;
+        words.iter().map(|&word| u32::from_le_bytes(word) as usize)
+    }
+
+    fn utf8(self, field: usize) -> &'static str {
+        str::from_utf8(self.field(field)).expect("the build writes UTF-8")
+    }
+
+    fn field(self, field: usize) -> &'static [u8] {
+        let offset = |at: usize| u32::from_le_bytes(self.0.as_chunks().0[at]) as usize;
+        &self.0[offset(field)..offset(field + 1)]
+    }
+}
