@@ -1,2 +1,4 @@
+pub mod activity;
+pub mod approval;
 pub mod search;
 pub mod store;

@@ -14,6 +14,7 @@ pub struct Error {
 
 #[derive(Debug)]
 pub(super) enum Cause {
+    Damaged,
     Database(sqlx::Error),
     Folder(std::io::Error),
     Newer { found: i64, known: i64 },
@@ -25,6 +26,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the store {} cannot be used: ", self.store)?;
         match &self.cause {
+            Cause::Damaged => f.write_str("one of its rows is damaged"),
             Cause::Database(sqlx::Error::Database(error)) => f.write_str(error.message()),
             Cause::Database(sqlx::Error::PoolTimedOut) | Cause::Silent => {
                 f.write_str("it is locked or does not answer")

@@ -7,6 +7,8 @@ use super::Cause;
 /// The SQL that makes each format from the one before. A released format is never edited.
 const FORMATS: &[&[&str]] = &[&[
     // Format 1
+    include_str!("formats/1/activity.sql"),
+    include_str!("formats/1/approvals.sql"),
     include_str!("formats/1/writes.sql"),
 ]];
 
@@ -14,6 +16,10 @@ const FORMATS: &[&[&str]] = &[&[
 /// minute, so queries check it too.
 pub(super) const EXPIRING: &[&str] = &[
     // Format 1
+    "activity",
+    "approvals",
+    "changes",
+    "tallies",
     "writes",
 ];
 

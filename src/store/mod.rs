@@ -20,6 +20,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use ring::rand::{SecureRandom, SystemRandom};
+use serde::de::DeserializeOwned;
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::{Any, AnyPool, FromRow};
 use tokio::sync::OnceCell;
@@ -102,6 +103,11 @@ impl Store {
         self.execute(query("SELECT 1")).await.map(drop)
     }
 
+    /// Reads JSON that was stored. A damaged value is a fault of the store.
+    pub fn parse<T: DeserializeOwned>(&self, json: &str) -> Result<T> {
+        serde_json::from_str(json).map_err(|_| self.fault(Cause::Damaged))
+    }
+
     /// Deletes expired rows and closes the database, if it is open.
     pub async fn close(&self) {
         let cell = std::mem::take(&mut *self.current());
@@ -136,9 +142,13 @@ impl Store {
         outcome.unwrap_or(Err(Cause::Silent)).map_err(|cause| {
             // The file may be replaced, or the server restarted, before the next use.
             *self.current() = Arc::default();
-            let store = self.0.location.to_string();
-            Error { store, cause }
+            self.fault(cause)
         })
+    }
+
+    fn fault(&self, cause: Cause) -> Error {
+        let store = self.0.location.to_string();
+        Error { store, cause }
     }
 }
 
@@ -189,4 +199,15 @@ pub fn random_id() -> String {
     let filled = SystemRandom::new().fill(&mut bytes);
     filled.expect("the operating system gives random bytes");
     format!("{:032x}", u128::from_be_bytes(bytes))
+}
+
+/// `text` as a `TEXT` column takes it.
+pub fn plain(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
+}
+
+/// A time of the store's, as RFC 3339 writes it.
+pub fn timestamp(time: i64) -> String {
+    let time = chrono::DateTime::from_timestamp_millis(time).unwrap_or_default();
+    time.to_rfc3339_opts(chrono::SecondsFormat::Millis, true)
 }

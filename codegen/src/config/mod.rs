@@ -2,10 +2,12 @@
 //!
 //! The doc comments of these types are the descriptions in the published JSON schema.
 
+mod approval;
 mod credential;
 mod rule;
 mod value;
 
+pub use approval::{Approval, Span};
 pub use credential::Credential;
 pub use rule::{FieldRule, Rule, Selector};
 pub use value::{List, Located, Seconds};
@@ -43,6 +45,11 @@ pub struct Config {
     pub failure: Option<Failure>,
     /// Groups of words and phrases, in any language, that stand for each other in a search.
     pub synonyms: Vec<Vec<String>>,
+    /// Rules that hold writes until a person approves them.
+    #[serde(rename = "approval")]
+    pub approvals: Vec<Located<Approval>>,
+    /// The verticals in which fields marked `x-identity` are cut from answers.
+    pub cut_identity_in: Vec<Located<String>>,
 }
 
 /// A field of a JSON response that marks a failure.

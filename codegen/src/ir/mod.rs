@@ -2,9 +2,11 @@
 //!
 //! Nothing after this stage knows which OpenAPI version, file layout or config it came from.
 
+mod approval;
 mod operation;
 mod schema;
 
+pub use approval::*;
 pub use operation::*;
 pub use schema::*;
 
@@ -35,6 +37,10 @@ pub struct Api {
     pub failure: Option<Failure>,
     /// Groups of words and phrases that stand for each other in a search.
     pub synonyms: Vec<Vec<String>>,
+    /// Rules that hold writes for a person to decide.
+    pub approvals: Vec<Approval>,
+    /// The verticals in which identity fields are cut from answers.
+    pub cut_identity_in: Vec<String>,
 }
 
 /// A base URL.

@@ -1,0 +1,131 @@
+//! Reads the record of calls, for the command line and the console.
+
+use sqlx::AssertSqlSafe;
+
+use super::{Outcome, Record};
+use crate::store::{self, Store, query_as};
+
+/// Which calls to list. Each field that is set narrows the list.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// A caller's key.
+    pub caller: Option<String>,
+    /// A credential's name.
+    pub credential: Option<String>,
+    /// An operation's id.
+    pub operation: Option<String>,
+    /// What came of the call.
+    pub outcome: Option<Outcome>,
+    /// Only writes, or only reads.
+    pub writes: Option<bool>,
+    /// The earliest time, in ms since 1970.
+    pub since: Option<i64>,
+    /// Only calls older than the one with this id: the last of the page before.
+    pub before: Option<String>,
+}
+
+/// The newest `limit` calls that pass `filter`, newest first.
+pub async fn list(
+    store: &Store,
+    filter: &Filter,
+    limit: u32,
+    with_payloads: bool,
+) -> store::Result<Vec<Record>> {
+    let since = filter.since.map(|ms| id_prefix(ms.saturating_mul(1000)));
+    let conditions = [
+        ("caller =", filter.caller.as_deref()),
+        ("name =", filter.credential.as_deref()),
+        ("operation =", filter.operation.as_deref()),
+        ("outcome =", filter.outcome.map(Outcome::name)),
+        (
+            "CAST(writes AS TEXT) =",
+            filter.writes.map(|writes| if writes { "1" } else { "0" }),
+        ),
+        ("id >=", since.as_deref()),
+        ("id <", filter.before.as_deref()),
+    ];
+    select(store, &conditions, limit, with_payloads).await
+}
+
+/// The call with this id, if it is `caller`'s. Without a caller, anyone's.
+pub async fn find(
+    store: &Store,
+    id: &str,
+    caller: Option<&str>,
+    with_payloads: bool,
+) -> store::Result<Option<Record>> {
+    let conditions = [("id =", Some(id)), ("caller =", caller)];
+    Ok(select(store, &conditions, 1, with_payloads).await?.pop())
+}
+
+/// How the id of a call that began at this microsecond starts.
+pub(super) fn id_prefix(micros: i64) -> String {
+    format!("{:0PREFIX_LENGTH$x}", micros.max(0))
+}
+
+const PREFIX_LENGTH: usize = 14;
+
+type Row = (
+    String,
+    String,
+    String,
+    String,
+    i64,
+    String,
+    String,
+    Option<String>,
+);
+
+async fn select(
+    store: &Store,
+    conditions: &[(&'static str, Option<&str>)],
+    limit: u32,
+    with_payloads: bool,
+) -> store::Result<Vec<Record>> {
+    let given = || {
+        conditions
+            .iter()
+            .filter_map(|&(test, value)| Some((test, value?)))
+    };
+    let tests: String = given()
+        .zip(2..)
+        .map(|((test, _), n)| format!(" AND {test} ${n}"))
+        .collect();
+    let payloads = if with_payloads {
+        "payloads"
+    } else {
+        "CAST(NULL AS TEXT)"
+    };
+    // The `+` keeps the planner from the expiry index, which would have it sort every row.
+    let sql = format!(
+        "SELECT id, caller, name, operation, writes, outcome, facts, {payloads} FROM activity
+         WHERE +expires_at > $1{tests} ORDER BY id DESC LIMIT {limit}"
+    );
+    let select = query_as(AssertSqlSafe(sql)).bind(store::now());
+    let select = given().fold(select, |select, (_, value)| {
+        select.bind(store::plain(value))
+    });
+    let rows = store.all(select).await?;
+    rows.into_iter().map(|row| record(store, row)).collect()
+}
+
+fn record(store: &Store, row: Row) -> store::Result<Record> {
+    let (id, caller, credential, operation, writes, outcome, facts, payloads) = row;
+    let micros = id
+        .get(..PREFIX_LENGTH)
+        .and_then(|prefix| i64::from_str_radix(prefix, 16).ok());
+    let outcome = Outcome::named(&outcome).unwrap_or(Outcome::Unknown);
+    Ok(Record {
+        time: store::timestamp(micros.unwrap_or_default() / 1000),
+        id,
+        caller,
+        credential,
+        operation,
+        writes: writes != 0,
+        outcome,
+        replayed: outcome == Outcome::Replayed,
+        held: outcome == Outcome::Held,
+        facts: store.parse(&facts)?,
+        payloads: payloads.map(|json| store.parse(&json)).transpose()?,
+    })
+}
