@@ -22,7 +22,7 @@ pub struct Diagnostic {
 }
 
 /// Whether a problem stops the build.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Severity {
     /// It does.
     Error,
@@ -54,6 +54,11 @@ impl Diagnostics {
     /// Records a problem that the build goes on with.
     pub fn warn(&mut self, place: Place, message: impl Into<String>, remedy: &'static str) {
         self.add(Severity::Warning, place, message.into(), remedy);
+    }
+
+    /// Whether any problem stops the build.
+    pub fn has_errors(&self) -> bool {
+        self.0.iter().any(|found| found.severity == Severity::Error)
     }
 
     fn add(&mut self, severity: Severity, place: Place, message: String, remedy: &'static str) {

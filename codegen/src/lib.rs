@@ -1,9 +1,17 @@
 //! Turns an OpenAPI document into the static tables and code of a wholeapi server.
 //!
-//! The stages run one way: load, lower to the [`ir`], emit.
+//! The stages run one way: load, lower to the [`ir`], emit. A build script needs only [`build`]:
+//!
+//! ```no_run
+//! fn main() -> Result<(), wholeapi_codegen::Report> {
+//!     wholeapi_codegen::build("openapi.json")
+//! }
+//! ```
 
 #![deny(missing_docs)]
 
+mod builder;
+mod cargo;
 pub mod config;
 pub mod contract;
 pub mod diagnostics;
@@ -11,3 +19,39 @@ mod flat;
 pub mod index;
 pub mod ir;
 pub mod load;
+mod package;
+mod report;
+
+pub use builder::{Builder, Lowered, write_if_changed};
+pub use package::{PACKAGE, Package};
+pub use report::{Report, printable};
+
+/// Generates the server for the OpenAPI document at this path, from a build script.
+///
+/// A `wholeapi.toml` beside the document is its config. Every file that is read is declared to
+/// Cargo, warnings become Cargo's warnings, and the output goes under `OUT_DIR`, where
+/// `wholeapi::include_api!()` finds it.
+pub fn build(document: impl Into<std::path::PathBuf>) -> Result<(), Report> {
+    Builder::new(document).build()
+}
+
+/// Placeholder: replace with `pub mod lower;`.
+#[allow(missing_docs)]
+pub mod lower {
+    use crate::{config::Config, diagnostics::Diagnostics, ir};
+    pub fn lower(_: &serde_json::Value, _: &Config, _: &mut Diagnostics) -> ir::Api {
+        ir::Api::default()
+    }
+}
+
+/// Placeholder: replace with `pub mod emit;`.
+#[allow(missing_docs)]
+pub mod emit {
+    pub struct File {
+        pub name: String,
+        pub bytes: Vec<u8>,
+    }
+    pub fn emit(_: &crate::ir::Api) -> Vec<File> {
+        Vec::new()
+    }
+}

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `wholeapi` command.
+
+fn main() -> std::process::ExitCode {
+    wholeapi::command::main()
+}

@@ -7,7 +7,7 @@ mod bundle;
 mod json;
 mod limits;
 mod overlay;
-mod pointer;
+pub(crate) mod pointer;
 mod resolve;
 mod sources;
 mod swagger;
@@ -22,6 +22,11 @@ use serde_json::Value;
 use crate::diagnostics::{Diagnostics, Place};
 use limits::Budget;
 pub use sources::{FileId, Source, Sources};
+
+/// The keys under which a path item holds operations.
+pub(crate) const METHODS: [&str; 9] = [
+    "get", "put", "post", "delete", "options", "head", "patch", "trace", "query",
+];
 
 /// A loaded document.
 #[derive(Debug)]

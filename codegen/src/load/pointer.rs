@@ -24,7 +24,16 @@ pub fn child(parent: &str, key: impl ToString) -> String {
 /// The parent of `pointer` and its last key. The root has neither.
 pub fn split(pointer: &str) -> Option<(&str, String)> {
     let (parent, key) = pointer.rsplit_once('/')?;
-    Some((parent, key.replace("~1", "/").replace("~0", "~")))
+    Some((parent, unescape(key)))
+}
+
+/// The keys of `pointer`, outermost first.
+pub fn keys(pointer: &str) -> impl Iterator<Item = String> {
+    pointer.split('/').skip(1).map(unescape)
+}
+
+fn unescape(key: &str) -> String {
+    key.replace("~1", "/").replace("~0", "~")
 }
 
 /// `pointer` itself, then each of its ancestors up to the root.

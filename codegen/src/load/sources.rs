@@ -124,7 +124,9 @@ impl Source {
             .iter()
             .flat_map(|pointer| pointer::ancestors(pointer))
             .collect();
-        let found = if self.is_json() {
+        let found = if wanted.is_empty() {
+            HashMap::new()
+        } else if self.is_json() {
             json::locate(&self.text, &wanted)
         } else {
             yaml::locate(&self.text, &wanted)

@@ -6,11 +6,8 @@ use serde_json::{Value, json};
 use super::{OLD_PATHS, pick, servers, texts};
 use crate::load::limits::{Budget, MAX_DEPTH, Size};
 use crate::load::sources::{Moves, Origin};
-use crate::load::{Fault, pointer};
+use crate::load::{Fault, METHODS, pointer};
 
-const METHODS: [&str; 8] = [
-    "get", "put", "post", "delete", "options", "head", "patch", "trace",
-];
 const JSON: &str = "application/json";
 const FORM: &str = "application/x-www-form-urlencoded";
 const MULTIPART: &str = "multipart/form-data";

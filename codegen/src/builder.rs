@@ -1,0 +1,142 @@
+//! Runs the stages in order, from a document's path to generated files.
+
+use std::path::{Path, PathBuf};
+
+use crate::config::Config;
+use crate::diagnostics::{Diagnostics, Place};
+use crate::load::{self, Sources};
+use crate::{Report, cargo, emit, ir, lower};
+
+/// The config that is read when none is named, if it is beside the document.
+const DEFAULT_CONFIG: &str = "wholeapi.toml";
+
+/// Generates a server, where [`build`](crate::build) is not enough.
+///
+/// ```no_run
+/// wholeapi_codegen::Builder::new("specs/billing.yaml")
+///     .config("specs/billing.toml")
+///     .folder("billing")
+///     .build()?;
+/// # Ok::<(), wholeapi_codegen::Report>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Builder {
+    document: PathBuf,
+    config: Option<PathBuf>,
+    folder: PathBuf,
+}
+
+/// An API that is ready to be emitted.
+#[derive(Debug)]
+pub struct Lowered {
+    /// The API.
+    pub api: ir::Api,
+    /// What the user should know about it.
+    pub warnings: Report,
+    /// Every file that it was made from.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Builder {
+    /// Starts from the OpenAPI document at this path.
+    pub fn new(document: impl Into<PathBuf>) -> Self {
+        Self {
+            document: document.into(),
+            config: None,
+            folder: PathBuf::new(),
+        }
+    }
+
+    /// Reads this config, and not the `wholeapi.toml` beside the document.
+    pub fn config(mut self, path: impl Into<PathBuf>) -> Self {
+        self.config = Some(path.into());
+        self
+    }
+
+    /// Writes into this folder under `OUT_DIR`, so that one crate can hold several servers.
+    pub fn folder(mut self, name: impl Into<PathBuf>) -> Self {
+        self.folder = name.into();
+        self
+    }
+
+    /// Generates the server from a build script.
+    pub fn build(&self) -> Result<(), Report> {
+        let out_dir = std::env::var_os("OUT_DIR").ok_or_else(|| {
+            Report::failure(
+                "OUT_DIR is not set".into(),
+                "Call this from a build script.",
+            )
+        })?;
+        let folder = Path::new(&out_dir).join(&self.folder);
+        let lowered = self.lower()?;
+        let awaited = self.config.is_none().then(|| self.default_config());
+        let written = emit::emit(&lowered.api)
+            .iter()
+            .try_for_each(|file| write_if_changed(&folder.join(&file.name), &file.bytes))
+            .and_then(|()| cargo::declare(&lowered, awaited.as_deref(), &folder));
+        written.map_err(|error| {
+            let message = format!("cannot write to {}: {error}", folder.display());
+            Report::failure(
+                message,
+                "Check the folder's permissions and the disk's free space.",
+            )
+        })
+    }
+
+    /// Reads and checks the document, and stops at the [`ir`]. Nothing is written or printed.
+    pub fn lower(&self) -> Result<Lowered, Report> {
+        let mut sources = Sources::default();
+        let mut diagnostics = Diagnostics::default();
+
+        // A link that leads nowhere is a config that cannot be read, not the lack of one.
+        let beside = || Some(self.default_config()).filter(|path| path.symlink_metadata().is_ok());
+        let config_path = self.config.clone().or_else(beside);
+        let config_file = config_path
+            .as_ref()
+            .and_then(|path| sources.read(path, Place::Nowhere, &mut diagnostics));
+        let config = config_file.map_or_else(Config::default, |file| {
+            Config::parse(&sources.get(file).text, &mut diagnostics)
+        });
+        let config_folder = config_path
+            .as_deref()
+            .and_then(Path::parent)
+            .unwrap_or(Path::new(""));
+        let overlays: Vec<PathBuf> = config
+            .overlays
+            .iter()
+            .map(|name| config_folder.join(&**name))
+            .collect();
+
+        let api =
+            load::load(&self.document, &overlays, &mut sources, &mut diagnostics).map(|document| {
+                ir::Api {
+                    hash: document.hash,
+                    ..lower::lower(&document.root, &config, &mut diagnostics)
+                }
+            });
+        let api = api.filter(|_| !diagnostics.has_errors());
+        let report = Report::new(diagnostics, &sources, config_file);
+        let inputs = sources.paths().map(Path::to_owned).collect();
+        match api {
+            Some(api) => Ok(Lowered {
+                api,
+                warnings: report,
+                inputs,
+            }),
+            None => Err(report),
+        }
+    }
+
+    fn default_config(&self) -> PathBuf {
+        self.document.with_file_name(DEFAULT_CONFIG)
+    }
+}
+
+/// Writes a file unless it has these bytes already, since Cargo rebuilds by modification time.
+pub fn write_if_changed(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    if std::fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    std::fs::write(path, bytes)
+}
