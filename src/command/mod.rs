@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod demo;
 mod document;
 mod output;
 mod packages;
@@ -33,6 +34,7 @@ struct Command {
 enum Action {
     Build(build::Arguments),
     Check(check::Arguments),
+    Demo(demo::Arguments),
     /// Prints the completion script for a shell.
     #[command(after_help = "Example:\n  source <(wholeapi completions bash)")]
     Completions {
@@ -46,6 +48,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse().action {
         Action::Build(arguments) => build::run(&arguments),
         Action::Check(arguments) => check::run(&arguments),
+        Action::Demo(arguments) => demo::run(&arguments),
         Action::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

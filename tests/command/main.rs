@@ -1,1 +1,3 @@
-fn main() {}
+//! Tests of the `wholeapi` command, run as a real process.
+
+mod demo_api;
