@@ -1,8 +1,73 @@
+//! The runtime of a wholeapi server: an OpenAPI document compiled into one static MCP server.
+//!
+//! `wholeapi-codegen` writes the API's tables from a build script, and this crate serves them:
+//!
+//! ```ignore
+//! wholeapi::include_api!();
+//!
+//! fn main() -> std::process::ExitCode {
+//!     wholeapi::run(&API)
+//! }
+//! ```
+
+#![deny(missing_docs)]
+
+#[doc(hidden)]
 pub mod activity;
+mod answer;
+#[doc(hidden)]
 pub mod approval;
+mod call;
+mod caller;
+mod catalogue;
+mod cli;
 #[cfg(feature = "command")]
+#[doc(hidden)]
 pub mod command;
+mod contract;
 #[cfg(feature = "command")]
 mod demo;
+mod digest;
+mod mcp;
+mod present;
+mod rate_limit;
+mod request;
+#[doc(hidden)]
 pub mod search;
+mod service;
+#[doc(hidden)]
 pub mod store;
+mod table;
+mod text;
+mod tools;
+mod upstream;
+mod validate;
+
+pub use cli::{run, run_with};
+pub use table::Api;
+
+/// Defines `API`, the [`Api`] that the build script generated.
+///
+/// Where the build script named a folder, so that one crate holds several servers, name it here
+/// too, each in a module of its own: `include_api!("billing")`.
+#[macro_export]
+macro_rules! include_api {
+    ($($folder:literal)?) => {
+        mod wholeapi_generated {
+            include!(concat!(env!("OUT_DIR"), $("/", $folder,)? "/api.rs"));
+        }
+        pub use wholeapi_generated::API;
+    };
+}
+
+/// All that generated code uses. It changes with the generator, and is not for use by hand.
+#[doc(hidden)]
+pub mod generated {
+    pub use serde_json::{Map, Number, Value};
+    pub use {rust_stemmers, unicode_normalization};
+
+    pub use crate::request::{Arguments, Draft, Field};
+    pub use crate::search::Index;
+    pub use crate::table::*;
+    pub use crate::validate::{Check, Pattern, Types, any, never};
+}

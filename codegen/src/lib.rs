@@ -15,6 +15,7 @@ mod cargo;
 pub mod config;
 pub mod contract;
 pub mod diagnostics;
+pub mod emit;
 mod flat;
 pub mod index;
 pub mod ir;
@@ -41,17 +42,5 @@ pub mod lower {
     use crate::{config::Config, diagnostics::Diagnostics, ir};
     pub fn lower(_: &serde_json::Value, _: &Config, _: &mut Diagnostics) -> ir::Api {
         ir::Api::default()
-    }
-}
-
-/// Placeholder: replace with `pub mod emit;`.
-#[allow(missing_docs)]
-pub mod emit {
-    pub struct File {
-        pub name: String,
-        pub bytes: Vec<u8>,
-    }
-    pub fn emit(_: &crate::ir::Api) -> Vec<File> {
-        Vec::new()
     }
 }

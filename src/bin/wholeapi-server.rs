@@ -1,1 +1,7 @@
-fn main() {}
+//! The server of the pinned document.
+
+wholeapi::include_api!();
+
+fn main() -> std::process::ExitCode {
+    wholeapi::run(&API)
+}

@@ -1,0 +1,186 @@
+//! The operation table.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::{Pool, TypeSets, number, option, variant};
+use crate::ir::{Api, Body, BodyField, Effect, Encoding, Operation, Parameter, Placement, Server};
+
+pub fn table(api: &Api, types: &TypeSets, pool: &mut Pool) -> TokenStream {
+    let rows = api
+        .operations
+        .iter()
+        .enumerate()
+        .map(|(position, operation)| row(position, operation, types, pool));
+    quote!(static OPERATIONS: &[Operation] = &[#(#rows),*];)
+}
+
+/// A row states only what differs from `Operation::PLAIN`.
+fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool) -> TokenStream {
+    let Operation {
+        id,
+        route,
+        fixed_query,
+        summary,
+        tags,
+        area,
+        verticals,
+        accept,
+        ..
+    } = operation;
+    let (position, method, path) = (number(position), &route.method, &route.path);
+    let mut fields = vec![
+        quote!(position: #position, id: #id, method: #method, path: #path, summary: #summary, tags: &[#(#tags),*], area: #area),
+    ];
+    let mut state = |name: &str, differs: bool, value: TokenStream| {
+        let name = format_ident!("{name}");
+        fields.extend(differs.then(|| quote!(#name: #value)));
+    };
+    let seconds = |seconds: Option<f64>| option(seconds.map(Literal::f64_unsuffixed));
+    let own_server = operation
+        .server
+        .as_ref()
+        .map(|own| pool.share("SERVER", quote!(Server), server(own)));
+    let credential = operation.credential.iter().map(placement);
+    let scopes = operation
+        .scopes
+        .iter()
+        .map(|scopes| quote!(&[#(#scopes),*]));
+    let parameters: Vec<_> = operation
+        .parameters
+        .iter()
+        .map(|one| pool.share("PARAMETER", quote!(Parameter), parameter(one, types)))
+        .collect();
+    let bodies: Vec<_> = operation
+        .bodies
+        .iter()
+        .map(|one| pool.share("BODY", quote!(Body), body(one, types)))
+        .collect();
+
+    state("fixed_query", !fixed_query.is_empty(), quote!(#fixed_query));
+    state("server", own_server.is_some(), quote!(Some(&#own_server)));
+    state(
+        "credential",
+        operation.credential != [Placement::Bearer],
+        quote!(&[#(#credential),*]),
+    );
+    state(
+        "tier",
+        operation.tier.is_some(),
+        option(operation.tier.as_ref()),
+    );
+    state("deprecated", operation.deprecated, quote!(true));
+    state(
+        "effect",
+        operation.effect != Effect::Read,
+        variant("Effect", operation.effect),
+    );
+    state(
+        "scopes",
+        !operation.scopes.is_empty(),
+        quote!(&[#(#scopes),*]),
+    );
+    state(
+        "verticals",
+        !verticals.is_empty(),
+        quote!(&[#(#verticals),*]),
+    );
+    state(
+        "honours_idempotency_key",
+        operation.honours_idempotency_key,
+        quote!(true),
+    );
+    state(
+        "connect_timeout",
+        operation.connect_timeout.is_some(),
+        seconds(operation.connect_timeout),
+    );
+    state(
+        "timeout",
+        operation.timeout.is_some(),
+        seconds(operation.timeout),
+    );
+    state(
+        "parameters",
+        !parameters.is_empty(),
+        quote!(&[#(&#parameters),*]),
+    );
+    state("bodies", !bodies.is_empty(), quote!(&[#(&#bodies),*]));
+    state("body_required", operation.body_required, quote!(true));
+    state("accept", !accept.is_empty(), quote!(#accept));
+    quote!(Operation { #(#fields,)* ..Operation::PLAIN })
+}
+
+pub fn server(Server { url, variables }: &Server) -> TokenStream {
+    let variables = variables
+        .iter()
+        .map(|(name, default)| quote!((#name, #default)));
+    quote!(Server { url: #url, variables: &[#(#variables),*] })
+}
+
+fn placement(placement: &Placement) -> TokenStream {
+    match placement {
+        Placement::Bearer => quote!(Placement::Bearer),
+        Placement::Basic => quote!(Placement::Basic),
+        Placement::Header { name, prefix } => quote!(Placement::Header(#name, #prefix)),
+        Placement::Query(name) => quote!(Placement::Query(#name)),
+        Placement::Cookie(name) => quote!(Placement::Cookie(#name)),
+        Placement::BodyField(name) => quote!(Placement::BodyField(#name)),
+    }
+}
+
+fn parameter(parameter: &Parameter, types: &TypeSets) -> TokenStream {
+    let Parameter {
+        key,
+        name,
+        required,
+        sensitive,
+        schema,
+        ..
+    } = parameter;
+    let location = match parameter.multi_segment {
+        true => quote!(Location::Segments),
+        false => variant("Location", parameter.location),
+    };
+    let encoding = encoding(parameter.encoding);
+    let (value_types, item_types) = (
+        types.values(*schema).tokens(),
+        types.items(*schema).tokens(),
+    );
+    quote! {
+        Parameter {
+            key: #key, name: #name, location: #location, encoding: #encoding,
+            types: #value_types, item_types: #item_types, required: #required, sensitive: #sensitive,
+        }
+    }
+}
+
+fn encoding(
+    Encoding {
+        style,
+        explode,
+        allow_reserved,
+    }: Encoding,
+) -> TokenStream {
+    let style = variant("Style", style);
+    quote!(Encoding { style: #style, explode: #explode, allow_reserved: #allow_reserved })
+}
+
+fn body(body: &Body, types: &TypeSets) -> TokenStream {
+    let (media_type, kind, types) = (
+        &body.media_type,
+        variant("BodyKind", body.kind),
+        types.values(body.schema).tokens(),
+    );
+    let closed_fields = option(
+        body.closed_fields
+            .as_ref()
+            .map(|names| quote!(&[#(#names),*])),
+    );
+    let fields = body.fields.iter().map(|field| {
+        let BodyField { name, file, .. } = field;
+        let (encoding, content_type) = (option(field.encoding.map(encoding)), option(field.content_type.as_ref()));
+        quote!(BodyField { name: #name, encoding: #encoding, content_type: #content_type, file: #file })
+    });
+    quote!(Body { media_type: #media_type, kind: #kind, types: #types, closed_fields: #closed_fields, fields: &[#(#fields),*] })
+}

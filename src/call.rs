@@ -1,0 +1,70 @@
+//! The one path that every call takes, whichever tool or command it comes from.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use crate::answer::Answer;
+use crate::caller::Caller;
+use crate::request::{self, Request};
+use crate::service::Service;
+use crate::table::Operation;
+use crate::upstream::Exchange;
+
+/// The arguments of `call_operation`.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Call {
+    pub operation_id: String,
+    pub params: Map<String, Value>,
+    pub body: Option<Value>,
+    pub idempotency_key: Option<String>,
+    pub fields: Vec<String>,
+    pub cursor: Option<String>,
+    /// Where to save an answer that is a file. Only the `call` subcommand sets it.
+    pub save_to: Option<PathBuf>,
+}
+
+impl Service {
+    pub async fn call(self: &Arc<Self>, caller: &Arc<Caller>, mut call: Call) -> Answer {
+        let _in_flight = self.in_flight.read().await;
+        let (operation, request) = match self.admit(caller, &mut call) {
+            Ok(admitted) => admitted,
+            Err(refusal) => return refusal,
+        };
+        let exchange = Exchange {
+            caller,
+            operation,
+            request: &request,
+            save_to: call.save_to.as_deref(),
+        };
+        match self.upstream.send(&exchange).await {
+            Ok(reply) => crate::present::answer(operation, reply),
+            Err(failure) => Answer::error(failure.message),
+        }
+    }
+
+    /// Every check that comes before sending.
+    fn admit(
+        &self,
+        caller: &Caller,
+        call: &mut Call,
+    ) -> Result<(&'static Operation, Request), Answer> {
+        if let Some(limit) = &self.rate_limit {
+            limit.admit(&caller.key).map_err(Answer::error)?;
+        }
+        let operation = caller
+            .catalogue
+            .find(&call.operation_id)
+            .map_err(Answer::error)?;
+        let request = request::build(self.api, operation, &mut call.params, &mut call.body)
+            .map_err(|faults| Answer::refusal(operation.id, &faults))?;
+        if caller.catalogue.is_closed(operation.method, &request.path) {
+            return Err(Answer::error(format!(
+                "Unknown operation: these path values lead to another route than {}. Nothing was sent.",
+                operation.route()
+            )));
+        }
+        Ok((operation, request))
+    }
+}

@@ -1,0 +1,116 @@
+//! What a credential holds.
+
+use std::collections::BTreeSet;
+
+use crate::table::{Api, Effect, Operation};
+use crate::text::nearest;
+
+/// What a credential holds. The default reads, and nothing more.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Grant {
+    pub writes: Writes,
+    /// Withholds destructive operations, even where writes are granted.
+    pub no_destructive: bool,
+    /// `None` where they are not known, so that they filter nothing.
+    pub scopes: Option<BTreeSet<String>>,
+    pub vertical: Option<String>,
+}
+
+/// Where a credential may write.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Writes {
+    everywhere: bool,
+    /// Positions in the operation table.
+    operations: BTreeSet<usize>,
+}
+
+impl Grant {
+    pub fn allows(&self, operation: &Operation) -> bool {
+        let may_act = match operation.effect {
+            Effect::Read => true,
+            Effect::Destroy if self.no_destructive => false,
+            Effect::Write | Effect::Destroy => self.writes.include(operation),
+        };
+        may_act && self.is_in_vertical(operation.verticals) && self.holds_one_of(operation.scopes)
+    }
+
+    /// Whether the credential's vertical is among these. No entry means every vertical.
+    pub fn is_in_vertical(&self, verticals: &[&str]) -> bool {
+        let ours = |vertical: &&str| {
+            self.vertical
+                .as_ref()
+                .is_some_and(|ours| ours.eq_ignore_ascii_case(vertical))
+        };
+        verticals.is_empty() || verticals.iter().any(ours)
+    }
+
+    /// Whether the credential holds all scopes of any one entry. No entry needs none.
+    pub fn holds_one_of(&self, requirements: &[&[&str]]) -> bool {
+        let Some(held) = &self.scopes else {
+            return true;
+        };
+        requirements.is_empty()
+            || requirements
+                .iter()
+                .any(|scopes| scopes.iter().all(|scope| held.contains(*scope)))
+    }
+}
+
+impl Writes {
+    /// From names of areas and ids of operations, in any letter case. `*` is everything.
+    pub fn named(api: &Api, names: &[String]) -> Result<Writes, String> {
+        let mut writes = Writes::default();
+        for name in names {
+            // An area's own name may hold a comma, so the whole is tried before its pieces.
+            if !writes.add(api, name)
+                && let Some(unknown) = name
+                    .split(',')
+                    .find(|piece| !piece.is_empty() && !writes.add(api, piece))
+            {
+                return Err(unknown_area(api, unknown.trim()));
+            }
+        }
+        Ok(writes)
+    }
+
+    pub fn include(&self, operation: &Operation) -> bool {
+        self.everywhere || self.operations.contains(&operation.position)
+    }
+
+    /// Grants one name, if it is known.
+    fn add(&mut self, api: &Api, name: &str) -> bool {
+        let name = name.trim().to_lowercase();
+        if name == "*" {
+            self.everywhere = true;
+            return true;
+        }
+        let named =
+            |operation: &&Operation| operation.id == name || operation.area.to_lowercase() == name;
+        let positions: Vec<_> = api
+            .operations
+            .iter()
+            .filter(named)
+            .map(|operation| operation.position)
+            .collect();
+        self.operations.extend(&positions);
+        !positions.is_empty()
+    }
+}
+
+fn unknown_area(api: &Api, name: &str) -> String {
+    let writes = || api.operations.iter().filter(|operation| operation.writes());
+    let areas: BTreeSet<_> = writes().map(|operation| operation.area).collect();
+    let near = nearest(
+        name,
+        areas
+            .iter()
+            .copied()
+            .chain(writes().map(|operation| operation.id)),
+    );
+    let suggestion = near
+        .first()
+        .map(|near| format!(" Did you mean `{near}`?"))
+        .unwrap_or_default();
+    let areas = Vec::from_iter(areas).join(", ");
+    format!("`{name}` is neither a write area nor an operation.{suggestion} The areas are: {areas}")
+}

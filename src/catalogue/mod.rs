@@ -1,0 +1,140 @@
+//! The operations that one credential has. What it lacks does not exist for it.
+
+mod grant;
+mod routes;
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+pub(crate) use grant::{Grant, Writes};
+
+use crate::table::{Api, Operation};
+use crate::text::{excerpt, nearest};
+
+/// An API as one grant sees it.
+pub(crate) struct Catalogue {
+    pub api: &'static Api,
+    pub grant: Grant,
+    /// The path templates that must not be reached, by method.
+    closed: OnceLock<HashMap<&'static str, Vec<&'static str>>>,
+    tags: OnceLock<Vec<&'static str>>,
+}
+
+impl Catalogue {
+    pub fn new(api: &'static Api, grant: Grant) -> Self {
+        Catalogue {
+            api,
+            grant,
+            closed: OnceLock::new(),
+            tags: OnceLock::new(),
+        }
+    }
+
+    /// The one decision that every tool asks.
+    pub fn offers(&self, operation: &Operation) -> bool {
+        self.grant.allows(operation)
+    }
+
+    pub fn operations(&self) -> impl Iterator<Item = &'static Operation> + '_ {
+        self.api
+            .operations
+            .iter()
+            .filter(|operation| self.offers(operation))
+    }
+
+    /// The operation with this id or alias.
+    pub fn get(&self, name: &str) -> Option<&'static Operation> {
+        let name = name.trim();
+        let exact = |name: &str| {
+            let at = self
+                .api
+                .names
+                .binary_search_by_key(&name, |(known, _)| known)
+                .ok()?;
+            Some(&self.api.operations[self.api.names[at].1])
+        };
+        let with_upper_case_method = || {
+            let (method, path) = name.split_once(' ')?;
+            exact(&format!(
+                "{} {}",
+                method.to_ascii_uppercase(),
+                path.trim_start()
+            ))
+        };
+        exact(name)
+            .or_else(with_upper_case_method)
+            .filter(|operation| self.offers(operation))
+    }
+
+    /// [`Catalogue::get`], with the one answer for anything that is missing, for whatever reason.
+    pub fn find(&self, name: &str) -> Result<&'static Operation, String> {
+        self.get(name).ok_or_else(|| {
+            let near = nearest(name, self.operations().map(|operation| operation.id));
+            let suggestion = match &near[..near.len().min(3)] {
+                [] => String::new(),
+                near => format!(" Similar: {}.", near.join(", ")),
+            };
+            format!(
+                "Unknown operation `{}`.{suggestion} search_operations lists what is available.",
+                excerpt(name)
+            )
+        })
+    }
+
+    /// The tags of the operations on offer, those with the most operations first.
+    pub fn tags(&self) -> &[&'static str] {
+        self.tags.get_or_init(|| {
+            let mut counts = HashMap::<_, usize>::new();
+            for tag in self.operations().flat_map(|operation| operation.tags) {
+                *counts.entry(*tag).or_default() += 1;
+            }
+            let mut tags: Vec<_> = counts.keys().copied().collect();
+            tags.sort_by_key(|tag| (std::cmp::Reverse(counts[tag]), *tag));
+            tags
+        })
+    }
+
+    /// Whether a request to this encoded path, under the base URL, could reach an operation that
+    /// is not on offer.
+    pub fn is_closed(&self, method: &str, path: &str) -> bool {
+        let method = routes::handler_method(method);
+        let Some(closed) = self.closed_routes().get(method) else {
+            return false;
+        };
+        let open = || {
+            let same_method =
+                |operation: &&Operation| routes::handler_method(operation.method) == method;
+            self.operations()
+                .filter(same_method)
+                .map(|operation| operation.path)
+        };
+        routes::readings(path).iter().any(|segments| {
+            let closed = routes::best_match(closed.iter().copied(), segments);
+            closed.is_some() && closed > routes::best_match(open(), segments)
+        })
+    }
+
+    fn closed_routes(&self) -> &HashMap<&'static str, Vec<&'static str>> {
+        self.closed.get_or_init(|| {
+            let withheld = self
+                .api
+                .operations
+                .iter()
+                .filter(|operation| !self.offers(operation));
+            let mut closed = HashMap::<_, Vec<_>>::new();
+            for route in self
+                .api
+                .hidden
+                .iter()
+                .copied()
+                .chain(withheld.map(Operation::route))
+            {
+                closed
+                    .entry(routes::handler_method(route.0))
+                    .or_default()
+                    .push(route.1);
+            }
+            closed
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! Which route a concrete path leads to, on any server that could stand behind the base URL.
+
+use percent_encoding::percent_decode_str;
+
+/// Servers answer HEAD with their GET handler.
+pub(super) fn handler_method(method: &str) -> &str {
+    if method == "HEAD" { "GET" } else { method }
+}
+
+/// The segments of a path as servers read them: some split before they decode, and some after.
+pub(super) fn readings(path: &str) -> [Vec<String>; 2] {
+    let whole = decoded(path);
+    let before_query = whole.split(['?', '#']).next().unwrap_or_default();
+    [
+        normalised(path.split('/').map(decoded)),
+        normalised(before_query.split(['/', '\\']).map(str::to_owned)),
+    ]
+}
+
+/// A proxy in front of a server may decode as well, so this decodes twice.
+fn decoded(text: &str) -> String {
+    let once = percent_decode_str(text).decode_utf8_lossy();
+    percent_decode_str(&once).decode_utf8_lossy().into_owned()
+}
+
+fn normalised(segments: impl Iterator<Item = String>) -> Vec<String> {
+    let mut kept = Vec::new();
+    for segment in segments {
+        match segment.split([';', '\0']).next().unwrap_or_default().trim() {
+            "" | "." => {}
+            ".." => drop(kept.pop()),
+            name => kept.push(folded(name)),
+        }
+    }
+    kept
+}
+
+/// By way of upper case, which is how `ſ` and `ı` come to equal `s` and `i` on some servers.
+fn folded(text: &str) -> String {
+    text.to_uppercase().to_lowercase()
+}
+
+/// How closely the closest template matches. Routers prefer fixed text, from left to right, so
+/// this grows with the amount of fixed text in each segment.
+pub(super) fn best_match<'a>(
+    templates: impl Iterator<Item = &'a str>,
+    segments: &[String],
+) -> Option<Vec<usize>> {
+    templates
+        .filter_map(|template| closeness(template, segments))
+        .max()
+}
+
+fn closeness(template: &str, segments: &[String]) -> Option<Vec<usize>> {
+    let patterns = || template.split('/').filter(|pattern| !pattern.is_empty());
+    if patterns().count() != segments.len() {
+        return None;
+    }
+    let fixed_text = |(at, (pattern, segment)): (usize, (&str, &String))| {
+        let pattern = folded(&decoded(pattern));
+        // Frameworks with format suffixes route `export.json` to `export`, if nothing fits better.
+        let stem = segment
+            .rsplit_once('.')
+            .filter(|_| at + 1 == segments.len())
+            .map(|(stem, _)| stem);
+        let whole = fixed_text_matched(&pattern, segment).map(|fixed| 2 * fixed);
+        whole.or_else(|| {
+            fixed_text_matched(&pattern, stem?).map(|fixed| (2 * fixed).saturating_sub(1))
+        })
+    };
+    patterns()
+        .zip(segments)
+        .enumerate()
+        .map(fixed_text)
+        .collect()
+}
+
+/// The length of the fixed text of a pattern such as `{id}.json`, if the segment matches it.
+fn fixed_text_matched(pattern: &str, segment: &str) -> Option<usize> {
+    let fixed: Vec<_> = pattern.split(['{', '}']).step_by(2).collect();
+    let [first, middle @ .., last] = &fixed[..] else {
+        return (pattern == segment).then_some(pattern.len() + 1);
+    };
+    let mut rest = segment.strip_prefix(first)?.strip_suffix(last)?;
+    for text in middle {
+        rest = rest.split_once(text)?.1;
+    }
+    Some(fixed.iter().map(|text| text.len()).sum())
+}

@@ -1,0 +1,115 @@
+//! The settings that connect an assistant to this server.
+
+use std::path::{PathBuf, absolute};
+use std::process::ExitCode;
+
+use clap::ArgMatches;
+use clap::parser::ValueSource;
+use serde_json::json;
+
+use super::Options;
+use crate::table::Api;
+
+#[derive(clap::Args)]
+pub(super) struct Config {
+    /// The assistant
+    #[arg(value_enum, default_value_t = Client::Claude)]
+    client: Client,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Client {
+    /// Claude Desktop and Claude Code
+    Claude,
+    /// Cursor
+    Cursor,
+    /// Visual Studio Code
+    Vscode,
+}
+
+impl Config {
+    /// The settings go to standard output, and where to put them to standard error.
+    pub fn print(
+        self,
+        api: &Api,
+        options: &Options,
+        command: &clap::Command,
+        matches: &ArgMatches,
+    ) -> Result<ExitCode, String> {
+        // Settings that could not start are better refused now than inside an assistant.
+        options.grant(api)?;
+        options.address(api)?;
+        let program = std::env::current_exe()
+            .map_err(|error| format!("cannot find this program's path: {error}"))?;
+        let mut arguments = given_options(command, matches)
+            .map_err(|error| format!("cannot make a path absolute: {error}"))?;
+        if options.token_file.is_none()
+            && options.token_env.is_none()
+            && std::env::var_os(api.variable("TOKEN")).is_some()
+        {
+            // An assistant does not start its servers from this shell, so the variable would be missing.
+            let file = std::env::home_dir()
+                .unwrap_or_default()
+                .join(format!(".{}-token", api.slug()));
+            eprintln!(
+                "Save the credential in {}, readable by you alone.",
+                file.display()
+            );
+            arguments.extend(["--token-file".into(), file.display().to_string()]);
+        } else if options.token_file.is_none() {
+            eprintln!(
+                "If the API needs a credential, save it in a file and run this again with --token-file FILE."
+            );
+        }
+        let (program, name) = (program.display().to_string(), api.slug());
+        let plain = json!({"mcpServers": {&name: {"command": program, "args": arguments}}});
+        let (settings, place) = match self.client {
+            Client::Claude => (
+                plain,
+                "claude_desktop_config.json (Claude Desktop) or .mcp.json (Claude Code)",
+            ),
+            Client::Cursor => (plain, "~/.cursor/mcp.json"),
+            Client::Vscode => (
+                json!({"servers": {name: {"type": "stdio", "command": program, "args": arguments}}}),
+                ".vscode/mcp.json",
+            ),
+        };
+        eprintln!("Add this to {place}:");
+        println!("{settings:#}");
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// The server options of this run, as flags. An assistant starts its servers in a folder and an
+/// environment of its own, so variables become flags and paths become absolute.
+fn given_options(command: &clap::Command, matches: &ArgMatches) -> std::io::Result<Vec<String>> {
+    let mut arguments = Vec::new();
+    for option in command
+        .get_arguments()
+        .filter(|option| option.is_global_set())
+    {
+        let (id, flag) = (
+            option.get_id().as_str(),
+            format!("--{}", option.get_long().unwrap_or_default()),
+        );
+        if matches
+            .value_source(id)
+            .is_none_or(|source| source == ValueSource::DefaultValue)
+        {
+            continue;
+        } else if !option.get_action().takes_values() {
+            arguments.extend(matches.get_flag(id).then_some(flag));
+            continue;
+        }
+        let is_path = matches.try_get_one::<PathBuf>(id).is_ok();
+        for value in matches.get_raw(id).into_iter().flatten() {
+            let value = if is_path {
+                absolute(value)?
+            } else {
+                value.into()
+            };
+            arguments.extend([flag.clone(), value.display().to_string()]);
+        }
+    }
+    Ok(arguments)
+}

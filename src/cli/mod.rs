@@ -1,0 +1,167 @@
+//! A generated server's command line.
+
+mod client_config;
+mod doctor;
+mod options;
+mod tools;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub(crate) use options::Options;
+
+use crate::mcp::{self, Handler};
+use crate::table::Api;
+use crate::text::printable;
+
+const EXAMPLES: &str = "\
+With no command, the server speaks MCP on standard input and output.
+
+Examples:
+  SERVER doctor --token-file ~/.api-token
+  SERVER config claude --token-file ~/.api-token --allow-write Issues
+  SERVER search list open issues
+  SERVER call issues_list --param state=open";
+
+#[derive(Parser)]
+#[command(after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find operations by what they do
+    Search(tools::Search),
+    /// Show an operation's parameters, body and response
+    Describe(tools::Describe),
+    /// Call an operation
+    Call(tools::Call),
+    /// Print the settings that connect an assistant to this server, with the options given here
+    Config(client_config::Config),
+    /// Check the API's address and the credential, without writing to the API
+    Doctor(doctor::Doctor),
+}
+
+/// Runs a server with the process's arguments. This is all that a server's `main` does.
+pub fn run(api: &'static Api) -> ExitCode {
+    run_with(api, std::env::args_os().collect())
+}
+
+/// [`run`], with other arguments. The first is the program's name.
+pub fn run_with(api: &'static Api, arguments: Vec<OsString>) -> ExitCode {
+    let mut command = command(api);
+    let matches = command
+        .try_get_matches_from_mut(arguments)
+        .unwrap_or_else(|error| error.exit());
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
+    let outcome = runtime
+        .map_err(|error| error.to_string())
+        .and_then(|runtime| {
+            let outcome = match cli.command {
+                Some(Command::Config(config)) => {
+                    config.print(api, &cli.options, &command, &matches)
+                }
+                command => runtime.block_on(serve(api, &cli.options, command)),
+            };
+            // A read of a terminal cannot be cancelled, so waiting for it would hang.
+            runtime.shutdown_background();
+            outcome
+        });
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {}", printable(&error));
+        ExitCode::from(2)
+    })
+}
+
+/// The command line, under this API's name and with its variables.
+fn command(api: &Api) -> clap::Command {
+    let about = format!("An MCP server for {}", printable(api.name));
+    let version = format!(
+        "{} (document sha256:{}, wholeapi {})",
+        printable(api.version),
+        api.hash,
+        env!("CARGO_PKG_VERSION")
+    );
+    Cli::command()
+        .name(api.slug())
+        .about(about)
+        .version(version)
+        .mut_args(|option| {
+            let variable = api.variable(
+                &option
+                    .get_long()
+                    .unwrap_or_default()
+                    .replace('-', "_")
+                    .to_uppercase(),
+            );
+            option
+                .env(variable)
+                .hide_env_values(true)
+                .global(true)
+                .help_heading("Server options")
+        })
+}
+
+async fn serve(
+    api: &'static Api,
+    options: &Options,
+    command: Option<Command>,
+) -> Result<ExitCode, String> {
+    let service = Arc::new(options.service(api)?);
+    let caller = Arc::new(options.caller(&service)?);
+    let work = async {
+        match command {
+            None => {
+                let handler = Handler {
+                    service: service.clone(),
+                    caller: caller.clone(),
+                };
+                mcp::serve_stdio(handler).await.map(|()| ExitCode::SUCCESS)
+            }
+            Some(Command::Search(search)) => search.run(&caller),
+            Some(Command::Describe(describe)) => describe.run(&service, &caller),
+            Some(Command::Call(call)) => call.run(&service, &caller).await,
+            Some(Command::Doctor(doctor)) => doctor.run(&service, &caller, options).await,
+            Some(Command::Config(_)) => unreachable!("it needs no service"),
+        }
+    };
+    let stopped = async {
+        stop_signal().await;
+        // The first signal lets the calls in flight finish. A second does not.
+        tokio::select! {
+            () = service.finish() => {}
+            () = stop_signal() => {}
+        }
+    };
+    tokio::select! {
+        outcome = work => {
+            service.finish().await;
+            outcome
+        }
+        () = stopped => Ok(ExitCode::from(130)),
+    }
+}
+
+/// Ends when the process is asked to stop.
+pub(crate) async fn stop_signal() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) =
+        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
+    {
+        tokio::select! {
+            _ = terminate.recv() => return,
+            _ = tokio::signal::ctrl_c() => return,
+        }
+    }
+    let _ = tokio::signal::ctrl_c().await;
+}

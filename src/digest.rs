@@ -1,0 +1,18 @@
+//! Hashes.
+
+use ring::digest::{Context, SHA256};
+
+/// SHA-256 of some pieces, in hex. Where one piece ends and the next starts is part of the hash.
+pub(crate) fn sha256(pieces: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let mut context = Context::new(&SHA256);
+    for piece in pieces {
+        context.update(&(piece.as_ref().len() as u64).to_be_bytes());
+        context.update(piece.as_ref());
+    }
+    context
+        .finish()
+        .as_ref()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}

@@ -1,0 +1,54 @@
+//! From a call's arguments to a request, through the operation's generated arm.
+
+mod arguments;
+mod body;
+mod coerce;
+mod draft;
+mod multipart;
+mod style;
+
+use bytes::Bytes;
+use serde_json::{Map, Value};
+
+pub use arguments::Arguments;
+pub(crate) use body::with_field;
+pub use draft::Draft;
+pub use style::Field;
+pub(crate) use style::escape;
+
+use crate::table::{Api, BodyKind, Operation};
+
+/// A request that has passed every check. It holds no credential and no host.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Request {
+    /// Encoded, and relative to the base URL.
+    pub path: String,
+    /// Encoded, without its `?`.
+    pub query: String,
+    /// Names and values that are valid in a header.
+    pub headers: Vec<(&'static str, String)>,
+    pub body: Option<Payload>,
+}
+
+/// A body's bytes.
+#[derive(Debug, Clone)]
+pub(crate) struct Payload {
+    pub kind: BodyKind,
+    pub content_type: String,
+    pub bytes: Bytes,
+}
+
+/// The request for a call, or every fault of its arguments.
+///
+/// `params` and `body` are left as they are sent: `"5"` has become `5`, and null is gone.
+pub(crate) fn build(
+    api: &Api,
+    operation: &'static Operation,
+    params: &mut Map<String, Value>,
+    body: &mut Option<Value>,
+) -> Result<Request, Vec<String>> {
+    let arguments = Arguments::bind(operation, params, body);
+    let mut draft = Draft::new(operation, arguments.media());
+    (api.dispatch)(operation.position, &arguments, &mut draft);
+    draft.finish(arguments.into_faults())
+}

@@ -1,0 +1,36 @@
+//! What all callers of one server share.
+
+use tokio::sync::RwLock;
+
+use crate::rate_limit::RateLimit;
+use crate::table::Api;
+use crate::upstream::Upstream;
+
+/// One running server's API, connections and settings.
+pub(crate) struct Service {
+    pub api: &'static Api,
+    pub upstream: Upstream,
+    pub rate_limit: Option<RateLimit>,
+    /// Each call holds this shared, so that holding it alone means that none is in flight.
+    pub in_flight: RwLock<()>,
+}
+
+impl Service {
+    /// A caller's key, from what tells them apart: their secrets, or their name and workspace.
+    pub fn caller_key<'a>(&self, identity: impl IntoIterator<Item = &'a str>) -> String {
+        let address = self
+            .upstream
+            .address
+            .of(&self.api.server, &[])
+            .map(|url| url.to_string());
+        let address = address.unwrap_or_default();
+        let mut pieces = vec![address.trim_end_matches('/')];
+        pieces.extend(identity.into_iter().map(|piece| -> &str { piece }));
+        crate::digest::sha256(pieces)
+    }
+
+    /// Waits for the calls in flight, so that a process never ends in the middle of a write.
+    pub async fn finish(&self) {
+        drop(self.in_flight.write().await);
+    }
+}

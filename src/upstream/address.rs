@@ -1,0 +1,73 @@
+//! Which base URL a call goes to.
+
+use std::borrow::Cow;
+
+use url::Url;
+
+use crate::table::Server;
+
+/// The most that the HTTP library can send.
+pub(super) const LONGEST_URL: usize = 65_000;
+
+/// What the server's options say about the API's address.
+#[derive(Debug, Default)]
+pub(crate) struct Address {
+    /// Replaces every server of the document.
+    pub base_url: Option<Url>,
+    /// Values for the document's server variables.
+    pub variables: Vec<(String, String)>,
+}
+
+impl Address {
+    /// The URL that stands for one of the document's servers, where `chosen` variables come first.
+    pub fn of(&self, server: &Server, chosen: &[(String, String)]) -> Result<Cow<'_, Url>, String> {
+        if let Some(url) = self.base_url.as_ref().filter(|_| chosen.is_empty()) {
+            return Ok(Cow::Borrowed(url));
+        }
+        let template = self.base_url.as_ref().map_or(server.url, Url::as_str);
+        let given = chosen
+            .iter()
+            .chain(&self.variables)
+            .map(|(name, value)| (name.as_str(), value.as_str()));
+        let fill = |url: String, (name, value): (&str, &str)| {
+            // Parsing a `--base-url` has escaped the braces in its path.
+            url.replace(&format!("{{{name}}}"), value)
+                .replace(&format!("%7B{name}%7D"), value)
+        };
+        let url = given
+            .chain(server.variables.iter().copied())
+            .fold(template.to_owned(), fill);
+        match parse_base_url(&url) {
+            Ok(parsed) if !url.contains('{') => Ok(Cow::Owned(parsed)),
+            _ => Err(format!(
+                "the document gives no whole address for the API (`{url}`). Start the server with --base-url"
+            )),
+        }
+    }
+
+    /// The path that comes before each operation's own. A relative server has one too.
+    pub fn prefix(&self, server: &Server, chosen: &[(String, String)]) -> String {
+        let url = self.of(server, chosen);
+        let relative =
+            Some(server.url).filter(|url| url.starts_with('/') && !url.starts_with("//"));
+        let path = url
+            .as_ref()
+            .map_or(relative.unwrap_or_default(), |url| url.path());
+        path.trim_end_matches('/').to_owned()
+    }
+}
+
+pub(crate) fn parse_base_url(text: &str) -> Result<Url, String> {
+    let url = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or("it must be a whole URL that starts with https:// or http://")?;
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err(
+            "it cannot hold a credential; give that with --token-env or --token-file".into(),
+        );
+    } else if url.query().is_some() || url.fragment().is_some() {
+        return Err("it cannot have a query or a fragment".into());
+    }
+    Ok(url)
+}

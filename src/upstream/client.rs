@@ -1,0 +1,75 @@
+//! HTTP clients, each built when it is first needed: reading the TLS roots costs more than all of
+//! start-up.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use reqwest::{Certificate, Client, Identity, redirect, retry};
+use url::Url;
+
+use crate::text::with_causes;
+
+const USER_AGENT: &str = concat!("wholeapi/", env!("CARGO_PKG_VERSION"));
+
+/// The server's HTTP clients. None follows a redirect or retries by itself.
+#[derive(Default)]
+pub(crate) struct Clients {
+    /// Trusted beside the public and the system's roots.
+    private_roots: Vec<Certificate>,
+    identity: Option<Identity>,
+    /// By whether they speak TLS, and by their time-out for connecting.
+    built: Mutex<HashMap<(bool, Duration), Client>>,
+}
+
+impl Clients {
+    pub fn new(private_roots: Vec<Certificate>, identity: Option<Identity>) -> Self {
+        Clients {
+            private_roots,
+            identity,
+            built: Mutex::default(),
+        }
+    }
+
+    /// A client that can reach `url`.
+    pub fn get(&self, url: &Url, connect_timeout: Duration) -> Result<Client, String> {
+        let kind = (url.scheme() == "https", connect_timeout);
+        let mut built = self.built.lock().expect("no holder panics");
+        if let Some(client) = built.get(&kind) {
+            return Ok(client.clone());
+        }
+        let client = self
+            .build(kind.0, connect_timeout)
+            .map_err(|error| format!("cannot set up TLS: {}", with_causes(&error)))?;
+        Ok(built.entry(kind).or_insert(client).clone())
+    }
+
+    fn build(&self, tls: bool, connect_timeout: Duration) -> reqwest::Result<Client> {
+        // This fails only where a program that embeds us has chosen a provider already.
+        #[allow(
+            deprecated,
+            reason = "aws-lc adds post-quantum key exchange, and minutes to a first build"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = Client::builder()
+            .user_agent(USER_AGENT)
+            .redirect(redirect::Policy::none())
+            .retry(retry::never())
+            .connect_timeout(connect_timeout);
+        if !tls {
+            return builder.tls_certs_only(self.private_roots.clone()).build();
+        }
+        if let Some(identity) = &self.identity {
+            builder = builder.identity(identity.clone());
+        }
+        // With the public roots built in, HTTPS works where the system has none.
+        let public_roots = webpki_root_certs::TLS_SERVER_ROOT_CERTS
+            .iter()
+            .map(|root| Certificate::from_der(root));
+        let public_roots = public_roots.collect::<Result<Vec<_>, _>>()?;
+        builder
+            .tls_certs_merge(public_roots)
+            .tls_certs_merge(self.private_roots.clone())
+            .build()
+    }
+}

@@ -1,0 +1,259 @@
+//! A caller's secrets: putting them into a request, and keeping them out of everything else.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use reqwest::header::{AUTHORIZATION, COOKIE, HeaderName, HeaderValue};
+
+use super::{ClientCredentials, Upstream};
+use crate::request::{Payload, escape, with_field};
+use crate::table::Placement;
+
+/// Anything shorter could well be an ordinary word or number in an answer.
+const SHORTEST_SCRUBBED: usize = 8;
+const SCRUBBED: &str = "[credential]";
+
+/// Everything that tells the API who is calling.
+#[derive(Default)]
+pub(crate) struct Credential {
+    pub token: Token,
+    /// Secrets for an API that needs several, by the name of the header or parameter that each
+    /// goes in. A place without one gets the token.
+    pub others: Vec<(String, Secret)>,
+    /// More headers that hold secrets.
+    pub secret_headers: Vec<(HeaderName, Secret)>,
+    /// More headers, such as the one that names a workspace.
+    pub headers: Vec<(HeaderName, HeaderValue)>,
+    /// Values for the document's server variables.
+    pub variables: Vec<(String, String)>,
+}
+
+/// The main secret.
+#[derive(Default)]
+pub(crate) enum Token {
+    #[default]
+    None,
+    Fixed(Secret),
+    Renewed(Box<ClientCredentials>),
+}
+
+/// Text that must not be shown. It has no `Debug` or `Display`, so that it cannot be by accident.
+#[derive(Clone)]
+pub(crate) struct Secret {
+    text: String,
+    /// The forms that it takes on the wire, which an API may echo.
+    spellings: Vec<String>,
+}
+
+impl Secret {
+    pub fn new(text: &str) -> Secret {
+        let text = text.trim();
+        let bare = scheme_and_key(text).map_or(text, |(_, key)| key);
+        let mut spellings = vec![
+            BASE64_STANDARD.encode(text),
+            BASE64_STANDARD.encode(format!("{text}:")),
+        ];
+        for part in [
+            Some(bare),
+            bare.split_once(':').map(|(_, password)| password),
+        ]
+        .into_iter()
+        .flatten()
+        {
+            let in_form: String = url::form_urlencoded::byte_serialize(part.as_bytes()).collect();
+            spellings.extend([
+                part.into(),
+                escape(part).into(),
+                in_form,
+                part.replace('/', "\\/"),
+            ]);
+        }
+        spellings.retain(|spelling| spelling.len() >= SHORTEST_SCRUBBED);
+        spellings.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+        spellings.dedup();
+        Secret {
+            text: text.into(),
+            spellings,
+        }
+    }
+
+    pub fn expose(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn scrub(&self, text: &mut String) -> bool {
+        let mut found = false;
+        for spelling in &self.spellings {
+            if text.contains(spelling) {
+                (*text, found) = (text.replace(spelling, SCRUBBED), true);
+            }
+        }
+        found
+    }
+}
+
+impl Credential {
+    /// Whether there is any secret at all.
+    pub fn is_held(&self) -> bool {
+        !matches!(self.token, Token::None)
+            || !self.others.is_empty()
+            || !self.secret_headers.is_empty()
+    }
+
+    /// Replaces every secret in `text`, and says whether there was one.
+    pub fn scrub(&self, text: &mut String) -> bool {
+        let found = match &self.token {
+            Token::None => false,
+            Token::Fixed(secret) => secret.scrub(text),
+            Token::Renewed(client) => client.scrub(text),
+        };
+        let others = self.others.iter().map(|(_, secret)| secret);
+        let all = others.chain(self.secret_headers.iter().map(|(_, secret)| secret));
+        all.fold(found, |found, secret| secret.scrub(text) | found)
+    }
+
+    /// Forgets a token that the API has refused, and says whether a new one can be had.
+    pub(super) fn expire(&self) -> bool {
+        matches!(&self.token, Token::Renewed(client) if client.expire())
+    }
+
+    pub(super) async fn sign(
+        &self,
+        request: &mut reqwest::Request,
+        body: &mut Option<Payload>,
+        placements: &[Placement],
+        upstream: &Upstream,
+    ) -> Result<(), String> {
+        for (name, value) in &self.headers {
+            request.headers_mut().insert(name, value.clone());
+        }
+        for (name, secret) in &self.secret_headers {
+            request
+                .headers_mut()
+                .insert(name, header_value(secret.expose())?);
+        }
+        let renewed;
+        let token = match &self.token {
+            Token::None => None,
+            Token::Fixed(secret) => Some(secret),
+            Token::Renewed(client) => {
+                renewed = Box::pin(client.token(upstream)).await?;
+                Some(&renewed)
+            }
+        };
+        for placement in placements {
+            let own = self
+                .others
+                .iter()
+                .find(|(name, _)| *name == placement.variable_name());
+            if let Some(secret) = own.map(|(_, secret)| secret).or(token) {
+                place(secret.expose(), *placement, request, body)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Placement {
+    /// How the variable `WHOLEAPI_<NAME>_SECRET_…` names this place.
+    pub(crate) fn variable_name(self) -> String {
+        match self {
+            Placement::Bearer | Placement::Basic => "AUTHORIZATION".into(),
+            Placement::Header(name, _)
+            | Placement::Query(name)
+            | Placement::Cookie(name)
+            | Placement::BodyField(name) => name
+                .to_ascii_uppercase()
+                .replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
+        }
+    }
+}
+
+fn place(
+    secret: &str,
+    placement: Placement,
+    request: &mut reqwest::Request,
+    body: &mut Option<Payload>,
+) -> Result<(), String> {
+    let (name, value) = match placement {
+        Placement::Bearer | Placement::Basic if scheme_and_key(secret).is_some() => {
+            (AUTHORIZATION, secret.to_owned())
+        }
+        Placement::Bearer => (AUTHORIZATION, format!("Bearer {secret}")),
+        Placement::Basic => {
+            // APIs that take a key this way want it as the user, with no password.
+            let colon = if secret.contains(':') { "" } else { ":" };
+            (
+                AUTHORIZATION,
+                format!(
+                    "Basic {}",
+                    BASE64_STANDARD.encode(format!("{secret}{colon}"))
+                ),
+            )
+        }
+        Placement::Header(name, prefix) => {
+            let name =
+                HeaderName::try_from(name).map_err(|_| format!("{name} is not a valid header"))?;
+            let has_prefix = secret.starts_with(prefix)
+                || name == AUTHORIZATION && scheme_and_key(secret).is_some();
+            (
+                name,
+                [if has_prefix { "" } else { prefix }, secret].concat(),
+            )
+        }
+        Placement::Cookie(name) => {
+            let others = request
+                .headers()
+                .get(COOKIE)
+                .and_then(|cookies| cookies.to_str().ok());
+            (
+                COOKIE,
+                format!(
+                    "{name}={secret}{}",
+                    others
+                        .map(|others| format!("; {others}"))
+                        .unwrap_or_default()
+                ),
+            )
+        }
+        Placement::Query(name) => {
+            // A redirect may have echoed the parameter, and it must not be there twice.
+            let ours = format!("{}=", escape(name));
+            let pairs = request
+                .url()
+                .query()
+                .into_iter()
+                .flat_map(|query| query.split('&'));
+            let others: String = pairs
+                .filter(|pair| !pair.starts_with(&ours))
+                .flat_map(|pair| [pair, "&"])
+                .collect();
+            request
+                .url_mut()
+                .set_query(Some(&format!("{others}{ours}{}", escape(secret))));
+            return Ok(());
+        }
+        Placement::BodyField(name) => {
+            *body = Some(with_field(body.take(), name, secret));
+            return Ok(());
+        }
+    };
+    request.headers_mut().insert(name, header_value(&value)?);
+    Ok(())
+}
+
+/// The two words of a credential that was given with its scheme, as in `token abc`.
+fn scheme_and_key(secret: &str) -> Option<(&str, &str)> {
+    secret.split_once(' ').filter(|(scheme, _)| {
+        scheme
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '-')
+    })
+}
+
+fn header_value(secret: &str) -> Result<HeaderValue, String> {
+    let value = HeaderValue::try_from(secret);
+    let mut value =
+        value.map_err(|_| "the credential holds a line break or other control character")?;
+    value.set_sensitive(true);
+    Ok(value)
+}

@@ -1,0 +1,272 @@
+//! The HTTP exchange with the API: where a request goes, with which credential, and for how long.
+
+mod address;
+mod client;
+mod credential;
+mod redirect;
+mod renewal;
+mod reply;
+
+use std::path::Path;
+use std::time::Duration;
+
+use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderName, HeaderValue, RETRY_AFTER};
+use reqwest::{Method, Response, StatusCode};
+use url::Url;
+
+pub(crate) use address::{Address, parse_base_url};
+pub(crate) use client::Clients;
+pub(crate) use credential::{Credential, Secret, Token};
+pub(crate) use renewal::ClientCredentials;
+pub(crate) use reply::{Content, Reply};
+
+use crate::caller::Caller;
+use crate::request::Request;
+use crate::table::{Api, Operation};
+use crate::text::with_causes;
+
+/// The pauses before a read is tried again over a new connection.
+const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
+/// The longest `Retry-After` that a read waits out, rather than pass it on.
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(5);
+
+/// The way to the API.
+pub(crate) struct Upstream {
+    pub api: &'static Api,
+    pub address: Address,
+    pub clients: Clients,
+    pub connect_timeout: Duration,
+    pub timeout: Duration,
+}
+
+/// One request, and whose it is.
+pub(crate) struct Exchange<'a> {
+    pub caller: &'a Caller,
+    pub operation: &'static Operation,
+    pub request: &'a Request,
+    /// Where to save an answer that is a file.
+    pub save_to: Option<&'a Path>,
+}
+
+/// Why there is no reply. The message holds no secret.
+#[derive(Debug, Clone)]
+pub(crate) struct Failure {
+    pub message: String,
+    /// False only where it is certain that the API did not get the request.
+    pub may_have_been_sent: bool,
+}
+
+/// Why one attempt brought no reply.
+enum Setback {
+    /// Nothing left this process, and trying again would not help.
+    Unsendable(String),
+    Transport(reqwest::Error),
+    /// The reply came, and could not be saved.
+    Unsaved(std::io::Error),
+}
+
+/// A request on its way: the first, or one that a redirect asked for.
+#[derive(Clone)]
+struct Hop {
+    method: Method,
+    url: Url,
+    request: Request,
+    /// Whether it goes to the API's origin, and so takes the credential.
+    home: bool,
+}
+
+impl Upstream {
+    /// Sends a request. A read is tried again after a passing fault; a write never is.
+    pub async fn send(&self, exchange: &Exchange<'_>) -> Result<Reply, Failure> {
+        let Exchange {
+            operation, caller, ..
+        } = exchange;
+        let limit = operation
+            .timeout
+            .map_or(self.timeout, Duration::from_secs_f64);
+        let (cause, may_have_been_sent) =
+            match tokio::time::timeout(limit, self.persist(exchange)).await {
+                Ok(Ok(reply)) => return Ok(reply),
+                Ok(Err(Setback::Unsendable(cause))) => (format!("was not sent: {cause}"), false),
+                Ok(Err(Setback::Transport(error))) if error.is_connect() => {
+                    let origin = error
+                        .url()
+                        .map(|url| url.origin().ascii_serialization())
+                        .unwrap_or_default();
+                    (
+                        format!(
+                            "was not sent: cannot connect to {origin}: {}",
+                            with_causes(&error.without_url())
+                        ),
+                        false,
+                    )
+                }
+                Ok(Err(Setback::Transport(error))) => (
+                    format!("got no whole answer: {}", with_causes(&error.without_url())),
+                    true,
+                ),
+                Ok(Err(Setback::Unsaved(error))) => (
+                    format!("was answered, but the file was not saved: {error}"),
+                    true,
+                ),
+                Err(_) => (
+                    format!(
+                        "timed out: no whole answer came within {} s",
+                        limit.as_secs_f64()
+                    ),
+                    true,
+                ),
+            };
+        let mut message = format!("{} {cause}", operation.route());
+        caller.credential.scrub(&mut message);
+        Err(Failure {
+            message,
+            may_have_been_sent,
+        })
+    }
+
+    async fn persist(&self, exchange: &Exchange<'_>) -> Result<Reply, Setback> {
+        let mut pauses = RETRY_PAUSES.iter().filter(|_| !exchange.operation.writes());
+        loop {
+            let pause = pauses.next();
+            let outcome = match self.follow(exchange).await {
+                Ok(response) => match pause.and(retry_after(&response)) {
+                    Some(wait) => {
+                        tokio::time::sleep(wait).await;
+                        continue;
+                    }
+                    None => reply::read(response, exchange, self.api).await,
+                },
+                Err(setback) => Err(setback),
+            };
+            match (outcome, pause) {
+                (Err(Setback::Transport(error)), Some(pause)) if !error.is_timeout() => {
+                    tokio::time::sleep(*pause).await
+                }
+                (outcome, _) => return outcome,
+            }
+        }
+    }
+
+    /// The response at the end of the redirects that may be followed.
+    async fn follow(&self, exchange: &Exchange<'_>) -> Result<Response, Setback> {
+        let Exchange {
+            caller,
+            operation,
+            request,
+            ..
+        } = *exchange;
+        let server = operation.server.unwrap_or(&self.api.server);
+        let base = self
+            .address
+            .of(server, &caller.credential.variables)
+            .map_err(Setback::Unsendable)?;
+        let mut hop = Hop::first(&base, operation, request).map_err(Setback::Unsendable)?;
+        let (mut redirects, mut renewed) = (0, false);
+        loop {
+            let response = self.transmit(&hop, exchange).await?;
+            // A 401 means that nothing was done, so even a write may go again with a new token.
+            if response.status() == StatusCode::UNAUTHORIZED
+                && hop.home
+                && !renewed
+                && caller.credential.expire()
+            {
+                renewed = true;
+                continue;
+            }
+            match redirect::next(&hop, &response, &base, exchange) {
+                Some(next) if redirects < redirect::MOST => {
+                    (hop, redirects) = (next, redirects + 1)
+                }
+                _ => return Ok(response),
+            }
+        }
+    }
+
+    async fn transmit(&self, hop: &Hop, exchange: &Exchange<'_>) -> Result<Response, Setback> {
+        let Exchange {
+            caller, operation, ..
+        } = exchange;
+        let mut outgoing = reqwest::Request::new(hop.method.clone(), hop.url.clone());
+        for (name, value) in &hop.request.headers {
+            let header = HeaderName::try_from(*name)
+                .ok()
+                .zip(HeaderValue::try_from(value).ok());
+            let (name, value) = header
+                .ok_or_else(|| Setback::Unsendable(format!("{name} is not a valid header")))?;
+            outgoing.headers_mut().append(name, value);
+        }
+        let mut body = hop.request.body.clone();
+        if hop.home {
+            let signed = caller
+                .credential
+                .sign(&mut outgoing, &mut body, operation.credential, self)
+                .await;
+            signed.map_err(Setback::Unsendable)?;
+        }
+        if let Some(body) = body {
+            let content_type = HeaderValue::try_from(body.content_type)
+                .map_err(|error| Setback::Unsendable(error.to_string()))?;
+            outgoing.headers_mut().insert(CONTENT_TYPE, content_type);
+            *outgoing.body_mut() = Some(body.bytes.into());
+        } else if matches!(hop.method, Method::POST | Method::PUT | Method::PATCH) {
+            // Some servers answer 411 without it.
+            outgoing.headers_mut().insert(CONTENT_LENGTH, 0.into());
+        }
+        let connect_timeout = operation
+            .connect_timeout
+            .map_or(self.connect_timeout, Duration::from_secs_f64);
+        let client = self
+            .clients
+            .get(&hop.url, connect_timeout)
+            .map_err(Setback::Unsendable)?;
+        client.execute(outgoing).await.map_err(Setback::Transport)
+    }
+}
+
+impl Hop {
+    fn first(base: &Url, operation: &Operation, request: &Request) -> Result<Hop, String> {
+        let mut url = base.clone();
+        url.set_path(&[base.path().trim_end_matches('/'), &request.path].concat());
+        url.set_query(Some(request.query.as_str()).filter(|query| !query.is_empty()));
+        if url.as_str().len() > address::LONGEST_URL {
+            return Err(format!(
+                "its URL would be longer than {} bytes",
+                address::LONGEST_URL
+            ));
+        }
+        let method = operation
+            .method
+            .parse()
+            .map_err(|_| "its method is not valid in HTTP")?;
+        Ok(Hop {
+            method,
+            url,
+            request: request.clone(),
+            home: true,
+        })
+    }
+}
+
+/// How long a busy API asks to be left alone, if that is brief.
+fn retry_after(response: &Response) -> Option<Duration> {
+    if !matches!(
+        response.status(),
+        StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE
+    ) {
+        return None;
+    }
+    let asked = response.headers().get(RETRY_AFTER)?.to_str().ok()?;
+    let until = |date: chrono::DateTime<_>| {
+        (date.to_utc() - chrono::Utc::now())
+            .to_std()
+            .unwrap_or_default()
+    };
+    let date = || chrono::DateTime::parse_from_rfc2822(asked).ok().map(until);
+    asked
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(date)
+        .filter(|wait| *wait <= LONGEST_RETRY_AFTER)
+}

@@ -1,0 +1,156 @@
+//! The keywords for strings and numbers, and `enum`.
+
+use std::cmp::Ordering;
+use std::sync::OnceLock;
+
+use fancy_regex::{Regex, RegexBuilder};
+use serde_json::Value;
+
+use super::{Check, Decimal, Problem};
+
+/// Bounds the time of a pattern that needs backtracking. Other patterns take linear time.
+const MOST_BACKTRACKS: usize = 1_000_000;
+
+/// A regular expression, compiled when it is first needed.
+pub struct Pattern {
+    source: &'static str,
+    regex: &'static str,
+    compiled: OnceLock<Box<fancy_regex::Result<Regex>>>,
+}
+
+impl Pattern {
+    /// From the document's text, which faults show, and its translation, which runs.
+    pub const fn new(source: &'static str, regex: &'static str) -> Pattern {
+        Pattern {
+            source,
+            regex,
+            compiled: OnceLock::new(),
+        }
+    }
+}
+
+impl Check {
+    /// `enum` and `const`: the allowed strings, and the other allowed values as JSON.
+    pub fn allowed(
+        &mut self,
+        value: &Value,
+        strings: &'static [&'static str],
+        others: &'static [&'static str],
+    ) {
+        let holds = match value {
+            Value::String(string) => strings.contains(&string.as_str()),
+            _ => {
+                let given = canonical(value);
+                let mut others = others.iter().flat_map(|other| serde_json::from_str(other));
+                others.any(|other| canonical(&other) == given)
+            }
+        };
+        if !holds {
+            self.record(None, Problem::Allowed(vec![(strings, others)]));
+        }
+    }
+
+    /// `minimum`.
+    pub fn at_least(&mut self, value: &Value, limit: &str) {
+        self.bound(value, limit, Ordering::is_ge, "at least");
+    }
+
+    /// `exclusiveMinimum`.
+    pub fn greater_than(&mut self, value: &Value, limit: &str) {
+        self.bound(value, limit, Ordering::is_gt, "greater than");
+    }
+
+    /// `maximum`.
+    pub fn at_most(&mut self, value: &Value, limit: &str) {
+        self.bound(value, limit, Ordering::is_le, "at most");
+    }
+
+    /// `exclusiveMaximum`.
+    pub fn less_than(&mut self, value: &Value, limit: &str) {
+        self.bound(value, limit, Ordering::is_lt, "less than");
+    }
+
+    fn bound(&mut self, value: &Value, limit: &str, holds: fn(Ordering) -> bool, relation: &str) {
+        if let Value::Number(number) = value
+            && !holds(Decimal::from(number).cmp(&Decimal::parse(limit)))
+        {
+            self.fail(format!("must be {relation} {limit}"));
+        }
+    }
+
+    /// `multipleOf`.
+    pub fn multiple_of(&mut self, value: &Value, step: &str) {
+        if let Value::Number(number) = value
+            && !Decimal::from(number).is_multiple_of(&Decimal::parse(step))
+        {
+            self.fail(format!("must be a multiple of {step}"));
+        }
+    }
+
+    /// `minLength` and `maxLength`.
+    pub fn length(&mut self, value: &Value, min: u64, max: Option<u64>) {
+        if let Value::String(string) = value {
+            self.count(string.chars().count(), min, max, "characters");
+        }
+    }
+
+    /// `pattern`.
+    pub fn pattern(&mut self, value: &Value, pattern: &Pattern) {
+        if let Value::String(string) = value
+            && !self.matches(string, pattern)
+        {
+            self.fail(format!("must match the pattern {}", pattern.source));
+        }
+    }
+
+    pub(super) fn matches(&mut self, text: &str, pattern: &Pattern) -> bool {
+        let compile = || {
+            RegexBuilder::new(pattern.regex)
+                .backtrack_limit(MOST_BACKTRACKS)
+                .build()
+        };
+        let compiled = pattern.compiled.get_or_init(|| Box::new(compile()));
+        let verdict = compiled
+            .as_ref()
+            .as_ref()
+            .ok()
+            .and_then(|regex| regex.is_match(text).ok());
+        if verdict.is_none() {
+            let reason = format!(
+                "takes too long to check against the pattern {}",
+                pattern.source
+            );
+            self.gave_up = Some(reason);
+        }
+        verdict == Some(true)
+    }
+}
+
+/// Text that is the same for equal values, whatever their key order or way of writing numbers.
+pub(crate) fn canonical(value: &Value) -> String {
+    fn write(value: &Value, out: &mut String) {
+        match value {
+            Value::Number(number) => *out += &Decimal::from(number).to_string(),
+            Value::Array(items) => {
+                out.push('[');
+                items.iter().for_each(|item| write(item, out));
+                out.push(']');
+            }
+            Value::Object(members) => {
+                let mut members: Vec<_> = members.iter().collect();
+                members.sort_unstable_by_key(|(name, _)| *name);
+                out.push('{');
+                for (name, member) in members {
+                    *out += &format!("{}:{name}", name.len());
+                    write(member, out);
+                }
+                out.push('}');
+            }
+            _ => *out += &value.to_string(),
+        }
+        out.push(',');
+    }
+    let mut out = String::new();
+    write(value, &mut out);
+    out
+}
