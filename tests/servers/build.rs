@@ -1,1 +1,36 @@
-fn main() {}
+//! Compiles the pinned document, and the `openapi.json` or `openapi.yaml` of each folder in
+//! `fixtures/`, into one program.
+
+use std::error::Error;
+use std::path::PathBuf;
+
+use wholeapi_codegen::{Builder, write_if_changed};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=fixtures");
+    let mut servers = vec![("crm".to_owned(), Builder::new("../../openapi.json"))];
+    for entry in std::fs::read_dir("fixtures")? {
+        let entry = entry?;
+        let documents = ["openapi.json", "openapi.yaml"].map(|name| entry.path().join(name));
+        if let Some(document) = documents.into_iter().find(|path| path.exists()) {
+            servers.push((
+                entry.file_name().display().to_string(),
+                Builder::new(document),
+            ));
+        }
+    }
+    servers.sort_by(|a, b| a.0.cmp(&b.0));
+
+    let (mut modules, mut rows) = (String::new(), String::new());
+    for (name, builder) in servers {
+        builder.folder(&name).build()?;
+        modules += &format!("mod {name} {{ wholeapi::include_api!({name:?}); }}\n");
+        rows += &format!("({name:?}, &{name}::API),");
+    }
+    let list = format!("{modules}static FIXTURES: &[(&str, &wholeapi::Api)] = &[{rows}];");
+    let folder = PathBuf::from(std::env::var("OUT_DIR")?);
+    Ok(write_if_changed(
+        &folder.join("fixtures.rs"),
+        list.as_bytes(),
+    )?)
+}

@@ -1,1 +1,4 @@
-fn main() {}
+//! Generated servers, run as real processes against a recording API.
+
+mod harness;
+mod wire;

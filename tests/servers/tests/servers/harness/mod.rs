@@ -1,0 +1,9 @@
+//! A server process, an MCP client on its pipes, and an API for it to call.
+
+mod api;
+mod client;
+mod server;
+
+pub use api::{Api, Reply, Request};
+pub use client::{Answer, Client};
+pub use server::Server;

@@ -1,0 +1,83 @@
+//! How to start one of the generated servers.
+
+use std::path::Path;
+use std::process::{Command, Output};
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use super::{Api, Client};
+
+/// A server's settings. Every process that is started from them, or from a clone, shares one store.
+#[derive(Clone)]
+pub struct Server {
+    arguments: Vec<String>,
+    variables: Vec<(String, String)>,
+    folder: Arc<TempDir>,
+}
+
+impl Server {
+    /// `fixture` is `crm`, for the pinned document, or a folder of `fixtures/`.
+    pub fn new(fixture: &str, api: &Api) -> Server {
+        Server::at(fixture, &api.url)
+    }
+
+    pub fn at(fixture: &str, base_url: &str) -> Server {
+        let folder = Arc::new(TempDir::new().unwrap());
+        let state = folder.path().join("state");
+        let server = Server {
+            arguments: Vec::new(),
+            variables: Vec::new(),
+            folder,
+        };
+        server
+            .env("FIXTURE", fixture)
+            .env("WHOLEAPI_STATE_DIR", state.display())
+            .args(&["--base-url", base_url])
+    }
+
+    pub fn args(mut self, arguments: &[&str]) -> Server {
+        self.arguments
+            .extend(arguments.iter().map(|argument| argument.to_string()));
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl ToString) -> Server {
+        self.variables.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// Grants every write.
+    pub fn writing(self) -> Server {
+        self.args(&["--allow-write", "*"])
+    }
+
+    pub fn token(self, token: &str) -> Server {
+        self.env("TOKEN", token).args(&["--token-env", "TOKEN"])
+    }
+
+    /// The server's working folder. Its store is in `state/` there.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_fixture-server"));
+        command
+            .current_dir(self.folder())
+            .env_clear()
+            .envs(self.variables.clone())
+            .args(&self.arguments);
+        command
+    }
+
+    /// Runs a subcommand to its end.
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.command().args(arguments).output().unwrap()
+    }
+
+    /// Starts it on stdio, and shakes hands.
+    pub fn connect(&self) -> Client {
+        Client::connect(self.clone())
+    }
+}
