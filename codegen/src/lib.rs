@@ -20,6 +20,7 @@ mod flat;
 pub mod index;
 pub mod ir;
 pub mod load;
+pub mod lower;
 mod package;
 mod report;
 
@@ -34,13 +35,4 @@ pub use report::{Report, printable};
 /// `wholeapi::include_api!()` finds it.
 pub fn build(document: impl Into<std::path::PathBuf>) -> Result<(), Report> {
     Builder::new(document).build()
-}
-
-/// Placeholder: replace with `pub mod lower;`.
-#[allow(missing_docs)]
-pub mod lower {
-    use crate::{config::Config, diagnostics::Diagnostics, ir};
-    pub fn lower(_: &serde_json::Value, _: &Config, _: &mut Diagnostics) -> ir::Api {
-        ir::Api::default()
-    }
 }

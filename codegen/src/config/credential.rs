@@ -17,4 +17,7 @@ pub struct Credential {
     pub query: Option<String>,
     /// Text before the credential in its header, such as `token`. `""` sends it bare.
     pub prefix: Option<String>,
+    /// The declared parameters and form fields that are the credential. They are hidden and
+    /// filled in. Default: those that the document's names and descriptions point to.
+    pub parameters: Option<List>,
 }

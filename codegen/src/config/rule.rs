@@ -20,6 +20,18 @@ pub struct Selector {
     pub id: Option<List>,
 }
 
+impl Selector {
+    /// Each key with its patterns, if it is given.
+    pub fn keys(&self) -> [(&'static str, Option<&List>); 4] {
+        [
+            ("tag", self.tag.as_ref()),
+            ("path", self.path.as_ref()),
+            ("method", self.method.as_ref()),
+            ("id", self.id.as_ref()),
+        ]
+    }
+}
+
 /// Markers and settings for the operations that `match` selects.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -59,6 +71,24 @@ pub struct Rule {
     pub multi_segment: Option<Located<List>>,
     /// Whether the API honours the `Idempotency-Key` header, which makes a retry safe.
     pub idempotency_key: Option<bool>,
+}
+
+impl Rule {
+    /// Whether an operation that the rule missed could be reached or repeated against its intent.
+    pub fn guards(&self) -> bool {
+        let flags = [
+            self.sensitive,
+            self.internal,
+            self.destructive,
+            self.read_only,
+        ];
+        flags.iter().any(Option::is_some)
+            || self.area.is_some()
+            || self.scopes.is_some()
+            || self.verticals.is_some()
+            || self.id.is_some()
+            || self.idempotency_key == Some(false)
+    }
 }
 
 /// Markers for fields of the schemas under `components.schemas` (in Swagger, `definitions`).

@@ -41,6 +41,8 @@ pub struct Api {
     pub approvals: Vec<Approval>,
     /// The verticals in which identity fields are cut from answers.
     pub cut_identity_in: Vec<String>,
+    /// Each marker that the document uses, as it spells it, and how often.
+    pub markers: std::collections::BTreeMap<String, usize>,
 }
 
 /// A base URL.

@@ -188,6 +188,25 @@ impl Schema {
             .chain(self.dependent_schemas.iter().map(|(_, id)| *id))
             .chain(self.subtypes.iter().copied())
     }
+
+    /// Every schema that this one refers to.
+    pub fn children(&self) -> impl Iterator<Item = SchemaId> + '_ {
+        let single = [
+            self.items,
+            self.contains.map(|(id, _)| id),
+            self.unevaluated_items,
+            self.additional,
+            self.property_names,
+            self.unevaluated_properties,
+            self.not,
+            self.conditional.map(|conditional| conditional.condition),
+        ];
+        (self.alongside())
+            .chain(self.prefix_items.iter().copied())
+            .chain(self.properties.values().copied())
+            .chain(self.pattern_properties.iter().map(|(_, id)| *id))
+            .chain(single.into_iter().flatten())
+    }
 }
 
 impl Schemas {

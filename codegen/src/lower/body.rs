@@ -1,0 +1,167 @@
+//! An operation's request body, in each media type that it offers.
+
+use serde_json::Value;
+
+use super::endpoint::Endpoint;
+use super::operation::Context;
+use super::source::Lenient;
+use super::{fields, media, text};
+use crate::ir::{Body, BodyKind, Operation, Placement, Schema, SchemaId, Type};
+
+impl<'a> Context<'_, 'a> {
+    pub fn add_bodies(
+        &mut self,
+        endpoint: &Endpoint<'a>,
+        operation: &mut Operation,
+    ) -> Result<(), String> {
+        let request = self.source.require(endpoint.own("requestBody"))?;
+        let required = request["required"].is_true();
+        let mut offered = media::offered(&request["content"]);
+        if offered.is_empty() {
+            // A body with no usable media type is taken to be JSON.
+            let first = request["content"].members().next().map(|(_, node)| node);
+            let content = first.or(required.then_some(&Value::Null));
+            offered.extend(content.map(|content| (media::JSON.into(), content)));
+        }
+
+        for (pattern, content) in offered {
+            let content = self.source.require(content)?;
+            let schema = self.schemas.lower(&content["schema"]);
+            let is_file = self
+                .schemas
+                .parts(schema)
+                .into_iter()
+                .any(fields::is_binary);
+            for media_type in concrete(&pattern, is_file) {
+                if !(operation.bodies.iter()).any(|body| body.media_type == media_type) {
+                    let (kind, schema) = self.interpret(endpoint, &media_type, schema, is_file);
+                    operation.bodies.push(Body {
+                        media_type,
+                        kind,
+                        description: text::description(request),
+                        schema,
+                        closed_fields: None,
+                        fields: self.form_fields(kind, schema, &content["encoding"]),
+                    });
+                }
+            }
+        }
+
+        // Stripe gives every GET a body that can hold nothing.
+        if !required && matches!(endpoint.method.as_str(), "GET" | "HEAD" | "DELETE") {
+            (operation.bodies).retain(|body| !fields::holds_nothing(&self.schemas, body.schema));
+        }
+        operation.body_required = required && !operation.bodies.is_empty();
+        for body in &mut operation.bodies {
+            if !matches!(body.kind, BodyKind::Text | BodyKind::Binary) {
+                body.closed_fields = fields::closed(&self.schemas, body.schema);
+            }
+        }
+        self.hide_credential_fields(operation);
+        Ok(())
+    }
+
+    /// How a call's `body` is written in this media type, and the schema of what the call gives.
+    fn interpret(
+        &mut self,
+        endpoint: &Endpoint,
+        media_type: &str,
+        schema: SchemaId,
+        is_file: bool,
+    ) -> (BodyKind, SchemaId) {
+        let parts = self.schemas.parts(schema);
+        let is_only = |only: Type| parts.iter().any(|part| part.types == [only]);
+        let is_string = is_only(Type::String);
+        let is_bare_object = is_only(Type::Object) && parts.iter().all(|p| p.properties.is_empty());
+
+        if media::is_multipart(media_type) {
+            (BodyKind::Multipart, schema)
+        } else if is_file {
+            (BodyKind::Binary, schema)
+        } else if media::essence(media_type) == media::JSON_PATCH
+            && endpoint.method == "PATCH"
+            && is_bare_object
+        {
+            // Swagger has one schema for all media types, and a JSON Patch is never an object.
+            let patch = Schema {
+                description: "JSON Patch operations, each with `op` and `path`.".into(),
+                types: vec![Type::Array],
+                items: Some(schema),
+                ..Schema::default()
+            };
+            (BodyKind::Json, self.schemas.add(patch))
+        } else if media::is_json(media_type) || (media::is_yaml(media_type) && !is_string) {
+            // JSON is valid YAML.
+            (BodyKind::Json, schema)
+        } else if media::is_form(media_type) && !is_string {
+            (BodyKind::Form, schema)
+        } else if !media::is_text(media_type) && !media::is_form(media_type) {
+            (BodyKind::Binary, schema)
+        } else if is_string {
+            (BodyKind::Text, schema)
+        } else {
+            // The schema describes what the text means, as for XML, so it is shown and not checked.
+            let described = *self.schemas.get(schema) != Schema::default();
+            let text = Schema {
+                description: format!("The whole body, as {} text.", media::essence(media_type)),
+                types: vec![Type::String],
+                subtypes: Vec::from_iter(described.then_some(schema)),
+                ..Schema::default()
+            };
+            (BodyKind::Text, self.schemas.add(text))
+        }
+    }
+
+    /// Takes a form field that is the credential out of every body.
+    fn hide_credential_fields(&mut self, operation: &mut Operation) {
+        let is_form = |body: &&Body| matches!(body.kind, BodyKind::Form | BodyKind::Multipart);
+        let Some(form) = operation.bodies.iter().find(is_form) else {
+            return;
+        };
+        let form = self.schemas.get(form.schema);
+        let mut hidden: Vec<_> = form.properties.keys().cloned().collect();
+        hidden.retain(|name| {
+            let (place, required) = (
+                Placement::BodyField(name.clone()),
+                form.required.contains(name),
+            );
+            (self.credentials).claims(place, required, &mut operation.credential)
+        });
+        if hidden.is_empty() {
+            return;
+        }
+        operation.body_required &= form.required.iter().any(|name| !hidden.contains(name));
+        for body in &mut operation.bodies {
+            let mut schema = self.schemas.get(body.schema).clone();
+            schema.name = None;
+            schema.properties.retain(|name, _| !hidden.contains(name));
+            schema.required.retain(|name| !hidden.contains(name));
+            body.schema = self.schemas.add(schema);
+            if let Some(allowed) = &mut body.closed_fields {
+                allowed.retain(|name| !hidden.contains(name));
+            }
+        }
+    }
+}
+
+/// The types to offer for a media type that may be a range.
+fn concrete(media_type: &str, is_file: bool) -> Vec<String> {
+    let essence = media::essence(media_type);
+    let types: &[&str] = match essence.as_str() {
+        "*/*" | "application/*" | "application/*+json" if !is_file => &[media::JSON],
+        "text/*" => &["text/plain"],
+        "multipart/*" => &["multipart/form-data"],
+        "image/*" => &[
+            media::BYTES,
+            "image/png",
+            "image/jpeg",
+            "image/gif",
+            "image/webp",
+        ],
+        range if range.contains('*') => &[media::BYTES],
+        // The boundary is ours to choose.
+        multipart if media::is_multipart(multipart) => &[multipart],
+        _ => &[media_type],
+    };
+    types.iter().map(|&media_type| media_type.into()).collect()
+}

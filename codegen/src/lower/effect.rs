@@ -1,0 +1,133 @@
+//! Whether an operation reads, writes or destroys: by its markers, its method and its own words.
+
+use super::endpoint::Endpoint;
+use super::ids::singular;
+use super::markers::Markers;
+use super::path::literal_text;
+use super::source::{Lenient, Source};
+use super::text::{self, words};
+use crate::ir::Effect;
+
+/// Verbs that end something for good.
+const DESTROYING: &str = "cancel delete destroy drop erase expunge kill obliterate prune purge \
+    refund remove revoke shred terminate truncate uninstall void wipe";
+/// Verbs that act, and are seldom anything else at the start of a name or a sentence.
+const ACTING: &str = "activate add approve assign cancel connect create deactivate delete \
+    deregister destroy disable disconnect enable erase exec execute invalidate kill logoff logout \
+    modify publish purge reboot regenerate reject remove rename resend reset restart revoke send \
+    shutdown signout submit suspend terminate unassign unblock unfollow uninstall unlink unlock \
+    unpublish unregister unsubscribe wipe";
+/// Verbs that act, but are as often nouns or adjectives: "Open issues", "Transfer details".
+const MAYBE_ACTING: &str = "accept apply archive attach ban block buy change charge clear clone \
+    close confirm copy decline deploy detach dismiss drop edit exchange flush follow grant import \
+    increment indicate insert install invite join launch leave lock mark merge move mute open \
+    pause pay post push put refund register release renew request restore resume rotate run save \
+    sell set share start stop subscribe sync toggle transfer trigger update upgrade upload void \
+    withdraw write";
+const READING: &str = "check count describe download fetch find get list look lookup preview \
+    query read retrieve return search show view watch";
+/// Nouns that make the words around them a thing to read: "Delete history", "Request a list".
+const REPORTS: &str = "count detail history info information list log preview report result \
+    search statistic stats status summary";
+const DETERMINERS: &str = "a an the all this that your";
+/// Words that open a sentence whose verb comes after "to": "Use this method to delete…".
+const PREAMBLES: &str = "allow call endpoint method this use used";
+
+/// The effect of an operation. A GET that is found to act is reported.
+pub fn of(source: &Source, endpoint: &Endpoint, markers: &Markers) -> Effect {
+    let safe_method = matches!(endpoint.method.as_str(), "GET" | "HEAD" | "QUERY");
+    let wording = Wording::new(endpoint);
+    let reads = markers.read_only.unwrap_or_else(|| {
+        let Some(verb) = wording.acting_verb().filter(|_| safe_method) else {
+            return safe_method;
+        };
+        source.warn(
+            endpoint.levels[0],
+            format!(
+                "{} counts as a write, for the word `{verb}`",
+                endpoint.route()
+            ),
+            "Mark it `x-read-only: false` to agree, or `x-read-only: true` if it only reads.",
+        );
+        false
+    });
+    let by_default = || endpoint.method == "DELETE" || wording.destroys();
+    match reads {
+        true => Effect::Read,
+        false if markers.destructive.unwrap_or_else(by_default) => Effect::Destroy,
+        false => Effect::Write,
+    }
+}
+
+/// An operation's own words, in lower case.
+struct Wording {
+    id: Vec<String>,
+    /// The end of the path: its last literal segment, after any dot.
+    action: Vec<String>,
+    /// The first sentence of its summary, else of its description, from the verb on.
+    sentence: Vec<String>,
+}
+
+impl Wording {
+    fn new(endpoint: &Endpoint) -> Self {
+        let segments = endpoint.template.segments().rev().map(literal_text);
+        let mut pieces = segments.flat_map(|s| s.rsplit(['.', ':']).map(words).collect::<Vec<_>>());
+        let is_action = |w: &Vec<String>| !w.is_empty() && !among("json xml php aspx do", &w[0]);
+        let mut texts = ["summary", "description"].into_iter();
+        let sentence = texts.find_map(|key| {
+            let text = text::plain(&endpoint.own(key).text()?);
+            Some(words(&text::first_sentence(&text))).filter(|words| !words.is_empty())
+        });
+        let mut sentence = sentence.unwrap_or_default();
+        if sentence.first().is_some_and(|word| among(PREAMBLES, word)) {
+            let to = sentence.iter().take(6).position(|word| word == "to");
+            let verb = sentence.iter().position(|word| !among(PREAMBLES, word));
+            sentence.drain(..to.map(|to| to + 1).or(verb).unwrap_or(0));
+        }
+        Wording {
+            id: words(&endpoint.operation_id().unwrap_or_default()),
+            action: pieces.find(is_action).unwrap_or_default(),
+            sentence,
+        }
+    }
+
+    /// The word that says that the operation acts, unless its sentence says that it reads.
+    fn acting_verb(&self) -> Option<&str> {
+        if self.sentence.first().is_some_and(|w| among(READING, w)) {
+            return None;
+        }
+        let by_name = [&self.action, &self.id].into_iter().find_map(|name| {
+            let verb = name.first().filter(|verb| exactly_among(ACTING, verb))?;
+            let reports = |word: &String| among(REPORTS, word) || among(READING, word);
+            (!name.iter().any(reports)).then_some(verb.as_str())
+        });
+        self.verb_of_sentence().or(by_name)
+    }
+
+    fn verb_of_sentence(&self) -> Option<&str> {
+        let (verb, object) = self.sentence.split_first()?;
+        let has_object = object.first().is_some_and(|w| among(DETERMINERS, w));
+        let is_report = object.iter().take(2).any(|word| among(REPORTS, word));
+        let names = [self.action.first(), self.id.first()];
+        let is_named = names.contains(&Some(&singular(verb)));
+        let acts = match among(ACTING, verb) {
+            true => is_named || !is_report,
+            false => among(MAYBE_ACTING, verb) && (has_object || is_named) && !is_report,
+        };
+        acts.then_some(verb)
+    }
+
+    fn destroys(&self) -> bool {
+        let mut words = (self.id.iter().chain(&self.action)).chain(self.sentence.first());
+        words.any(|word| among(DESTROYING, word))
+    }
+}
+
+/// Whether a word is in a list, with or without a final `s`.
+fn among(list: &str, word: &str) -> bool {
+    exactly_among(list, word) || exactly_among(list, &singular(word))
+}
+
+fn exactly_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}

@@ -1,0 +1,145 @@
+//! The top-level fields of a body: which are allowed, and how a form writes each.
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Value;
+
+use super::operation::Context;
+use super::schema::SchemaTable;
+use super::{media, parameters};
+use crate::ir::{BodyField, BodyKind, Location, Schema, SchemaId, Type};
+
+/// The only fields allowed, if the schema lists its fields and does not open itself to others.
+pub fn closed(schemas: &SchemaTable, id: SchemaId) -> Option<Vec<String>> {
+    let facets = schemas.facets(id);
+    let mut branches = facets
+        .iter()
+        .flat_map(|facet| facet.unions.iter().flatten());
+    let opens = |facet: &&Schema| {
+        let mut others = facet.additional.iter().chain(&facet.unevaluated_properties);
+        !facet.pattern_properties.is_empty() || others.any(|&other| !schemas.get(other).never)
+    };
+    if facets.iter().all(|facet| facet.properties.is_empty())
+        || facets.iter().any(opens)
+        || branches.any(|&branch| is_free_form(schemas, branch))
+    {
+        return None;
+    }
+    let mut names = IndexSet::new();
+    for facet in facets {
+        names.extend(facet.properties.keys());
+        names.extend(facet.required.iter().chain(&facet.discriminator));
+        for (name, needed) in &facet.dependent_required {
+            names.extend(needed.iter().chain([name]));
+        }
+    }
+    Some(names.into_iter().cloned().collect())
+}
+
+/// Whether a branch takes objects without naming any field.
+fn is_free_form(schemas: &SchemaTable, branch: SchemaId) -> bool {
+    let takes_objects =
+        |schema: &Schema| schema.types.is_empty() || schema.types.contains(&Type::Object);
+    schemas.parts(branch).into_iter().all(|part| {
+        takes_objects(part)
+            && !part.never
+            && part.allowed.is_none()
+            && part.not.is_none()
+            && part.unions.is_empty()
+            && part.properties.is_empty()
+            && part.required.is_empty()
+    })
+}
+
+/// Whether only the empty object fits.
+pub fn holds_nothing(schemas: &SchemaTable, id: SchemaId) -> bool {
+    let schema = schemas.get(id);
+    schema.properties.is_empty()
+        && schema.pattern_properties.is_empty()
+        && (schema.additional).is_some_and(|other| schemas.get(other).never)
+}
+
+/// Whether a schema stands for raw bytes.
+pub fn is_binary(schema: &Schema) -> bool {
+    matches!(schema.format.as_deref(), Some("binary" | "file"))
+}
+
+impl Context<'_, '_> {
+    /// The fields of a form or multipart body that are files, or have a notation of their own.
+    pub fn form_fields(
+        &mut self,
+        kind: BodyKind,
+        id: SchemaId,
+        encodings: &Value,
+    ) -> Vec<BodyField> {
+        if !matches!(kind, BodyKind::Form | BodyKind::Multipart) {
+            return Vec::new();
+        }
+        let mut schemas_by_name: IndexMap<String, Vec<SchemaId>> = IndexMap::new();
+        for (name, &schema) in self.schemas.facets(id).iter().flat_map(|f| &f.properties) {
+            schemas_by_name
+                .entry(name.clone())
+                .or_default()
+                .push(schema);
+        }
+        for name in encodings.as_object().into_iter().flat_map(|map| map.keys()) {
+            schemas_by_name.entry(name.clone()).or_default();
+        }
+
+        let mut fields = Vec::new();
+        for (name, schemas) in schemas_by_name {
+            let node = &encodings[&name];
+            let has_notation =
+                ["style", "explode", "allowReserved"].map(|key| node.get(key).is_some());
+            let types = node["contentType"].as_str().unwrap_or_default();
+            let holds_bytes = !types.is_empty() && !types.split(',').any(media::is_text);
+            let is_concrete = |t: &&str| {
+                (media::essence(t).split_once('/'))
+                    .is_some_and(|(a, b)| media::is_token(a) && media::is_token(b))
+                    && t.chars()
+                        .all(|c| matches!(c, ' '..='~') && c != '*' && c != ',')
+            };
+            let mut file = false;
+            if kind == BodyKind::Multipart {
+                for schema in schemas {
+                    file |= self.mark_files(schema, holds_bytes);
+                }
+            }
+            let field = BodyField {
+                name,
+                encoding: (has_notation.contains(&true))
+                    .then(|| parameters::encoding(self.source, Location::Query, node)),
+                content_type: Some(types.trim()).filter(is_concrete).map(Into::into),
+                file,
+            };
+            if field.file || field.encoding.is_some() || field.content_type.is_some() {
+                fields.push(field);
+            }
+        }
+        fields
+    }
+
+    /// Turns the schemas of a field that stand for a file, alone or in a list, into files.
+    fn mark_files(&mut self, field: SchemaId, holds_bytes: bool) -> bool {
+        let mut candidates = self.schemas.facet_ids(field);
+        let items = candidates
+            .iter()
+            .filter_map(|&id| self.schemas.get(id).items);
+        let items: Vec<_> = items.flat_map(|id| self.schemas.facet_ids(id)).collect();
+        candidates.extend(items);
+
+        let mut found = false;
+        for id in candidates {
+            let schema = self.schemas.get(id);
+            let is_plain_string = schema.types == [Type::String] && schema.format.is_none();
+            if is_binary(schema) || (holds_bytes && is_plain_string && schema.name.is_none()) {
+                self.schemas.make_file(id);
+                found = true;
+            }
+        }
+        // OpenAPI 3.1 writes a file as the empty schema.
+        found
+            || (holds_bytes
+                && is_free_form(&self.schemas, field)
+                && self.schemas.get(field).types.is_empty())
+    }
+}

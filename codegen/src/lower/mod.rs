@@ -1,0 +1,82 @@
+//! Lowers one OpenAPI 3.x document and its config to the [`ir`](crate::ir).
+//!
+//! Documents are read leniently: a fault that costs only a check is a warning, one that would make
+//! a wrong request skips its operation, and one that could expose an operation is an error.
+
+mod body;
+mod credential;
+mod effect;
+mod endpoint;
+mod fields;
+mod ids;
+mod markers;
+mod media;
+mod operation;
+mod parameters;
+mod path;
+mod pattern;
+mod responses;
+mod rules;
+mod schema;
+mod server;
+mod source;
+mod text;
+
+use serde_json::Value;
+
+use crate::config::Config;
+use crate::diagnostics::Diagnostics;
+use crate::ir::{Api, Failure, Hidden, Skipped};
+use credential::Credentials;
+use markers::Markers;
+use operation::Context;
+use schema::SchemaTable;
+use source::{Lenient, Source};
+
+/// Lowers a document whose `$ref`s are all internal. The caller fills in [`Api::hash`].
+pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Api {
+    let source = Source::new(root);
+    let endpoints = endpoint::all(&source);
+    let mut names = ids::assign(&source, &endpoints);
+    let verdicts = rules::apply(config, &endpoints, &mut names, diagnostics);
+    let mut context = Context {
+        source: &source,
+        server: server::first(&source, &root["servers"]).unwrap_or_default(),
+        credentials: Credentials::new(&source, config, &endpoints, diagnostics),
+        schemas: SchemaTable::new(&source, config, diagnostics),
+    };
+
+    let mut api = Api::default();
+    for ((endpoint, name), verdict) in endpoints.iter().zip(names).zip(verdicts) {
+        let route = endpoint.route();
+        let markers = Markers::of(endpoint, &verdict.rules);
+        if let Some(reason) = markers.hidden.or(verdict.exclusion()) {
+            let id = name.id;
+            api.hidden.push(Hidden { id, route, reason });
+            continue;
+        }
+        match context.operation(endpoint, name, markers, &verdict.rules) {
+            Ok(operation) => api.operations.push(operation),
+            Err(reason) => api.skipped.push(Skipped { route, reason }),
+        }
+    }
+
+    api.name = (config.name.as_deref().cloned())
+        .or_else(|| root["info"]["title"].text())
+        .map(|name| text::one_line(&name))
+        .filter(|name| !name.is_empty())
+        .unwrap_or_else(|| "api".into());
+    api.version = text::one_line(&root["info"]["version"].text().unwrap_or_default());
+    api.server = context.server;
+    api.credential = context.credentials.default;
+    api.schemas = context.schemas.finish();
+    api.redirect_hosts = server::redirect_hosts(config, diagnostics);
+    api.failure = config.failure.as_ref().map(|failure| Failure {
+        pointer: failure.field.split('.').map(source::step).collect(),
+        equals: failure.equals.clone(),
+    });
+    api.synonyms.clone_from(&config.synonyms);
+    api.cut_identity_in = (config.cut_identity_in.iter().map(|name| name.to_string())).collect();
+    api.markers = source.finish(diagnostics);
+    api
+}

@@ -1,0 +1,174 @@
+//! Lowers the schemas that operations use into one graph.
+//!
+//! A schema gets its id when it is first met and is filled in from a queue, so neither a cycle nor
+//! a long chain of references deepens the stack.
+
+mod components;
+mod graph;
+mod keywords;
+mod values;
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::markers;
+use super::source::{Address, Lenient, Source};
+use crate::config::Config;
+use crate::diagnostics::Diagnostics;
+use crate::ir::{Pattern, Schema, SchemaId, Schemas};
+use components::Components;
+
+/// The schema that accepts everything.
+const ANY: SchemaId = SchemaId(0);
+
+/// The keys beside a `$ref` that count in every dialect. OpenAPI 3.0 says to ignore them, but
+/// authors mean them, and none makes a check stricter.
+const ANNOTATIONS: [&str; 7] = [
+    "description",
+    "default",
+    "deprecated",
+    "readOnly",
+    "writeOnly",
+    "nullable",
+    "x-nullable",
+];
+
+/// The schemas lowered so far.
+pub struct SchemaTable<'s, 'a> {
+    source: &'s Source<'a>,
+    components: Components<'a>,
+    /// Whether the keywords beside a `$ref` apply, as they do from OpenAPI 3.1 on.
+    siblings_apply: bool,
+    schemas: Schemas,
+    ids: HashMap<Address, SchemaId>,
+    queue: Vec<(SchemaId, &'a Value)>,
+    patterns: HashMap<&'a str, Result<Pattern, String>>,
+    /// The schemas with a check left out, which accept more than the document says.
+    loosened: Vec<SchemaId>,
+    /// For a schema that others extend, the copy without subtypes that they are built on.
+    bases: HashMap<SchemaId, SchemaId>,
+}
+
+impl<'s, 'a> SchemaTable<'s, 'a> {
+    pub fn new(source: &'s Source<'a>, config: &Config, diagnostics: &mut Diagnostics) -> Self {
+        let version = source.root["openapi"].text().unwrap_or_default();
+        SchemaTable {
+            source,
+            components: Components::new(source, config, diagnostics),
+            siblings_apply: version.as_str() >= "3.1",
+            schemas: Schemas(vec![Schema::default()]),
+            ids: HashMap::new(),
+            queue: Vec::new(),
+            patterns: HashMap::new(),
+            loosened: Vec::new(),
+            bases: HashMap::new(),
+        }
+    }
+
+    /// Lowers a schema and all that it refers to.
+    pub fn lower(&mut self, node: &'a Value) -> SchemaId {
+        let first_new = self.schemas.0.len();
+        let id = self.reserve(node);
+        while let Some((id, node)) = self.queue.pop() {
+            self.schemas.0[id.0] = self.read(id, node);
+        }
+        graph::separate_bases(&mut self.schemas, first_new, &mut self.bases);
+        id
+    }
+
+    /// Adds a schema that the document does not spell out.
+    pub fn add(&mut self, schema: Schema) -> SchemaId {
+        self.schemas.0.push(schema);
+        SchemaId(self.schemas.0.len() - 1)
+    }
+
+    pub fn get(&self, id: SchemaId) -> &Schema {
+        &self.schemas[id]
+    }
+
+    /// A schema and those that it is made of with `allOf`, all of which a value must match.
+    pub fn parts(&self, id: SchemaId) -> Vec<&Schema> {
+        let parts = graph::reach(&self.schemas, id, |schema| schema.all_of.clone());
+        parts.into_iter().map(|id| self.get(id)).collect()
+    }
+
+    /// See [`Schemas::facets`].
+    pub fn facet_ids(&self, id: SchemaId) -> Vec<SchemaId> {
+        self.schemas.facets(id)
+    }
+
+    pub fn facets(&self, id: SchemaId) -> Vec<&Schema> {
+        let ids = self.facet_ids(id).into_iter();
+        ids.map(|id| self.get(id)).collect()
+    }
+
+    /// Makes a schema that of an upload, which has no checks.
+    pub fn make_file(&mut self, id: SchemaId) {
+        let old = std::mem::take(&mut self.schemas.0[id.0]);
+        self.schemas.0[id.0] = Schema {
+            file: true,
+            format: Some("binary".into()),
+            name: old.name,
+            description: old.description,
+            deprecated: old.deprecated,
+            read_only: old.read_only,
+            sensitive: old.sensitive,
+            identity: old.identity,
+            ..Schema::default()
+        };
+    }
+
+    /// The finished graph, in which a check never comes back to its own schema with the same value.
+    pub fn finish(mut self) -> Schemas {
+        graph::drop_inexact_negations(&mut self.schemas, self.loosened);
+        graph::break_circles(&mut self.schemas);
+        graph::excuse_read_only(&mut self.schemas);
+        self.schemas
+    }
+
+    /// The id of a schema, which is queued if it is new.
+    fn reserve(&mut self, mut node: &'a Value) -> SchemaId {
+        let mut chain = Vec::new();
+        let id = loop {
+            if let Some(&id) = self.ids.get(&(node as Address)) {
+                break id;
+            }
+            if !node.is_object() && *node != false {
+                break ANY;
+            }
+            chain.push(node as Address);
+            match self.target(node).filter(|_| self.is_bare_reference(node)) {
+                Some(target) => node = target,
+                None => {
+                    let id = self.add(Schema::default());
+                    self.queue.push((id, node));
+                    break id;
+                }
+            }
+        };
+        self.ids.extend(chain.into_iter().map(|link| (link, id)));
+        id
+    }
+
+    /// What a schema's `$ref` names, unless the chain from there is broken or circular.
+    fn target(&self, node: &'a Value) -> Option<&'a Value> {
+        self.source.resolve(node).and(self.source.target(node))
+    }
+
+    fn is_bare_reference(&self, node: &Value) -> bool {
+        let is_idle = |key: &str| {
+            key.starts_with(['$', 'x']) && !ANNOTATIONS.contains(&key)
+                || key.starts_with("example")
+                || !ANNOTATIONS.contains(&key) && !self.applies_keywords(node)
+        };
+        node.members().all(|(key, _)| is_idle(key))
+            && !markers::marks_field(node)
+            && !self.components.marked.contains_key(&(node as Address))
+    }
+
+    /// Fields beside a `$ref` count in any dialect: ignored, they would be refused as undeclared.
+    fn applies_keywords(&self, node: &Value) -> bool {
+        self.siblings_apply || !node["$ref"].is_string() || node.get("properties").is_some()
+    }
+}

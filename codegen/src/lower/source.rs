@@ -1,0 +1,189 @@
+//! The document being lowered: following its references, and noting what is found in it.
+//!
+//! A node is known by its address, so no JSON pointer is built unless a problem needs one.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+
+use crate::diagnostics::{Diagnostic, Diagnostics, Place, Severity};
+
+/// The identity of a node of the document.
+pub type Address = *const Value;
+
+/// A document, with the notes taken on it so far.
+pub struct Source<'a> {
+    pub root: &'a Value,
+    problems: RefCell<Vec<Problem>>,
+    markers: RefCell<BTreeMap<String, usize>>,
+    resolved: RefCell<HashMap<Address, Option<&'a Value>>>,
+}
+
+struct Problem {
+    node: Address,
+    severity: Severity,
+    message: String,
+    remedy: &'static str,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(root: &'a Value) -> Self {
+        Source {
+            root,
+            problems: RefCell::default(),
+            markers: RefCell::default(),
+            resolved: RefCell::default(),
+        }
+    }
+
+    /// The node that a reference names.
+    pub fn lookup(&self, reference: &str) -> Option<&'a Value> {
+        let pointer = reference.strip_prefix('#')?;
+        (self
+            .root
+            .pointer(&percent_decode_str(pointer).decode_utf8_lossy()))
+        .or_else(|| self.root.pointer(pointer))
+    }
+
+    /// The node that `node`'s own `$ref` names.
+    pub fn target(&self, node: &Value) -> Option<&'a Value> {
+        self.lookup(node["$ref"].as_str()?)
+    }
+
+    /// The end of the chain of references that starts at `node`, unless it is broken or circular.
+    pub fn resolve(&self, mut node: &'a Value) -> Option<&'a Value> {
+        let mut resolved = self.resolved.borrow_mut();
+        let mut chain = Vec::new();
+        let end = loop {
+            if !node["$ref"].is_string() {
+                break Some(node);
+            }
+            if let Some(&known) = resolved.get(&(node as Address)) {
+                break known;
+            }
+            // Meeting this entry again means a circle.
+            resolved.insert(node, None);
+            chain.push(node as Address);
+            match self.target(node) {
+                Some(target) => node = target,
+                None => break None,
+            }
+        };
+        resolved.extend(chain.into_iter().map(|link| (link, end)));
+        end
+    }
+
+    /// Like [`Self::resolve`], with the reason to skip an operation that needs the node.
+    pub fn require(&self, node: &'a Value) -> Result<&'a Value, String> {
+        (self.resolve(node)).ok_or_else(|| format!("the reference {} leads nowhere", node["$ref"]))
+    }
+
+    /// Notes a problem at `node` that the build goes on with.
+    pub fn warn(&self, node: &Value, message: String, remedy: &'static str) {
+        self.note(Severity::Warning, node, message, remedy);
+    }
+
+    /// Notes a problem at `node`.
+    pub fn note(&self, severity: Severity, node: &Value, message: String, remedy: &'static str) {
+        self.problems.borrow_mut().push(Problem {
+            node,
+            severity,
+            message,
+            remedy,
+        });
+    }
+
+    /// Counts one use of a marker, as the document spells it.
+    pub fn found_marker(&self, key: &str) {
+        *self.markers.borrow_mut().entry(key.into()).or_default() += 1;
+    }
+
+    /// Reports each problem once, with its place, and returns the count of each marker.
+    pub fn finish(self, diagnostics: &mut Diagnostics) -> BTreeMap<String, usize> {
+        let problems = self.problems.into_inner();
+        let mut places: HashMap<_, _> = problems.iter().map(|p| (p.node, String::new())).collect();
+        if !places.is_empty() {
+            locate(self.root, &mut String::new(), &mut places);
+        }
+        let mut seen = HashSet::new();
+        for problem in &problems {
+            if seen.insert((problem.node, &problem.message)) {
+                diagnostics.0.push(Diagnostic {
+                    severity: problem.severity,
+                    place: Place::Document(places[&problem.node].clone()),
+                    message: problem.message.clone(),
+                    remedy: problem.remedy,
+                });
+            }
+        }
+        self.markers.into_inner()
+    }
+}
+
+/// Fills in the pointer of each node that `places` asks for.
+fn locate(node: &Value, pointer: &mut String, places: &mut HashMap<Address, String>) {
+    if let Some(place) = places.get_mut(&(node as Address)) {
+        place.clone_from(pointer);
+    }
+    let length = pointer.len();
+    let members = node.members().map(|(key, child)| (step(key), child));
+    let items = (node.items().iter().enumerate()).map(|(index, item)| (format!("/{index}"), item));
+    for (step, child) in members.chain(items) {
+        pointer.push_str(&step);
+        locate(child, pointer, places);
+        pointer.truncate(length);
+    }
+}
+
+/// One step of a JSON pointer, with its slash.
+pub fn step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// Reads values as their authors meant them, whatever type YAML or a generator gave them.
+pub trait Lenient {
+    /// A string, or a number or boolean as text.
+    fn text(&self) -> Option<String>;
+    /// A boolean, quoted or not.
+    fn flag(&self) -> Option<bool>;
+    /// Whether it is true, quoted or not.
+    fn is_true(&self) -> bool {
+        self.flag() == Some(true)
+    }
+    /// An array's items. Anything else has none.
+    fn items(&self) -> &[Value];
+    /// An array's items, or a lone value, as text.
+    fn texts(&self) -> Vec<String>;
+    /// An object's members. Anything else has none.
+    fn members(&self) -> impl Iterator<Item = (&str, &Value)>;
+}
+
+impl Lenient for Value {
+    fn text(&self) -> Option<String> {
+        match self {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(_) | Value::Bool(_) => Some(self.to_string()),
+            _ => None,
+        }
+    }
+
+    fn flag(&self) -> Option<bool> {
+        (self.as_bool()).or_else(|| self.as_str()?.to_ascii_lowercase().parse().ok())
+    }
+
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn texts(&self) -> Vec<String> {
+        let values = self.items().iter().chain([self]);
+        values.filter_map(Value::text).collect()
+    }
+
+    fn members(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let members = self.as_object().into_iter().flatten();
+        members.map(|(key, value)| (key.as_str(), value))
+    }
+}
