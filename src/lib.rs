@@ -28,6 +28,8 @@ mod contract;
 #[cfg(feature = "command")]
 mod demo;
 mod digest;
+#[allow(dead_code)]
+mod identity;
 mod mcp;
 mod present;
 mod rate_limit;

@@ -1,5 +1,11 @@
 //! The facts that generated code states about an API. Everything here is static.
 
+mod hosting;
+mod identity;
+
+pub use hosting::*;
+pub use identity::*;
+
 use crate::request::{Arguments, Draft};
 use crate::search::Index;
 use crate::validate::Types;
@@ -26,6 +32,10 @@ pub struct Api {
     pub redirect_hosts: &'static [&'static str],
     /// How to tell a failure that answers with a success status.
     pub failure: Option<FailureMark>,
+    /// How to learn whose a credential is.
+    pub identity: Option<IdentitySource>,
+    /// Sign-in, consent and the console.
+    pub hosting: Hosting,
     /// The search index.
     pub index: Index,
     /// What `describe_operation` answers.

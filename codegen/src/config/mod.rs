@@ -4,11 +4,15 @@
 
 mod approval;
 mod credential;
+mod hosting;
+mod identity;
 mod rule;
 mod value;
 
 pub use approval::{Approval, Span};
 pub use credential::Credential;
+pub use hosting::{Consent, Console, Permission, Provider, Wording};
+pub use identity::{Identity, Workspaces};
 pub use rule::{FieldRule, Rule, Selector};
 pub use value::{List, Located, Seconds};
 
@@ -45,6 +49,14 @@ pub struct Config {
     pub failure: Option<Failure>,
     /// Groups of words and phrases, in any language, that stand for each other in a search.
     pub synonyms: Vec<Vec<String>>,
+    /// The operation that tells whose a credential is.
+    pub identity: Option<Identity>,
+    /// The API's own OAuth provider, where people sign in to a hosted server.
+    pub oauth: Option<Provider>,
+    /// The boxes of a hosted server's consent page.
+    pub consent: Vec<Consent>,
+    /// What people may do in a hosted server's console.
+    pub console: Console,
     /// Rules that hold writes until a person approves them.
     #[serde(rename = "approval")]
     pub approvals: Vec<Located<Approval>>,

@@ -1,6 +1,8 @@
 //! Writes an API as Rust. Only this stage knows the runtime's names, and it cannot fail.
 
 mod arms;
+mod hosting;
+mod identity;
 mod keywords;
 mod pool;
 mod rows;
@@ -107,6 +109,8 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
         );
         quote!(FailureMark { pointer: #pointer, equals: #equals })
     }));
+    let identity = option(api.identity.as_ref().map(identity::facts));
+    let hosting = hosting::facts(&api.hosting);
     quote! {
         use ::wholeapi::generated::*;
 
@@ -127,6 +131,8 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
             hidden: &[#(#hidden),*],
             redirect_hosts: &[#(#redirect_hosts),*],
             failure: #failure,
+            identity: #identity,
+            hosting: #hosting,
             index: Index { bytes: include_bytes!("index.bin"), split: words::split, fold: words::fold, stem: words::stem },
             contracts: include_bytes!("contracts.bin"),
             dispatch,

@@ -3,10 +3,14 @@
 //! Nothing after this stage knows which OpenAPI version, file layout or config it came from.
 
 mod approval;
+mod hosting;
+mod identity;
 mod operation;
 mod schema;
 
 pub use approval::*;
+pub use hosting::*;
+pub use identity::*;
 pub use operation::*;
 pub use schema::*;
 
@@ -37,6 +41,10 @@ pub struct Api {
     pub failure: Option<Failure>,
     /// Groups of words and phrases that stand for each other in a search.
     pub synonyms: Vec<Vec<String>>,
+    /// How to learn whose a credential is.
+    pub identity: Option<Identity>,
+    /// Sign-in, consent and the console.
+    pub hosting: Hosting,
     /// Rules that hold writes for a person to decide.
     pub approvals: Vec<Approval>,
     /// The verticals in which identity fields are cut from answers.

@@ -8,6 +8,8 @@ mod credential;
 mod effect;
 mod endpoint;
 mod fields;
+mod hosting;
+mod identity;
 mod ids;
 mod markers;
 mod media;
@@ -72,11 +74,20 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
     api.schemas = context.schemas.finish();
     api.redirect_hosts = server::redirect_hosts(config, diagnostics);
     api.failure = config.failure.as_ref().map(|failure| Failure {
-        pointer: failure.field.split('.').map(source::step).collect(),
+        pointer: source::pointer(&failure.field),
         equals: failure.equals.clone(),
     });
     api.synonyms.clone_from(&config.synonyms);
     api.cut_identity_in = (config.cut_identity_in.iter().map(|name| name.to_string())).collect();
+    api.identity = (config.identity.as_ref())
+        .and_then(|settings| identity::lower(settings, &api, diagnostics));
+    let title = root["info"]["title"]
+        .text()
+        .map(|title| text::one_line(&title));
+    let title = title
+        .filter(|title| !title.is_empty())
+        .unwrap_or_else(|| api.name.clone());
+    api.hosting = hosting::lower(title, config, &api, diagnostics);
     api.markers = source.finish(diagnostics);
     api
 }

@@ -137,6 +137,11 @@ fn locate(node: &Value, pointer: &mut String, places: &mut HashMap<Address, Stri
     }
 }
 
+/// A dotted path as a JSON pointer.
+pub fn pointer(path: &str) -> String {
+    path.split_terminator('.').map(step).collect()
+}
+
 /// One step of a JSON pointer, with its slash.
 pub fn step(key: &str) -> String {
     format!("/{}", key.replace('~', "~0").replace('/', "~1"))
