@@ -21,13 +21,17 @@ pub(crate) struct Call {
     pub idempotency_key: Option<String>,
     pub fields: Vec<String>,
     pub cursor: Option<String>,
-    /// Where to save an answer that is a file. Only the `call` subcommand sets it.
+    /// Where to save the answer. Only the `call` subcommand sets it.
     pub save_to: Option<PathBuf>,
 }
 
 impl Service {
     pub async fn call(self: &Arc<Self>, caller: &Arc<Caller>, mut call: Call) -> Answer {
         let _in_flight = self.in_flight.read().await;
+        if let Some(cursor) = &call.cursor {
+            let piece = Box::pin(self.read_on(caller, &call, cursor));
+            return piece.await.unwrap_or_else(Answer::error);
+        }
         let (operation, request) = match self.admit(caller, &mut call) {
             Ok(admitted) => admitted,
             Err(refusal) => return refusal,
@@ -39,9 +43,16 @@ impl Service {
             save_to: call.save_to.as_deref(),
         };
         match self.upstream.send(&exchange).await {
-            Ok(reply) => crate::present::answer(operation, reply),
+            Ok(reply) => self.presenter(caller, operation, &call).answer(reply).await,
             Err(failure) => Answer::error(failure.message),
         }
+    }
+
+    /// The next piece of a long answer. The API is not asked, so no rate limit applies.
+    async fn read_on(&self, caller: &Caller, call: &Call, cursor: &str) -> Result<Answer, String> {
+        let operation = caller.catalogue.find(&call.operation_id)?;
+        let presenter = self.presenter(caller, operation, call);
+        presenter.next_piece(cursor).await
     }
 
     /// Every check that comes before sending.

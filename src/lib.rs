@@ -33,6 +33,7 @@ mod identity;
 mod mcp;
 mod present;
 mod rate_limit;
+mod raw_json;
 mod request;
 #[doc(hidden)]
 pub mod search;

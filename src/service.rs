@@ -3,6 +3,7 @@
 use tokio::sync::RwLock;
 
 use crate::rate_limit::RateLimit;
+use crate::store::Store;
 use crate::table::Api;
 use crate::upstream::Upstream;
 
@@ -10,6 +11,9 @@ use crate::upstream::Upstream;
 pub(crate) struct Service {
     pub api: &'static Api,
     pub upstream: Upstream,
+    pub store: Store,
+    /// The most bytes of a body that one answer shows.
+    pub longest_answer: usize,
     pub rate_limit: Option<RateLimit>,
     /// Each call holds this shared, so that holding it alone means that none is in flight.
     pub in_flight: RwLock<()>,

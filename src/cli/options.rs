@@ -13,6 +13,7 @@ use crate::caller::Caller;
 use crate::catalogue::{Catalogue, Grant, Writes};
 use crate::rate_limit::RateLimit;
 use crate::service::Service;
+use crate::store::Store;
 use crate::table::Api;
 use crate::text::{listed, with_causes};
 use crate::upstream::{
@@ -74,6 +75,9 @@ pub(crate) struct Options {
     /// Seconds to wait for a whole answer
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     pub timeout: Duration,
+    /// The most bytes of a body that one answer shows; a cursor reads the rest
+    #[arg(long, value_name = "BYTES", default_value = "60000", value_parser = clap::value_parser!(i32).range(100..))]
+    pub answer_limit: i32,
 }
 
 /// Calls a second, or no limit.
@@ -92,6 +96,8 @@ impl Options {
         Ok(Service {
             api,
             upstream,
+            store: Store::from_env(&api.slug()),
+            longest_answer: self.answer_limit as usize,
             rate_limit: self.rate_limit.0.map(RateLimit::new),
             in_flight: Default::default(),
         })

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::options::{assignment, read_text};
 use crate::answer::Answer;
 use crate::caller::Caller;
+use crate::request::add_value;
 use crate::service::Service;
 use crate::table::BodyKind;
 use crate::text::printable;
@@ -123,7 +124,7 @@ impl Call {
             Err(refusal) => return print(refusal),
         };
         for (name, value) in self.param {
-            add(call.params.entry(name).or_insert(Value::Null), value.into());
+            add_value(call.params.entry(name).or_insert(Value::Null), value.into());
         }
         call.save_to = self.output;
         print(service.call(caller, call).await)
@@ -148,21 +149,12 @@ impl Call {
         let mut fields: serde_json::Map<_, _> = fields
             .map_err(|error| format!("with --file, the body must be a JSON object: {error}"))?;
         for (name, path) in &self.file {
-            add(
+            add_value(
                 fields.entry(name).or_insert(Value::Null),
                 file(path.as_ref())?,
             );
         }
         Ok(fields.into())
-    }
-}
-
-/// Sets a value, or makes a list of the values that share a name.
-fn add(slot: &mut Value, value: Value) {
-    match slot {
-        Value::Null => *slot = value,
-        Value::Array(values) => values.push(value),
-        _ => *slot = json!([slot.take(), value]),
     }
 }
 

@@ -52,3 +52,12 @@ pub(crate) fn build(
     (api.dispatch)(operation.position, &arguments, &mut draft);
     draft.finish(arguments.into_faults())
 }
+
+/// Sets a value, or makes a list of the values that share a name.
+pub(crate) fn add_value(slot: &mut Value, value: Value) {
+    match slot {
+        Value::Null => *slot = value,
+        Value::Array(values) => values.push(value),
+        _ => *slot = vec![slot.take(), value].into(),
+    }
+}

@@ -8,6 +8,7 @@ use super::Cause;
 const FORMATS: &[&[&str]] = &[&[
     // Format 1
     include_str!("formats/1/activity.sql"),
+    include_str!("formats/1/answers.sql"),
     include_str!("formats/1/approvals.sql"),
     include_str!("formats/1/writes.sql"),
 ]];
@@ -17,6 +18,7 @@ const FORMATS: &[&[&str]] = &[&[
 pub(super) const EXPIRING: &[&str] = &[
     // Format 1
     "activity",
+    "answers",
     "approvals",
     "changes",
     "tallies",

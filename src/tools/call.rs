@@ -7,6 +7,7 @@ use super::{Input, annotations, input_schema};
 use crate::answer::Answer;
 use crate::call::Call;
 use crate::catalogue::Catalogue;
+use crate::present::MOST_FIELDS;
 use crate::table::Operation;
 
 pub(crate) const NAME: &str = "call_operation";
@@ -32,7 +33,7 @@ pub(super) fn tool(api_name: &str, catalogue: &Catalogue) -> Tool {
 }
 
 pub(crate) fn arguments(mut input: Input) -> Result<Call, Answer> {
-    let call = Call {
+    let mut call = Call {
         operation_id: input.required_string("operation_id"),
         params: input.object("params"),
         body: input.raw("body"),
@@ -41,5 +42,9 @@ pub(crate) fn arguments(mut input: Input) -> Result<Call, Answer> {
         cursor: input.string("cursor"),
         save_to: None,
     };
+    call.fields.retain(|path| !path.trim().is_empty());
+    if call.fields.len() > MOST_FIELDS {
+        input.fault(format!("fields: may have {MOST_FIELDS} paths at most"));
+    }
     input.finish(NAME).map(|()| call)
 }

@@ -1,8 +1,10 @@
 //! The HTTP exchange with the API: where a request goes, with which credential, and for how long.
 
 mod address;
+mod body;
 mod client;
 mod credential;
+mod headers;
 mod redirect;
 mod renewal;
 mod reply;
@@ -12,6 +14,7 @@ use std::time::Duration;
 
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{Method, Response, StatusCode};
+use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 pub(crate) use address::{Address, parse_base_url};
@@ -29,6 +32,8 @@ use crate::text::with_causes;
 const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
 /// The longest `Retry-After` that a read waits out, rather than pass it on.
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(5);
+/// Lets a stream that is read up to the time limit hand over what it has.
+const GRACE: Duration = Duration::from_millis(50);
 
 /// The way to the API.
 pub(crate) struct Upstream {
@@ -61,6 +66,8 @@ enum Setback {
     /// Nothing left this process, and trying again would not help.
     Unsendable(String),
     Transport(reqwest::Error),
+    /// The time limit passed.
+    Late,
     /// The reply came, and could not be saved.
     Unsaved(std::io::Error),
 }
@@ -84,8 +91,9 @@ impl Upstream {
         let limit = operation
             .timeout
             .map_or(self.timeout, Duration::from_secs_f64);
+        let deadline = Instant::now() + limit;
         let (cause, may_have_been_sent) =
-            match tokio::time::timeout(limit, self.persist(exchange)).await {
+            match timeout_at(deadline + GRACE, self.persist(exchange, deadline)).await {
                 Ok(Ok(reply)) => return Ok(reply),
                 Ok(Err(Setback::Unsendable(cause))) => (format!("was not sent: {cause}"), false),
                 Ok(Err(Setback::Transport(error))) if error.is_connect() => {
@@ -109,7 +117,7 @@ impl Upstream {
                     format!("was answered, but the file was not saved: {error}"),
                     true,
                 ),
-                Err(_) => (
+                Ok(Err(Setback::Late)) | Err(_) => (
                     format!(
                         "timed out: no whole answer came within {} s",
                         limit.as_secs_f64()
@@ -125,7 +133,7 @@ impl Upstream {
         })
     }
 
-    async fn persist(&self, exchange: &Exchange<'_>) -> Result<Reply, Setback> {
+    async fn persist(&self, exchange: &Exchange<'_>, deadline: Instant) -> Result<Reply, Setback> {
         let mut pauses = RETRY_PAUSES.iter().filter(|_| !exchange.operation.writes());
         loop {
             let pause = pauses.next();
@@ -135,7 +143,7 @@ impl Upstream {
                         tokio::time::sleep(wait).await;
                         continue;
                     }
-                    None => reply::read(response, exchange, self.api).await,
+                    None => reply::read(response, exchange, self.api, deadline).await,
                 },
                 Err(setback) => Err(setback),
             };

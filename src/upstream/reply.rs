@@ -1,20 +1,20 @@
 //! A response, read to its end: text exactly as it came, or the measure of a file.
 
-use std::io::Write;
+use std::path::Path;
 
-use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 use mime::Mime;
 use reqwest::Response;
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use tokio::time::Instant;
 
-use super::{Exchange, Setback};
+use super::body::{Body, End};
+use super::{Exchange, Setback, headers};
+use crate::raw_json;
 use crate::table::{Api, FailureMark};
 
-/// The most text that is held of one response.
-const LONGEST_TEXT: usize = 16 << 20;
+const DESCRIBED: &str = "This is a file, so it is described and not sent. A person can save it with this server's `call --output` command.";
 
 /// What the API answered. It holds no secret of the caller's.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -40,49 +40,45 @@ pub(crate) enum Content {
 }
 
 pub(super) async fn read(
-    mut response: Response,
+    response: Response,
     exchange: &Exchange<'_>,
     api: &Api,
+    deadline: Instant,
 ) -> Result<Reply, Setback> {
     let credential = &exchange.caller.credential;
     let status = response.status().as_u16();
-    let content_type = header_text(response.headers(), CONTENT_TYPE.as_str());
+    let content_type = headers::text(response.headers(), "content-type");
     let media: Option<Mime> = content_type.parse().ok();
-    let mut headers = shown_headers(response.headers(), exchange.operation.method == "HEAD");
+    let mut headers = headers::shown(response.headers(), api, exchange.operation);
     for (_, value) in &mut headers {
         credential.scrub(value);
     }
 
     let mut notice = Map::new();
-    let may_be_text = status >= 300 || !media.as_ref().is_some_and(is_binary);
-    let (start, whole) = if may_be_text {
-        read_start(&mut response).await?
+    let mut body = Body::new(response, deadline);
+    let decoded = if status < 300 && media.as_ref().is_some_and(is_binary) {
+        Err(Vec::new())
     } else {
-        (Vec::new(), false)
+        let (start, end) = body.start().await?;
+        decode(start, media.as_ref(), end, &mut notice).map(|text| (text, end))
     };
-    let text = if may_be_text {
-        decode(start, media.as_ref(), whole, &mut notice)
-    } else {
-        Err(start)
-    };
-    let content = match text {
-        Ok(mut text) => {
-            if !whole {
-                notice.insert(
-                    "cut".into(),
-                    format!("Only the first {LONGEST_TEXT} bytes were read. Ask for less.").into(),
-                );
-            }
+    let (content, end) = match decoded {
+        Ok((text, End::TooLate)) if !is_stream(&text, media.as_ref()) => return Err(Setback::Late),
+        Ok((mut text, end)) => {
             if credential.scrub(&mut text) {
                 notice.insert(
                     "scrubbed".into(),
                     "The answer repeated the credential, which was replaced.".into(),
                 );
             }
-            Content::Text(text)
+            (Content::Text(text), end)
         }
-        Err(start) => measure(start, response, content_type, exchange).await?,
+        Err(start) => {
+            let save_to = exchange.save_to.filter(|_| status < 300);
+            file(start, body, content_type, save_to).await?
+        }
     };
+    notice.extend(shortfall(end).map(|remark| ("incomplete".into(), remark.into())));
     // A redirect that is left standing was not carried out, except the one that says it was.
     let done = status < 300 || status == 304 || status == 303 && exchange.operation.writes();
     let marked = |mark| matches!(&content, Content::Text(text) if is_marked(text, mark));
@@ -96,27 +92,31 @@ pub(super) async fn read(
     })
 }
 
-/// The body up to the limit, and whether that is all of it.
-async fn read_start(response: &mut Response) -> Result<(Vec<u8>, bool), Setback> {
-    let expected = response
-        .content_length()
-        .unwrap_or(0)
-        .min(LONGEST_TEXT as u64);
-    let mut bytes = Vec::with_capacity(expected as usize);
-    while let Some(chunk) = response.chunk().await.map_err(Setback::Transport)? {
-        bytes.extend_from_slice(&chunk);
-        if bytes.len() > LONGEST_TEXT {
-            return Ok((bytes, false));
+fn shortfall(end: End) -> Option<&'static str> {
+    match end {
+        End::Whole => None,
+        End::TooLong => Some(
+            "The response went past the size limit, so only its start was read. Ask the API for less.",
+        ),
+        End::TooLate => {
+            Some("The response had not ended at the time limit. This is what had come by then.")
         }
     }
-    Ok((bytes, true))
+}
+
+/// Whether the start of a body is of use without the rest, as events are and half a document is not.
+fn is_stream(start: &str, media: Option<&Mime>) -> bool {
+    match raw_json::values(start).next() {
+        Some(first) => first.is_some() || !media.is_some_and(|it| has_syntax(it, &["json", "xml"])),
+        None => media.is_some_and(|media| media.subtype() == mime::EVENT_STREAM),
+    }
 }
 
 /// The bytes as text, or back again if they are a file's.
 fn decode(
     bytes: Vec<u8>,
     media: Option<&Mime>,
-    whole: bool,
+    end: End,
     notice: &mut Map<String, Value>,
 ) -> Result<String, Vec<u8>> {
     let charset = media
@@ -129,6 +129,11 @@ fn decode(
     let bytes = match encoding == UTF_8 && (declared || !bytes.contains(&0)) {
         true => match String::from_utf8(bytes) {
             Ok(text) => return Ok(text),
+            // Reading may have stopped within a character.
+            Err(error) if end != End::Whole && error.utf8_error().error_len().is_none() => {
+                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                return Ok(String::from_utf8_lossy(valid).into_owned());
+            }
             Err(error) => error.into_bytes(),
         },
         false => bytes,
@@ -137,7 +142,7 @@ fn decode(
         return Err(bytes);
     }
     let (text, malformed) = encoding.decode_with_bom_removal(&bytes);
-    if malformed && whole {
+    if malformed {
         let remark = format!(
             "Some bytes were not valid {} and are shown as U+FFFD.",
             encoding.name()
@@ -147,45 +152,40 @@ fn decode(
     Ok(text.into_owned())
 }
 
-/// Counts a file's bytes without holding them, and saves them if that was asked for.
-async fn measure(
+/// Measures a file, or saves it if that was asked for.
+async fn file(
     start: Vec<u8>,
-    mut response: Response,
+    body: Body,
     content_type: String,
-    exchange: &Exchange<'_>,
-) -> Result<Content, Setback> {
-    let save_to = exchange.save_to.filter(|_| response.status().is_success());
-    let mut file = save_to
-        .map(std::fs::File::create)
-        .transpose()
-        .map_err(Setback::Unsaved)?;
-    let (mut size_bytes, mut next) = (0, Some(Bytes::from(start)));
-    while let Some(chunk) = next {
-        size_bytes += chunk.len() as u64;
-        if let Some(file) = &mut file {
-            file.write_all(&chunk).map_err(Setback::Unsaved)?;
-        }
-        next = response.chunk().await.map_err(Setback::Transport)?;
-    }
-    let note = match save_to {
-        _ if size_bytes == 0 => return Ok(Content::Text(String::new())),
-        Some(path) => format!("Saved to {}.", path.display()),
-        None => "This is a file, so it is described and not sent. A person can save it with this server's `call --output` command.".into(),
+    save_to: Option<&Path>,
+) -> Result<(Content, End), Setback> {
+    let ((size_bytes, end), note) = match save_to {
+        Some(path) => (
+            body.save(start, path).await?,
+            format!("Saved to {}.", path.display()),
+        ),
+        None => (body.measure(start.len() as u64).await?, DESCRIBED.into()),
     };
-    Ok(Content::File {
-        content_type,
-        size_bytes,
-        note,
-    })
+    let content = match size_bytes {
+        0 => Content::Text(String::new()),
+        _ => Content::File {
+            content_type,
+            size_bytes,
+            note,
+        },
+    };
+    Ok((content, end))
 }
 
 fn is_text(media: &Mime) -> bool {
-    let syntax = media.suffix().unwrap_or(media.subtype()).as_str();
     media.type_() == mime::TEXT
         || media.get_param(mime::CHARSET).is_some()
-        || ["json", "xml", "yaml"]
-            .iter()
-            .any(|name| syntax.ends_with(name))
+        || has_syntax(media, &["json", "xml", "yaml"])
+}
+
+fn has_syntax(media: &Mime, names: &[&str]) -> bool {
+    let syntax = media.suffix().unwrap_or(media.subtype()).as_str();
+    names.iter().any(|name| syntax.ends_with(name))
 }
 
 /// The types that are files whatever their bytes. Unknown types are judged by their bytes.
@@ -198,24 +198,6 @@ fn is_binary(media: &Mime) -> bool {
         || ["vnd.ms-", "vnd.openxmlformats", "vnd.oasis"]
             .iter()
             .any(|family| media.subtype().as_str().starts_with(family))
-}
-
-/// Where a new or moved resource is, and when to come back. The answer to HEAD is its headers.
-fn shown_headers(headers: &HeaderMap, head: bool) -> Vec<(String, String)> {
-    let shown =
-        |name: &&str| matches!(*name, "location" | "retry-after") || head && *name != "set-cookie";
-    let names = headers.keys().map(|name| name.as_str()).filter(shown);
-    names
-        .map(|name| (name.to_owned(), header_text(headers, name)))
-        .collect()
-}
-
-fn header_text(headers: &HeaderMap, name: &str) -> String {
-    let values = headers
-        .get_all(name)
-        .iter()
-        .map(|value| String::from_utf8_lossy(value.as_bytes()));
-    values.collect::<Vec<_>>().join(", ")
 }
 
 fn is_marked(text: &str, mark: &FailureMark) -> bool {

@@ -1,0 +1,95 @@
+//! Reads a response's body within limits of size and time, since some never end.
+
+use std::io::Write;
+use std::path::Path;
+
+use bytes::Bytes;
+use reqwest::Response;
+use tokio::time::{Instant, timeout_at};
+
+use super::Setback;
+
+/// The most that is held of one response.
+const LONGEST_TEXT: usize = 16 << 20;
+/// The most that is counted of a file which is not being saved.
+const LONGEST_COUNT: u64 = 2 << 30;
+
+/// Why reading stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum End {
+    Whole,
+    TooLong,
+    TooLate,
+}
+
+pub(super) struct Body {
+    response: Response,
+    deadline: Instant,
+    /// The length that the API announced. A stream has none.
+    pub length: Option<u64>,
+}
+
+impl Body {
+    pub fn new(response: Response, deadline: Instant) -> Self {
+        Body {
+            length: response.content_length(),
+            response,
+            deadline,
+        }
+    }
+
+    /// As much as may be held, or a little more.
+    pub async fn start(&mut self) -> Result<(Vec<u8>, End), Setback> {
+        let expected = self.length.unwrap_or(0).min(LONGEST_TEXT as u64);
+        let mut bytes = Vec::with_capacity(expected as usize);
+        while bytes.len() <= LONGEST_TEXT {
+            match self.next().await? {
+                Ok(chunk) => bytes.extend_from_slice(&chunk),
+                Err(end) => return Ok((bytes, end)),
+            }
+        }
+        Ok((bytes, End::TooLong))
+    }
+
+    /// The size of a body of which `counted` bytes have been read. None of it is held.
+    pub async fn measure(mut self, mut counted: u64) -> Result<(u64, End), Setback> {
+        // A short file is read all the same, which keeps the connection for the next call.
+        if let Some(length) = self.length.filter(|length| *length > LONGEST_TEXT as u64) {
+            return Ok((length, End::Whole));
+        }
+        while counted <= LONGEST_COUNT {
+            match self.next().await? {
+                Ok(chunk) => counted += chunk.len() as u64,
+                Err(end) => return Ok((counted, end)),
+            }
+        }
+        Ok((counted, End::TooLong))
+    }
+
+    /// Writes `start` and the rest to a file, and returns its size.
+    pub async fn save(mut self, start: Vec<u8>, path: &Path) -> Result<(u64, End), Setback> {
+        let mut file = std::fs::File::create(path).map_err(Setback::Unsaved)?;
+        let (mut size, mut chunk) = (0, Bytes::from(start));
+        loop {
+            file.write_all(&chunk).map_err(Setback::Unsaved)?;
+            size += chunk.len() as u64;
+            chunk = match self.next().await? {
+                Ok(chunk) => chunk,
+                Err(end) => return Ok((size, end)),
+            };
+        }
+    }
+
+    /// The next chunk, or why there is none. A body that falls short of its length is a fault.
+    async fn next(&mut self) -> Result<Result<Bytes, End>, Setback> {
+        // A time-out alone would never end a stream that always has a chunk ready.
+        let is_due = Instant::now() >= self.deadline;
+        match timeout_at(self.deadline, self.response.chunk()).await {
+            Ok(Ok(None)) => Ok(Err(End::Whole)),
+            Ok(Ok(Some(chunk))) if !is_due => Ok(Ok(chunk)),
+            Ok(Err(error)) => Err(Setback::Transport(error)),
+            _ if self.length.is_some() => Err(Setback::Late),
+            _ => Ok(Err(End::TooLate)),
+        }
+    }
+}
