@@ -43,12 +43,12 @@ enum Action {
     },
 }
 
-/// Runs the command with the arguments of this process.
-pub fn main() -> ExitCode {
+/// Runs the command with the arguments of this process. `pinned` is the API of its demo.
+pub fn main(pinned: &'static crate::Api) -> ExitCode {
     let outcome = match Command::parse().action {
         Action::Build(arguments) => build::run(&arguments),
         Action::Check(arguments) => check::run(&arguments),
-        Action::Demo(arguments) => demo::run(&arguments),
+        Action::Demo(arguments) => demo::run(&arguments, pinned),
         Action::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

@@ -1,0 +1,151 @@
+//! Plays a short conversation with the demo's server, and says how to have one of your own.
+
+use std::process::ExitCode;
+use std::{env, fs, process};
+
+use serde_json::{Value, json};
+
+use super::assistant::{Assistant, Settings};
+use crate::command::{Error, output};
+use crate::demo::PEOPLE;
+
+/// The most characters of a block that are shown.
+const SHOWN: usize = 1000;
+
+pub fn run() -> Result<ExitCode, Error> {
+    let settings = Settings {
+        command: env::current_exe()?,
+        args: &["demo", "server", "--allow-write", "Leads"],
+        env: [
+            ("WHOLEAPI_DEMO_TOKEN", PEOPLE[0].key),
+            ("WHOLEAPI_DEMO_VERTICAL", "dealership"),
+        ]
+        .into(),
+    };
+    let state = env::temp_dir().join(format!("wholeapi-demo-{}", process::id()));
+    fs::create_dir(&state).map_err(|error| format!("cannot make {}: {error}", state.display()))?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let played = runtime.block_on(async {
+        let assistant = Assistant::connect(&settings, &state).await?;
+        let played = play(&assistant).await;
+        assistant.leave().await.and(played)
+    });
+    fs::remove_dir_all(&state)?;
+    played?;
+
+    output::print(format!(
+        "\nTo let your own assistant try, add this to .mcp.json (Claude Code), \
+         claude_desktop_config.json\n(Claude Desktop) or ~/.cursor/mcp.json (Cursor), \
+         and ask it \"Which leads are open?\"\n\n{:#}\n\n\
+         For your own API: wholeapi build openapi.yaml -o my-server",
+        json!({"mcpServers": {"demo": settings}})
+    ))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn play(assistant: &Assistant) -> Result<(), Error> {
+    let tools = assistant.tools().await?;
+    let names: Vec<_> = tools.iter().map(|tool| &*tool.name).collect();
+    output::print(format!(
+        "An MCP client has started the server of a made-up CRM, with writes granted for leads.\n\
+         Its tools take {} bytes of context: {}.\n\
+         The task: \"Priya Nair is after a van. Add her as a lead.\"",
+        serde_json::to_vec(&tools)?.len(),
+        names.join(", ")
+    ))?;
+    let mut scene = Scene { assistant, step: 0 };
+
+    let search = json!({"query": "add a lead", "limit": 2});
+    scene
+        .show(
+            "Find the operation.",
+            "search_operations",
+            search,
+            Meant::Answer,
+        )
+        .await?;
+    let describe = json!({"operation_id": "leads_create"});
+    scene
+        .show(
+            "Read what it takes.",
+            "describe_operation",
+            describe,
+            Meant::Answer,
+        )
+        .await?;
+
+    let look_up = |params| json!({"operation_id": "contacts_list", "params": params});
+    let caption = "Look her up. A misspelt filter is refused, never dropped in silence.";
+    scene
+        .call(
+            caption,
+            look_up(json!({"q": "Priya", "ctiy": "Riverton"})),
+            Meant::Refusal,
+        )
+        .await?;
+    let caption = "Put right, the call returns the API's own answer.";
+    let found = scene
+        .call(
+            caption,
+            look_up(json!({"q": "Priya", "city": "Riverton"})),
+            Meant::Answer,
+        )
+        .await?;
+    let contact = &serde_json::from_str::<Value>(&found)?["data"][0]["id"];
+
+    let write =
+        json!({"operation_id": "leads_create", "body": {"contact_id": contact, "title": "Van"}});
+    scene.call("Write.", write, Meant::Answer).await?;
+
+    let delete = json!({"operation_id": "contact_delete", "params": {"id": contact}});
+    let caption = "A write that was not granted is not there at all.";
+    scene.call(caption, delete, Meant::Refusal).await.map(drop)
+}
+
+/// What a step is there to show. The tour stops at anything else, so no caption is untrue.
+#[derive(PartialEq)]
+enum Meant {
+    Answer,
+    Refusal,
+}
+
+struct Scene<'a> {
+    assistant: &'a Assistant,
+    step: usize,
+}
+
+impl Scene<'_> {
+    async fn call(
+        &mut self,
+        caption: &str,
+        arguments: Value,
+        meant: Meant,
+    ) -> Result<String, Error> {
+        self.show(caption, "call_operation", arguments, meant).await
+    }
+
+    /// Prints one use of a tool, and returns the answer's first block.
+    async fn show(
+        &mut self,
+        caption: &str,
+        tool: &'static str,
+        arguments: Value,
+        meant: Meant,
+    ) -> Result<String, Error> {
+        self.step += 1;
+        output::print(format!("\n{}. {caption}\n> {tool} {arguments}", self.step))?;
+        let answer = self.assistant.call(tool, arguments).await?;
+        for block in &answer.blocks {
+            output::print(match block.char_indices().nth(SHOWN) {
+                Some((end, _)) => format!("< {}… ({} bytes in all)", &block[..end], block.len()),
+                None => format!("< {block}"),
+            })?;
+        }
+        if answer.is_error != (meant == Meant::Refusal) {
+            return Err(format!("step {} of the demo went wrong", self.step).into());
+        }
+        Ok(answer.blocks.into_iter().next().unwrap_or_default())
+    }
+}
