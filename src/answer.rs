@@ -10,6 +10,8 @@ pub(crate) struct Answer {
     /// Shown as a second block unless it is empty.
     pub notice: Map<String, Value>,
     pub is_error: bool,
+    /// The status that the API answered with, if it did.
+    pub status: Option<u16>,
 }
 
 impl Answer {

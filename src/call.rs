@@ -21,6 +21,8 @@ pub(crate) struct Call {
     pub idempotency_key: Option<String>,
     pub fields: Vec<String>,
     pub cursor: Option<String>,
+    /// Whether a long answer stays in one piece, as that of a resource must.
+    pub whole: bool,
     /// Where to save the answer. Only the `call` subcommand sets it.
     pub save_to: Option<PathBuf>,
 }
@@ -70,7 +72,9 @@ impl Service {
             .map_err(Answer::error)?;
         let request = request::build(self.api, operation, &mut call.params, &mut call.body)
             .map_err(|faults| Answer::refusal(operation.id, &faults))?;
-        if caller.catalogue.is_closed(operation.method, &request.path) {
+        if operation.outside.is_none()
+            && caller.catalogue.is_closed(operation.method, &request.path)
+        {
             return Err(Answer::error(format!(
                 "Unknown operation: these path values lead to another route than {}. Nothing was sent.",
                 operation.route()

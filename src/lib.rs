@@ -35,6 +35,7 @@ mod present;
 mod rate_limit;
 mod raw_json;
 mod request;
+mod resources;
 #[doc(hidden)]
 pub mod search;
 mod service;

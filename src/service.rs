@@ -5,11 +5,13 @@ use tokio::sync::RwLock;
 use crate::rate_limit::RateLimit;
 use crate::store::Store;
 use crate::table::Api;
+use crate::tools::Toolbox;
 use crate::upstream::Upstream;
 
 /// One running server's API, connections and settings.
 pub(crate) struct Service {
     pub api: &'static Api,
+    pub tools: Toolbox,
     pub upstream: Upstream,
     pub store: Store,
     /// The most bytes of a body that one answer shows.

@@ -40,6 +40,16 @@ pub struct Api {
     pub index: Index,
     /// What `describe_operation` answers.
     pub contracts: &'static [u8],
+    /// The config's typed tools, as JSON.
+    pub config_tools: &'static str,
+    /// The typed tool of each operation, as JSON.
+    pub each_tools: &'static str,
+    /// Whether the `whoami` tool is offered.
+    pub whoami: bool,
+    /// Whether the `now` tool is offered.
+    pub now: bool,
+    /// The config's resources.
+    pub resources: &'static [Resource],
     /// The match arms: checks the arguments of the operation at a position, and drafts its request.
     pub dispatch: fn(usize, &Arguments, &mut Draft),
 }
@@ -98,6 +108,8 @@ pub struct Operation {
     pub server: Option<&'static Server>,
     /// Where the credential goes.
     pub credential: &'static [Placement],
+    /// Present if it is an endpoint outside the API, whose own secret takes the credential's place.
+    pub outside: Option<Outside>,
     /// One line.
     pub summary: &'static str,
     /// The first is the one shown.
@@ -140,6 +152,7 @@ impl Operation {
         fixed_query: "",
         server: None,
         credential: &[Placement::Bearer],
+        outside: None,
         summary: "",
         tags: &[],
         tier: None,
@@ -166,6 +179,13 @@ impl Operation {
     pub fn route(&self) -> Route {
         Route(self.method, self.path)
     }
+}
+
+/// What sets an endpoint outside the API apart from its operations.
+#[derive(Clone, Copy)]
+pub struct Outside {
+    /// Whether it is offered.
+    pub active: bool,
 }
 
 /// What an operation does to the API's state.
@@ -306,4 +326,33 @@ pub struct BodyField {
     pub content_type: Option<&'static str>,
     /// Whether it is a file, or a list of files.
     pub file: bool,
+}
+
+/// A Markdown resource.
+pub struct Resource {
+    /// Its address.
+    pub uri: &'static str,
+    /// What a client shows.
+    pub name: &'static str,
+    /// What it holds.
+    pub description: &'static str,
+    /// Its text, piece by piece.
+    pub sections: &'static [Section],
+}
+
+/// A piece of a resource.
+pub enum Section {
+    /// Markdown.
+    Text(&'static str),
+    /// The answer of a read.
+    Read {
+        /// The heading above it.
+        heading: &'static str,
+        /// The operation's position.
+        operation: usize,
+        /// The call's `params`, as JSON.
+        params: &'static str,
+        /// The call's `fields`.
+        fields: &'static [&'static str],
+    },
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::config::Config;
 use crate::diagnostics::{Diagnostics, Place};
 use crate::load::{self, Sources};
-use crate::{Report, cargo, emit, ir, lower};
+use crate::{Report, cargo, emit, ir, lower, surface};
 
 /// The config that is read when none is named, if it is beside the document.
 const DEFAULT_CONFIG: &str = "wholeapi.toml";
@@ -107,12 +107,20 @@ impl Builder {
             .map(|name| config_folder.join(&**name))
             .collect();
 
+        let files = config.resources.iter().filter_map(|resource| {
+            let name = resource.file.as_ref()?;
+            let file =
+                sources.read(&config_folder.join(&**name), name.place(), &mut diagnostics)?;
+            Some((name.as_str(), sources.get(file).text.clone()))
+        });
+        let files = files.collect();
+
         let api =
             load::load(&self.document, &overlays, &mut sources, &mut diagnostics).map(|document| {
-                ir::Api {
-                    hash: document.hash,
-                    ..lower::lower(&document.root, &config, &mut diagnostics)
-                }
+                let mut api = lower::lower(&document.root, &config, &mut diagnostics);
+                api.hash = document.hash;
+                surface::add(&mut api, &config, &files, &mut diagnostics);
+                api
             });
         let api = api.filter(|_| !diagnostics.has_errors());
         let report = Report::new(diagnostics, &sources, config_file);

@@ -23,6 +23,7 @@ pub mod load;
 pub mod lower;
 mod package;
 mod report;
+pub mod surface;
 
 pub use builder::{Builder, Lowered, write_if_changed};
 pub use package::{PACKAGE, Package};

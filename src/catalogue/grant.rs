@@ -14,6 +14,8 @@ pub(crate) struct Grant {
     /// `None` where they are not known, so that they filter nothing.
     pub scopes: Option<BTreeSet<String>>,
     pub vertical: Option<String>,
+    /// Opens the outside endpoints that are not active yet. Only the `test` command sets it.
+    pub inactive: bool,
 }
 
 /// Where a credential may write.
@@ -31,7 +33,13 @@ impl Grant {
             Effect::Destroy if self.no_destructive => false,
             Effect::Write | Effect::Destroy => self.writes.include(operation),
         };
-        may_act && self.is_in_vertical(operation.verticals) && self.holds_one_of(operation.scopes)
+        let is_active = operation
+            .outside
+            .is_none_or(|outside| outside.active || self.inactive);
+        may_act
+            && is_active
+            && self.is_in_vertical(operation.verticals)
+            && self.holds_one_of(operation.scopes)
     }
 
     /// Whether the credential's vertical is among these. No entry means every vertical.

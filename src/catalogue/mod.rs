@@ -102,8 +102,9 @@ impl Catalogue {
             return false;
         };
         let open = || {
-            let same_method =
-                |operation: &&Operation| routes::handler_method(operation.method) == method;
+            let same_method = |operation: &&Operation| {
+                operation.outside.is_none() && routes::handler_method(operation.method) == method
+            };
             self.operations()
                 .filter(same_method)
                 .map(|operation| operation.path)
@@ -120,7 +121,7 @@ impl Catalogue {
                 .api
                 .operations
                 .iter()
-                .filter(|operation| !self.offers(operation));
+                .filter(|operation| operation.outside.is_none() && !self.offers(operation));
             let mut closed = HashMap::<_, Vec<_>>::new();
             for route in self
                 .api

@@ -2,6 +2,7 @@
 
 mod client_config;
 mod doctor;
+mod endpoint;
 mod options;
 mod tools;
 
@@ -47,6 +48,8 @@ enum Command {
     Config(client_config::Config),
     /// Check the API's address and the credential, without writing to the API
     Doctor(doctor::Doctor),
+    /// Try an outside endpoint, active or not
+    Test(endpoint::Test),
 }
 
 /// Runs a server with the process's arguments. This is all that a server's `main` does.
@@ -132,6 +135,7 @@ async fn serve(
             Some(Command::Describe(describe)) => describe.run(&service, &caller),
             Some(Command::Call(call)) => call.run(&service, &caller).await,
             Some(Command::Doctor(doctor)) => doctor.run(&service, &caller, options).await,
+            Some(Command::Test(test)) => test.run(&service, options.caller(&service)?).await,
             Some(Command::Config(_)) => unreachable!("it needs no service"),
         }
     };

@@ -9,6 +9,7 @@ use reqwest::header::HeaderName;
 use reqwest::{Certificate, Identity};
 use url::Url;
 
+use super::endpoint;
 use crate::caller::Caller;
 use crate::catalogue::{Catalogue, Grant, Writes};
 use crate::rate_limit::RateLimit;
@@ -16,6 +17,7 @@ use crate::service::Service;
 use crate::store::Store;
 use crate::table::Api;
 use crate::text::{listed, with_causes};
+use crate::tools::{Surface, Toolbox};
 use crate::upstream::{
     Address, ClientCredentials, Clients, Credential, Secret, Token, Upstream, parse_base_url,
 };
@@ -28,6 +30,9 @@ pub(crate) struct Options {
     /// Sets a variable of the document's server URL
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     pub server_var: Vec<(String, String)>,
+    /// Replaces the scheme, host and port of an outside endpoint
+    #[arg(long, value_name = "NAME=URL", value_parser = assignment)]
+    pub endpoint_origin: Vec<(String, String)>,
     /// The variable that holds the credential [default: WHOLEAPI_<NAME>_TOKEN]
     #[arg(long, value_name = "VAR", conflicts_with = "token_file")]
     pub token_env: Option<String>,
@@ -66,6 +71,10 @@ pub(crate) struct Options {
     #[arg(long, value_name = "NAME")]
     pub vertical: Option<String>,
 
+    /// How the operations are offered
+    #[arg(long, value_enum, default_value_t = Surface::Generic)]
+    pub tools: Surface,
+
     /// Calls a second for each caller
     #[arg(long, value_name = "N|off", default_value = "100", value_parser = rate)]
     pub rate_limit: Rate,
@@ -89,12 +98,14 @@ impl Options {
         let upstream = Upstream {
             api,
             address: self.address(api)?,
+            senders: endpoint::senders(api),
             clients: self.clients()?,
             connect_timeout: self.connect_timeout,
             timeout: self.timeout,
         };
         Ok(Service {
             api,
+            tools: Toolbox::new(api, self.tools),
             upstream,
             store: Store::from_env(&api.slug()),
             longest_answer: self.answer_limit as usize,
@@ -140,6 +151,7 @@ impl Options {
             no_destructive: self.no_destructive,
             scopes: self.scopes.as_ref().map(held),
             vertical: self.vertical.clone(),
+            inactive: false,
         })
     }
 
@@ -171,6 +183,7 @@ impl Options {
         Ok(Address {
             base_url: base_url.map_err(|error| format!("--base-url: {error}"))?,
             variables: self.server_var.clone(),
+            origins: endpoint::origins(api, &self.endpoint_origin)?,
         })
     }
 

@@ -119,7 +119,7 @@ impl Call {
             "fields": self.fields,
             "cursor": self.cursor,
         });
-        let mut call = match tools::call::arguments(input(arguments)) {
+        let mut call = match tools::call::arguments(tools::call::NAME, input(arguments)) {
             Ok(call) => call,
             Err(refusal) => return print(refusal),
         };

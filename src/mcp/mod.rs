@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ServerCapabilities,
+    ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -16,7 +18,7 @@ pub(crate) use stdio::serve as serve_stdio;
 use crate::caller::Caller;
 use crate::service::Service;
 use crate::text::excerpt;
-use crate::tools;
+use crate::{resources, tools};
 
 /// Answers MCP requests for one caller.
 #[derive(Clone)]
@@ -28,17 +30,27 @@ pub(crate) struct Handler {
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let api = self.service.api;
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.resources = (!api.resources.is_empty()).then(Default::default);
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(api.slug(), api.version).with_title(api.name))
-            .with_instructions(tools::instructions(&self.caller))
+            .with_instructions(self.service.tools.instructions(&self.caller.catalogue))
     }
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let mut list = ListToolsResult::with_all_items(tools::list(&self.caller));
+        let start = page
+            .and_then(|page| page.cursor)
+            .filter(|cursor| !cursor.is_empty())
+            .map_or(Ok(0), |cursor| cursor.parse());
+        let start =
+            start.map_err(|_| ErrorData::invalid_params("Not a cursor of this list", None))?;
+        let (tools, next) = self.service.tools.list(&self.caller.catalogue, start);
+        let mut list = ListToolsResult::with_all_items(tools);
+        list.next_cursor = next.map(|next| next.to_string());
         list.cache_scope = Some(CacheScope::Private);
         Ok(list)
     }
@@ -56,5 +68,47 @@ impl ServerHandler for Handler {
                 None,
             )),
         }
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let listed = resources::offered(&self.caller.catalogue).map(|resource| {
+            let mut entry =
+                Resource::new(resource.uri, resource.name).with_mime_type(resources::MEDIA_TYPE);
+            entry.description =
+                Some(resource.description.to_owned()).filter(|text| !text.is_empty());
+            entry
+        });
+        let mut list = ListResourcesResult::with_all_items(listed.collect());
+        list.cache_scope = Some(CacheScope::Private);
+        Ok(list)
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let unknown = || {
+            ErrorData::resource_not_found(
+                format!("Unknown resource `{}`", excerpt(&request.uri)),
+                None,
+            )
+        };
+        let resource = resources::offered(&self.caller.catalogue)
+            .find(|resource| resource.uri == request.uri)
+            .ok_or_else(unknown)?;
+        let text = resources::read(&self.service, &self.caller, resource).await;
+        let contents = ResourceContents::text(
+            text.map_err(|error| ErrorData::internal_error(error, None))?,
+            resource.uri,
+        );
+        let mut result =
+            ReadResourceResult::new(vec![contents.with_mime_type(resources::MEDIA_TYPE)]);
+        result.cache_scope = Some(CacheScope::Private);
+        Ok(result.into())
     }
 }

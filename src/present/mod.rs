@@ -75,7 +75,7 @@ impl Presenter<'_> {
             notice.insert("status".into(), status.into());
         }
         self.note_headers(headers, &mut notice);
-        if text.len() > self.service.longest_answer {
+        if text.len() > self.service.longest_answer && !self.call.whole {
             text = Box::pin(self.first_piece(&text, &mut notice)).await;
         }
         if failed {
@@ -85,6 +85,7 @@ impl Presenter<'_> {
             text,
             notice,
             is_error: failed,
+            status: Some(status),
         }
     }
 

@@ -1,38 +1,97 @@
-//! `call_operation`
+//! `call_operation`, and its two halves: `read_operation` and `write_operation`.
 
-use rmcp::model::Tool;
+use std::sync::Arc;
+
+use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::json;
 
-use super::{Input, annotations, input_schema};
+use super::{Input, input_schema};
 use crate::answer::Answer;
 use crate::call::Call;
+use crate::caller::Caller;
 use crate::catalogue::Catalogue;
 use crate::present::MOST_FIELDS;
+use crate::service::Service;
 use crate::table::Operation;
 
 pub(crate) const NAME: &str = "call_operation";
 
-pub(super) fn tool(api_name: &str, catalogue: &Catalogue) -> Tool {
-    let description =
-        format!("Call an operation of {api_name}. The first block of the answer is the API's own.");
-    let properties = json!({
-        "operation_id": {"type": "string"},
-        "params": {"type": "object", "description": "Path, query, header and cookie parameters"},
-        "body": {"type": "object", "description": "Or the array, string or JSON text that it takes"},
-        "idempotency_key": {"type": "string", "description": "An identical write is replayed, not sent. A new key sends it again"},
-        "fields": {"type": "array", "items": {"type": "string"}, "description": "Keep only these, such as \"items.id\""},
-        "cursor": {"type": "string", "description": "Reads on in a long answer"},
-    });
-    Tool::new(
-        NAME,
-        description,
-        input_schema(properties, &["operation_id"]),
-    )
-    .with_title("Call an operation")
-    .with_annotations(annotations(catalogue.operations().any(Operation::writes)))
+/// A tool that calls an operation by its id, and which operations it lets through.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Door {
+    Any,
+    Reads,
+    Writes,
 }
 
-pub(crate) fn arguments(mut input: Input) -> Result<Call, Answer> {
+impl Door {
+    pub fn name(self) -> &'static str {
+        match self {
+            Door::Any => NAME,
+            Door::Reads => "read_operation",
+            Door::Writes => "write_operation",
+        }
+    }
+
+    pub fn tool(self, api_name: &str, catalogue: &Catalogue) -> Tool {
+        let title = match self {
+            Door::Any => "Call an operation",
+            Door::Reads => "Call a read operation",
+            Door::Writes => "Call a write operation",
+        };
+        let description =
+            format!("{title} of {api_name}. The first block of the answer is the API's own.");
+        let mut properties = rmcp::model::object(json!({
+            "operation_id": {"type": "string"},
+            "params": {"type": "object", "description": "Path, query, header and cookie parameters"},
+            "body": {"type": "object", "description": "Or the array, string or JSON text that it takes"},
+            "idempotency_key": {"type": "string", "description": "An identical write is replayed, not sent. A new key sends it again"},
+            "fields": {"type": "array", "items": {"type": "string"}, "description": "Keep only these, such as \"items.id\""},
+            "cursor": {"type": "string", "description": "Reads on in a long answer"},
+        }));
+        properties.retain(|name, _| self != Door::Reads || name != "idempotency_key");
+        // In MCP, "destructive" covers every write that does more than add, so any write may be.
+        let writes = self != Door::Reads && catalogue.operations().any(Operation::writes);
+        Tool::new(
+            self.name(),
+            description,
+            input_schema(properties.into(), &["operation_id"]),
+        )
+        .with_title(title)
+        .with_annotations(
+            ToolAnnotations::new()
+                .read_only(!writes)
+                .destructive(writes),
+        )
+    }
+
+    pub async fn run(
+        self,
+        service: &Arc<Service>,
+        caller: &Arc<Caller>,
+        input: Input,
+    ) -> Result<Answer, Answer> {
+        let call = arguments(self.name(), input)?;
+        let (effect, door) = match (
+            self,
+            caller
+                .catalogue
+                .get(&call.operation_id)
+                .map(Operation::writes),
+        ) {
+            (Door::Reads, Some(true)) => ("writes", Door::Writes),
+            (Door::Writes, Some(false)) => ("only reads", Door::Reads),
+            _ => return Ok(service.call(caller, call).await),
+        };
+        Err(Answer::error(format!(
+            "Nothing was sent: {} {effect}. Call it with {}.",
+            call.operation_id,
+            door.name()
+        )))
+    }
+}
+
+pub(crate) fn arguments(tool: &str, mut input: Input) -> Result<Call, Answer> {
     let mut call = Call {
         operation_id: input.required_string("operation_id"),
         params: input.object("params"),
@@ -40,11 +99,11 @@ pub(crate) fn arguments(mut input: Input) -> Result<Call, Answer> {
         idempotency_key: input.string("idempotency_key"),
         fields: input.strings("fields"),
         cursor: input.string("cursor"),
-        save_to: None,
+        ..Call::default()
     };
     call.fields.retain(|path| !path.trim().is_empty());
     if call.fields.len() > MOST_FIELDS {
         input.fault(format!("fields: may have {MOST_FIELDS} paths at most"));
     }
-    input.finish(NAME).map(|()| call)
+    input.finish(tool).map(|()| call)
 }

@@ -30,12 +30,11 @@ pub(crate) fn run(service: &Service, caller: &Caller, mut input: Input) -> Resul
     let (name, part) = (input.required_string("operation_id"), input.string("part"));
     input.finish(NAME)?;
     let operation = caller.catalogue.find(&name).map_err(Answer::error)?;
-    let server = operation.server.unwrap_or(&service.api.server);
-    let url = service
-        .upstream
-        .address
-        .prefix(server, &caller.credential.variables)
-        + operation.path;
+    let url =
+        service
+            .upstream
+            .address
+            .whole_path(service.api, operation, &caller.credential.variables);
     let contract = crate::contract::describe(
         service.api.contracts,
         operation.position,

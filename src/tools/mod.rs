@@ -1,11 +1,13 @@
 //! The tools: what a caller is shown, and which code answers each.
 
+mod builtin;
 pub(crate) mod call;
 pub(crate) mod describe;
 mod input;
 pub(crate) mod search;
+mod typed;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::Value;
@@ -14,34 +16,129 @@ pub(crate) use input::Input;
 
 use crate::answer::Answer;
 use crate::caller::Caller;
+use crate::catalogue::Catalogue;
 use crate::service::Service;
-use crate::table::Operation;
+use crate::table::{Api, Operation};
 use crate::text::excerpt;
+use call::Door;
+use typed::TypedTools;
 
-/// The caller's tools.
-pub(crate) fn list(caller: &Caller) -> Vec<Tool> {
-    let api_name = excerpt(caller.catalogue.api.name);
-    vec![
-        search::tool(&api_name),
-        describe::tool(),
-        call::tool(&api_name, &caller.catalogue),
-    ]
+/// The most tools on a page of the list.
+const PAGE_LENGTH: usize = 500;
+
+/// How the operations are offered.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum Surface {
+    /// Three tools: search, describe and call
+    Generic,
+    /// Calls go through read_operation and write_operation, so reads need no prompt
+    Split,
+    /// One typed tool for each operation
+    Each,
 }
 
-/// What an assistant is told once, on connecting.
-pub(crate) fn instructions(caller: &Caller) -> String {
-    let writes = match caller.catalogue.operations().any(Operation::writes) {
-        true => "Only the writes that the user has granted are listed.",
-        false => "This connection is read-only: the user has granted no writes.",
-    };
-    format!(
-        "These tools reach {}.\n\
-         1. search_operations finds an operation by what it does.\n\
-         2. describe_operation shows what it takes.\n\
-         3. call_operation calls it. `fields` keeps a long answer short.\n\
-         {writes}",
-        excerpt(caller.catalogue.api.name)
-    )
+/// A server's tools, of which each caller sees those that their catalogue allows.
+pub(crate) struct Toolbox {
+    api: &'static Api,
+    surface: Surface,
+    typed: OnceLock<Vec<TypedTools>>,
+}
+
+impl Toolbox {
+    pub fn new(api: &'static Api, surface: Surface) -> Self {
+        Toolbox {
+            api,
+            surface,
+            typed: OnceLock::new(),
+        }
+    }
+
+    /// A page of the caller's tools, and where the next starts.
+    pub fn list(&self, catalogue: &Catalogue, start: usize) -> (Vec<Tool>, Option<usize>) {
+        let api_name = excerpt(self.api.name);
+        let mut plain = Vec::new();
+        if self.surface != Surface::Each {
+            plain.extend([search::tool(&api_name), describe::tool()]);
+        }
+        plain.extend(
+            self.doors(catalogue)
+                .map(|door| door.tool(&api_name, catalogue)),
+        );
+        plain.extend(builtin::tools(self.api));
+        let typed: Vec<_> = self
+            .typed()
+            .flat_map(|tools| tools.offered(catalogue))
+            .collect();
+
+        let end = start.saturating_add(PAGE_LENGTH);
+        let next = (end < plain.len() + typed.len()).then_some(end);
+        let announced = typed
+            .iter()
+            .skip(start.saturating_sub(plain.len()))
+            .map(|tool| tool.announce());
+        (
+            plain
+                .into_iter()
+                .skip(start)
+                .chain(announced)
+                .take(PAGE_LENGTH)
+                .collect(),
+            next,
+        )
+    }
+
+    /// What an assistant is told once, on connecting.
+    pub fn instructions(&self, catalogue: &Catalogue) -> String {
+        let may_write = catalogue.operations().any(Operation::writes);
+        let steps = |call: &str| {
+            format!(
+                "1. search_operations finds an operation by what it does.\n\
+                 2. describe_operation shows what it takes.\n\
+                 3. {call} `fields` keeps a long answer short.\n"
+            )
+        };
+        let steps = match self.surface {
+            Surface::Generic => steps("call_operation calls it."),
+            Surface::Split if may_write => {
+                steps("read_operation calls it, or write_operation if it writes.")
+            }
+            Surface::Split => steps("read_operation calls it."),
+            Surface::Each => String::new(),
+        };
+        let writes = match may_write {
+            true => "Only the writes that the user has granted are listed.",
+            false => "This connection is read-only: the user has granted no writes.",
+        };
+        format!(
+            "These tools reach {}.\n{steps}{writes}",
+            excerpt(self.api.name)
+        )
+    }
+
+    /// The tools that call any operation by its id.
+    fn doors(&self, catalogue: &Catalogue) -> impl Iterator<Item = Door> {
+        let doors: &[Door] = match self.surface {
+            Surface::Generic => &[Door::Any],
+            Surface::Split => &[Door::Reads, Door::Writes],
+            Surface::Each => &[],
+        };
+        doors
+            .iter()
+            .copied()
+            .filter(|door| *door != Door::Writes || catalogue.operations().any(Operation::writes))
+    }
+
+    fn typed(&self) -> impl Iterator<Item = &TypedTools> {
+        let each = (self.surface == Surface::Each).then_some(self.api.each_tools);
+        let read = || {
+            [self.api.config_tools]
+                .into_iter()
+                .chain(each)
+                .map(TypedTools::read)
+                .collect()
+        };
+        self.typed.get_or_init(read).iter()
+    }
 }
 
 /// The answer of one of the caller's tools, or `None` if it has none of this name.
@@ -51,20 +148,23 @@ pub(crate) async fn run(
     name: &str,
     arguments: JsonObject,
 ) -> Option<Answer> {
-    let input = Input::new(arguments);
-    let outcome = match name {
-        search::NAME => search::run(&caller.catalogue, input),
-        describe::NAME => describe::run(service, caller, input),
-        call::NAME => match call::arguments(input) {
-            Ok(call) => Ok(Box::pin(service.call(caller, call)).await),
-            Err(refusal) => Err(refusal),
-        },
-        _ => return None,
+    let (toolbox, catalogue) = (&service.tools, &caller.catalogue);
+    let is_generic = toolbox.surface != Surface::Each;
+    let outcome = if is_generic && name == search::NAME {
+        search::run(catalogue, Input::new(arguments))
+    } else if is_generic && name == describe::NAME {
+        describe::run(service, caller, Input::new(arguments))
+    } else if let Some(door) = toolbox.doors(catalogue).find(|door| door.name() == name) {
+        Box::pin(door.run(service, caller, Input::new(arguments))).await
+    } else if let Some(tool) = toolbox.typed().find_map(|tools| tools.get(name, catalogue)) {
+        Box::pin(tool.run(service, caller, arguments)).await
+    } else {
+        Box::pin(builtin::run(service, caller, name, Input::new(arguments))).await?
     };
     Some(outcome.unwrap_or_else(|refusal| refusal))
 }
 
-/// A tool that answers from the server's own tables.
+/// A tool that changes nothing, and answers from what the server knows.
 fn read_only_tool(
     name: &'static str,
     title: &str,
@@ -85,11 +185,4 @@ fn input_schema(properties: Value, required: &[&str]) -> JsonObject {
         ("properties".to_owned(), properties),
     ];
     always.into_iter().chain(required).collect()
-}
-
-/// In MCP, "destructive" covers every write that does more than add, so any write may be.
-fn annotations(writes: bool) -> ToolAnnotations {
-    ToolAnnotations::new()
-        .read_only(!writes)
-        .destructive(writes)
 }

@@ -1,10 +1,11 @@
 //! Which base URL a call goes to.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use url::Url;
 
-use crate::table::Server;
+use crate::table::{Api, Operation, Server};
 
 /// The most that the HTTP library can send.
 pub(super) const LONGEST_URL: usize = 65_000;
@@ -16,9 +17,26 @@ pub(crate) struct Address {
     pub base_url: Option<Url>,
     /// Values for the document's server variables.
     pub variables: Vec<(String, String)>,
+    /// Replace the origins of outside endpoints, by position.
+    pub origins: HashMap<usize, Url>,
 }
 
 impl Address {
+    /// The URL that an operation's path goes on from.
+    pub fn of_operation(
+        &self,
+        api: &Api,
+        operation: &Operation,
+        chosen: &[(String, String)],
+    ) -> Result<Cow<'_, Url>, String> {
+        let server = operation.server.unwrap_or(&api.server);
+        match self.origins.get(&operation.position) {
+            Some(origin) => Ok(Cow::Borrowed(origin)),
+            None if operation.outside.is_some() => parse_base_url(server.url).map(Cow::Owned),
+            None => self.of(server, chosen),
+        }
+    }
+
     /// The URL that stands for one of the document's servers, where `chosen` variables come first.
     pub fn of(&self, server: &Server, chosen: &[(String, String)]) -> Result<Cow<'_, Url>, String> {
         if let Some(url) = self.base_url.as_ref().filter(|_| chosen.is_empty()) {
@@ -45,15 +63,23 @@ impl Address {
         }
     }
 
-    /// The path that comes before each operation's own. A relative server has one too.
-    pub fn prefix(&self, server: &Server, chosen: &[(String, String)]) -> String {
-        let url = self.of(server, chosen);
+    /// An operation's path template, after that of its server, even a relative one.
+    pub fn whole_path(
+        &self,
+        api: &Api,
+        operation: &Operation,
+        chosen: &[(String, String)],
+    ) -> String {
+        let (url, server) = (
+            self.of_operation(api, operation, chosen),
+            operation.server.unwrap_or(&api.server),
+        );
         let relative =
             Some(server.url).filter(|url| url.starts_with('/') && !url.starts_with("//"));
         let path = url
             .as_ref()
             .map_or(relative.unwrap_or_default(), |url| url.path());
-        path.trim_end_matches('/').to_owned()
+        [path.trim_end_matches('/'), operation.path].concat()
     }
 }
 

@@ -9,6 +9,7 @@ mod redirect;
 mod renewal;
 mod reply;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -39,6 +40,8 @@ const GRACE: Duration = Duration::from_millis(50);
 pub(crate) struct Upstream {
     pub api: &'static Api,
     pub address: Address,
+    /// Who the requests of each outside endpoint go out as, by its position.
+    pub senders: HashMap<usize, Caller>,
     pub clients: Clients,
     pub connect_timeout: Duration,
     pub timeout: Duration,
@@ -85,6 +88,12 @@ struct Hop {
 impl Upstream {
     /// Sends a request. A read is tried again after a passing fault; a write never is.
     pub async fn send(&self, exchange: &Exchange<'_>) -> Result<Reply, Failure> {
+        // From here on the API's credential is out of reach of an outside endpoint.
+        let sender = self.senders.get(&exchange.operation.position);
+        let exchange = &Exchange {
+            caller: sender.unwrap_or(exchange.caller),
+            ..*exchange
+        };
         let Exchange {
             operation, caller, ..
         } = exchange;
@@ -164,10 +173,9 @@ impl Upstream {
             request,
             ..
         } = *exchange;
-        let server = operation.server.unwrap_or(&self.api.server);
         let base = self
             .address
-            .of(server, &caller.credential.variables)
+            .of_operation(self.api, operation, &caller.credential.variables)
             .map_err(Setback::Unsendable)?;
         let mut hop = Hop::first(&base, operation, request).map_err(Setback::Unsendable)?;
         let (mut redirects, mut renewed) = (0, false);

@@ -82,7 +82,8 @@ pub(super) async fn read(
     // A redirect that is left standing was not carried out, except the one that says it was.
     let done = status < 300 || status == 304 || status == 303 && exchange.operation.writes();
     let marked = |mark| matches!(&content, Content::Text(text) if is_marked(text, mark));
-    let failed = !done || api.failure.as_ref().is_some_and(marked);
+    let failed =
+        !done || exchange.operation.outside.is_none() && api.failure.as_ref().is_some_and(marked);
     Ok(Reply {
         status,
         failed,

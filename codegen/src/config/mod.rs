@@ -7,6 +7,7 @@ mod credential;
 mod hosting;
 mod identity;
 mod rule;
+mod surface;
 mod value;
 
 pub use approval::{Approval, Span};
@@ -14,6 +15,7 @@ pub use credential::Credential;
 pub use hosting::{Consent, Console, Permission, Provider, Wording};
 pub use identity::{Identity, Workspaces};
 pub use rule::{FieldRule, Rule, Selector};
+pub use surface::{Action, Builtin, Endpoint, Resource, Tool};
 pub use value::{List, Located, Seconds};
 
 use schemars::JsonSchema;
@@ -62,6 +64,17 @@ pub struct Config {
     pub approvals: Vec<Located<Approval>>,
     /// The verticals in which fields marked `x-identity` are cut from answers.
     pub cut_identity_in: Vec<Located<String>>,
+    /// Tools of the owner's own, each for one operation or several.
+    #[serde(rename = "tool")]
+    pub tools: Vec<Tool>,
+    /// Tools that call addresses outside the API.
+    #[serde(rename = "endpoint")]
+    pub endpoints: Vec<Endpoint>,
+    /// Any of `whoami` and `now`.
+    pub builtin_tools: Vec<Located<Builtin>>,
+    /// Markdown resources.
+    #[serde(rename = "resource")]
+    pub resources: Vec<Resource>,
 }
 
 /// A field of a JSON response that marks a failure.

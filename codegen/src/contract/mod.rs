@@ -13,7 +13,9 @@ mod page;
 mod plain;
 mod schema;
 
+pub(crate) use json::brief;
 pub use plain::plain_schema;
+pub(crate) use schema::FILE_HINT;
 
 use crate::ir::Api;
 use page::Page;

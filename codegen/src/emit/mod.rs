@@ -6,6 +6,7 @@ mod identity;
 mod keywords;
 mod pool;
 mod rows;
+mod surface;
 mod types;
 mod validators;
 
@@ -40,6 +41,11 @@ pub fn emit(api: &Api) -> Vec<File> {
         file("words.rs", word_rules().into_bytes()),
         file("index.bin", index::build(api)),
         file("contracts.bin", contract::build(api)),
+        file(
+            "config_tools.json",
+            surface::tools(api.tools.iter().cloned()),
+        ),
+        file("each_tools.json", surface::tools(crate::surface::each(api))),
     ]
 }
 
@@ -74,6 +80,8 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
         version,
         hash,
         redirect_hosts,
+        whoami,
+        now,
         ..
     } = api;
     let key = variable_key(name);
@@ -111,6 +119,7 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
     }));
     let identity = option(api.identity.as_ref().map(identity::facts));
     let hosting = hosting::facts(&api.hosting);
+    let resources = api.resources.iter().map(surface::resource);
     quote! {
         use ::wholeapi::generated::*;
 
@@ -135,6 +144,11 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
             hosting: #hosting,
             index: Index { bytes: include_bytes!("index.bin"), split: words::split, fold: words::fold, stem: words::stem },
             contracts: include_bytes!("contracts.bin"),
+            config_tools: include_str!("config_tools.json"),
+            each_tools: include_str!("each_tools.json"),
+            whoami: #whoami,
+            now: #now,
+            resources: &[#(#resources),*],
             dispatch,
         };
     }

@@ -4,7 +4,9 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{Pool, TypeSets, number, option, variant};
-use crate::ir::{Api, Body, BodyField, Effect, Encoding, Operation, Parameter, Placement, Server};
+use crate::ir::{
+    Api, Body, BodyField, Effect, Encoding, Operation, Outside, Parameter, Placement, Server,
+};
 
 pub fn table(api: &Api, types: &TypeSets, pool: &mut Pool) -> TokenStream {
     let rows = api
@@ -69,6 +71,10 @@ fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool
         operation.tier.is_some(),
         option(operation.tier.as_ref()),
     );
+    let outside = operation
+        .outside
+        .map(|Outside { active }| quote!(Outside { active: #active }));
+    state("outside", outside.is_some(), option(outside));
     state("deprecated", operation.deprecated, quote!(true));
     state(
         "effect",

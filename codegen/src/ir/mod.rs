@@ -7,12 +7,14 @@ mod hosting;
 mod identity;
 mod operation;
 mod schema;
+mod surface;
 
 pub use approval::*;
 pub use hosting::*;
 pub use identity::*;
 pub use operation::*;
 pub use schema::*;
+pub use surface::*;
 
 /// Everything that a server is generated from.
 #[derive(Debug, Default)]
@@ -27,7 +29,7 @@ pub struct Api {
     pub server: Server,
     /// How the caller's credential travels, unless an operation says otherwise.
     pub credential: Placement,
-    /// The operations that are compiled in, in the document's order.
+    /// The operations that are compiled in, in the document's order, and then outside endpoints.
     pub operations: Vec<Operation>,
     /// Sensitive, internal and excluded operations, which are not compiled in.
     pub hidden: Vec<Hidden>,
@@ -49,6 +51,14 @@ pub struct Api {
     pub approvals: Vec<Approval>,
     /// The verticals in which identity fields are cut from answers.
     pub cut_identity_in: Vec<String>,
+    /// The config's named tools and action tools, and one for each outside endpoint.
+    pub tools: Vec<Tool>,
+    /// Whether the `whoami` tool is offered.
+    pub whoami: bool,
+    /// Whether the `now` tool is offered.
+    pub now: bool,
+    /// The config's resources.
+    pub resources: Vec<Resource>,
     /// Each marker that the document uses, as it spells it, and how often.
     pub markers: std::collections::BTreeMap<String, usize>,
 }

@@ -1,6 +1,6 @@
 //! One operation: its route, who may call it, what it takes and what it answers.
 
-use super::{Placement, SchemaId, Server};
+use super::{Outside, Placement, SchemaId, Server};
 
 /// An operation that is compiled in.
 #[derive(Debug, Default, Clone)]
@@ -17,6 +17,8 @@ pub struct Operation {
     pub server: Option<Server>,
     /// Where the credential goes in this operation's requests: one place or more.
     pub credential: Vec<Placement>,
+    /// Present if it is an endpoint outside the API, whose own secret takes the credential's place.
+    pub outside: Option<Outside>,
 
     /// One line of plain text, never empty.
     pub summary: String,

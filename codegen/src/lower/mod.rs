@@ -14,6 +14,7 @@ mod ids;
 mod markers;
 mod media;
 mod operation;
+mod outside;
 mod parameters;
 mod path;
 mod pattern;
@@ -32,6 +33,7 @@ use crate::ir::{Api, Failure, Hidden, Skipped};
 use credential::Credentials;
 use markers::Markers;
 use operation::Context;
+pub(crate) use rules::nearest;
 use schema::SchemaTable;
 use source::{Lenient, Source};
 
@@ -62,6 +64,8 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
             Err(reason) => api.skipped.push(Skipped { route, reason }),
         }
     }
+
+    (api.operations).extend(outside::all(config, &mut context.schemas, diagnostics));
 
     api.name = (config.name.as_deref().cloned())
         .or_else(|| root["info"]["title"].text())
