@@ -5,12 +5,16 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use crate::activity::Entry;
 use crate::answer::Answer;
 use crate::caller::Caller;
+use crate::replay::{self, Write};
 use crate::request::{self, Request};
 use crate::service::Service;
 use crate::table::Operation;
-use crate::upstream::Exchange;
+use crate::upstream::{Exchange, Reply};
+
+const UNKNOWN: &str = "unknown operation";
 
 /// The arguments of `call_operation`.
 #[derive(Debug, Clone, Default)]
@@ -25,29 +29,73 @@ pub(crate) struct Call {
     pub whole: bool,
     /// Where to save the answer. Only the `call` subcommand sets it.
     pub save_to: Option<PathBuf>,
+    /// The approval that a server is carrying out by itself, with no caller listening.
+    pub approval: Option<String>,
 }
 
 impl Service {
-    pub async fn call(self: &Arc<Self>, caller: &Arc<Caller>, mut call: Call) -> Answer {
-        let _in_flight = self.in_flight.read().await;
-        if let Some(cursor) = &call.cursor {
-            let piece = Box::pin(self.read_on(caller, &call, cursor));
-            return piece.await.unwrap_or_else(Answer::error);
+    pub async fn call(self: &Arc<Self>, caller: &Arc<Caller>, call: Call) -> Answer {
+        let operation = caller.catalogue.get(&call.operation_id);
+        if !operation.is_some_and(Operation::writes) {
+            return self.call_on_record(caller, call).await;
         }
-        let (operation, request) = match self.admit(caller, &mut call) {
-            Ok(admitted) => admitted,
-            Err(refusal) => return refusal,
-        };
+        // A write has a task of its own, so it finishes and is recorded even if its caller leaves.
+        let (service, caller) = (self.clone(), caller.clone());
+        let task = tokio::spawn(async move { service.call_on_record(&caller, call).await });
+        let lost = "The server failed during this write. Repeat the call to learn its outcome.";
+        task.await.unwrap_or_else(|_| Answer::error(lost))
+    }
+
+    async fn call_on_record(&self, caller: &Arc<Caller>, call: Call) -> Answer {
+        let _in_flight = self.in_flight.read().await;
+        let mut entry = self.log.begin(caller);
+        let outcome = self.carry_out(caller, call, &mut entry).await;
+        self.log.add(entry);
+        outcome.unwrap_or_else(|refusal| refusal)
+    }
+
+    async fn carry_out(
+        &self,
+        caller: &Caller,
+        mut call: Call,
+        entry: &mut Entry,
+    ) -> Result<Answer, Answer> {
+        if let Some(cursor) = &call.cursor {
+            let piece = Box::pin(self.read_on(caller, &call, cursor)).await;
+            entry.read_on(&call.operation_id, piece.as_ref().ok());
+            return piece.map_err(Answer::error);
+        }
+        let (operation, request) = self.admit(caller, &mut call).map_err(|(reason, refusal)| {
+            entry.turned_away(&call.operation_id, reason);
+            refusal
+        })?;
+        entry.admitted(self.api, operation, &call, &request);
+        let reply = self.send(caller, operation, &call, &request, entry).await?;
+        Ok(self.presenter(caller, operation, &call).answer(reply).await)
+    }
+
+    async fn send(
+        &self,
+        caller: &Caller,
+        operation: &'static Operation,
+        call: &Call,
+        request: &Request,
+        entry: &mut Entry,
+    ) -> Result<Reply, Answer> {
+        if operation.writes() {
+            let write = Write::new(caller, operation, call, request);
+            // Boxed, so that reads do not carry its size.
+            return Box::pin(replay::send_once(self, &write, entry)).await;
+        }
         let exchange = Exchange {
             caller,
             operation,
-            request: &request,
+            request,
             save_to: call.save_to.as_deref(),
         };
-        match self.upstream.send(&exchange).await {
-            Ok(reply) => self.presenter(caller, operation, &call).answer(reply).await,
-            Err(failure) => Answer::error(failure.message),
-        }
+        let result = self.upstream.send(&exchange).await;
+        entry.exchanged(operation, &result);
+        result.map_err(|failure| Answer::error(failure.message))
     }
 
     /// The next piece of a long answer. The API is not asked, so no rate limit applies.
@@ -57,28 +105,28 @@ impl Service {
         presenter.next_piece(cursor).await
     }
 
-    /// Every check that comes before sending.
+    /// Every check that comes before sending. A refusal has a reason for the log, free of values.
     fn admit(
         &self,
         caller: &Caller,
         call: &mut Call,
-    ) -> Result<(&'static Operation, Request), Answer> {
+    ) -> Result<(&'static Operation, Request), (&'static str, Answer)> {
         if let Some(limit) = &self.rate_limit {
-            limit.admit(&caller.key).map_err(Answer::error)?;
+            let admitted = limit.admit(&caller.key);
+            admitted.map_err(|error| ("over the rate limit", Answer::error(error)))?;
         }
-        let operation = caller
-            .catalogue
-            .find(&call.operation_id)
-            .map_err(Answer::error)?;
+        let operation = caller.catalogue.find(&call.operation_id);
+        let operation = operation.map_err(|error| (UNKNOWN, Answer::error(error)))?;
         let request = request::build(self.api, operation, &mut call.params, &mut call.body)
-            .map_err(|faults| Answer::refusal(operation.id, &faults))?;
+            .map_err(|faults| ("invalid arguments", Answer::refusal(operation.id, &faults)))?;
         if operation.outside.is_none()
             && caller.catalogue.is_closed(operation.method, &request.path)
         {
-            return Err(Answer::error(format!(
+            let error = format!(
                 "Unknown operation: these path values lead to another route than {}. Nothing was sent.",
                 operation.route()
-            )));
+            );
+            return Err((UNKNOWN, Answer::error(error)));
         }
         Ok((operation, request))
     }

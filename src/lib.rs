@@ -34,6 +34,8 @@ mod mcp;
 mod present;
 mod rate_limit;
 mod raw_json;
+mod redact;
+mod replay;
 mod request;
 mod resources;
 #[doc(hidden)]
@@ -42,6 +44,7 @@ mod service;
 #[doc(hidden)]
 pub mod store;
 mod table;
+mod terminal;
 mod text;
 mod tools;
 mod upstream;
@@ -67,9 +70,13 @@ macro_rules! include_api {
 /// All that generated code uses. It changes with the generator, and is not for use by hand.
 #[doc(hidden)]
 pub mod generated {
+    pub use std::time::Duration;
+
     pub use serde_json::{Map, Number, Value};
     pub use {rust_stemmers, unicode_normalization};
 
+    pub use crate::approval::Rule as ApprovalRule;
+    pub use crate::redact::{IDENTITY, Marked, PASSWORD, Redaction, SENSITIVE, Shape};
     pub use crate::request::{Arguments, Draft, Field};
     pub use crate::search::Index;
     pub use crate::table::*;

@@ -1,7 +1,10 @@
 //! What all callers of one server share.
 
+use std::sync::Arc;
+
 use tokio::sync::RwLock;
 
+use crate::activity::Log;
 use crate::rate_limit::RateLimit;
 use crate::store::Store;
 use crate::table::Api;
@@ -13,10 +16,13 @@ pub(crate) struct Service {
     pub api: &'static Api,
     pub tools: Toolbox,
     pub upstream: Upstream,
-    pub store: Store,
     /// The most bytes of a body that one answer shows.
     pub longest_answer: usize,
     pub rate_limit: Option<RateLimit>,
+    pub store: Store,
+    pub log: Arc<Log>,
+    /// Where a person decides a held call, up to its id. Only a hosted server has such a page.
+    pub approval_page: Option<String>,
     /// Each call holds this shared, so that holding it alone means that none is in flight.
     pub in_flight: RwLock<()>,
 }
@@ -35,8 +41,11 @@ impl Service {
         crate::digest::sha256(pieces)
     }
 
-    /// Waits for the calls in flight, so that a process never ends in the middle of a write.
+    /// Waits for the calls in flight, so that a process never ends in the middle of a write,
+    /// and puts the last ones on record.
     pub async fn finish(&self) {
-        drop(self.in_flight.write().await);
+        let _no_more_calls = self.in_flight.write().await;
+        self.log.finish().await;
+        self.store.close().await;
     }
 }

@@ -6,6 +6,8 @@ mod identity;
 pub use hosting::*;
 pub use identity::*;
 
+use crate::approval::Rule;
+use crate::redact::Redaction;
 use crate::request::{Arguments, Draft};
 use crate::search::Index;
 use crate::validate::Types;
@@ -36,6 +38,10 @@ pub struct Api {
     pub identity: Option<IdentitySource>,
     /// Sign-in, consent and the console.
     pub hosting: Hosting,
+    /// The rules that hold writes for a person.
+    pub approvals: &'static [Rule],
+    /// Where the marked fields are.
+    pub redaction: Redaction,
     /// The search index.
     pub index: Index,
     /// What `describe_operation` answers.

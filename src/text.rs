@@ -9,7 +9,12 @@ const LIST_LENGTH: usize = 40;
 
 /// The start of `text`.
 pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
-    match text.char_indices().nth(EXCERPT_LENGTH) {
+    start_of(text, EXCERPT_LENGTH)
+}
+
+/// The first `length` characters of `text`, and an ellipsis if it has more.
+pub(crate) fn start_of(text: &str, length: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(length) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
     }

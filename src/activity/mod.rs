@@ -1,10 +1,17 @@
 //! The record of every call: who made it, what came of it, and only on request what it held.
 
+mod command;
+mod entry;
+mod log;
 mod query;
+mod row;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(crate) use command::Command;
+pub(crate) use entry::Entry;
+pub(crate) use log::{Log, Settings};
 pub use query::{Filter, find, list};
 
 /// One call on record.

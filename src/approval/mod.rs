@@ -1,5 +1,13 @@
 //! Writes that wait for a person: which ones are held, how they are decided, and who then sends them.
 
+mod command;
+mod count;
+mod courier;
+mod gate;
 mod holds;
 
+pub(crate) use command::Command;
+pub use count::Rule;
+pub(crate) use count::refund;
+pub(crate) use gate::{Standing, give_back, screen, standing, use_up};
 pub use holds::{Decision, Hold, Preview, State, decide, due, find, list};

@@ -14,9 +14,12 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub(crate) use options::Options;
 
+use crate::answer::Answer;
 use crate::mcp::{self, Handler};
+use crate::store::Store;
 use crate::table::Api;
 use crate::text::printable;
+use crate::{activity, approval};
 
 const EXAMPLES: &str = "\
 With no command, the server speaks MCP on standard input and output.
@@ -44,6 +47,11 @@ enum Command {
     Describe(tools::Describe),
     /// Call an operation
     Call(tools::Call),
+    /// Show and decide the calls that wait for a person
+    #[command(subcommand)]
+    Approvals(approval::Command),
+    /// Show the calls on record, newest first
+    Activity(activity::Command),
     /// Print the settings that connect an assistant to this server, with the options given here
     Config(client_config::Config),
     /// Check the API's address and the credential, without writing to the API
@@ -73,6 +81,12 @@ pub fn run_with(api: &'static Api, arguments: Vec<OsString>) -> ExitCode {
             let outcome = match cli.command {
                 Some(Command::Config(config)) => {
                     config.print(api, &cli.options, &command, &matches)
+                }
+                Some(Command::Approvals(approvals)) => {
+                    runtime.block_on(consult(api, async |store| approvals.run(store).await))
+                }
+                Some(Command::Activity(activity)) => {
+                    runtime.block_on(consult(api, async |store| activity.run(api, store).await))
                 }
                 command => runtime.block_on(serve(api, &cli.options, command)),
             };
@@ -115,6 +129,17 @@ fn command(api: &Api) -> clap::Command {
         })
 }
 
+/// Runs a command that needs only the store, and so no credential.
+async fn consult<E: ToString>(
+    api: &Api,
+    command: impl AsyncFnOnce(&Store) -> Result<String, E>,
+) -> Result<ExitCode, String> {
+    let store = Store::from_env(&api.slug());
+    let text = command(&store).await.map_err(|error| error.to_string());
+    store.close().await;
+    tools::print(Answer::success(text? + "\n"))
+}
+
 async fn serve(
     api: &'static Api,
     options: &Options,
@@ -125,6 +150,7 @@ async fn serve(
     let work = async {
         match command {
             None => {
+                service.start_courier(&caller);
                 let handler = Handler {
                     service: service.clone(),
                     caller: caller.clone(),
@@ -136,7 +162,7 @@ async fn serve(
             Some(Command::Call(call)) => call.run(&service, &caller).await,
             Some(Command::Doctor(doctor)) => doctor.run(&service, &caller, options).await,
             Some(Command::Test(test)) => test.run(&service, options.caller(&service)?).await,
-            Some(Command::Config(_)) => unreachable!("it needs no service"),
+            Some(_) => unreachable!("the others need no service"),
         }
     };
     let stopped = async {

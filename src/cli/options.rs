@@ -10,6 +10,7 @@ use reqwest::{Certificate, Identity};
 use url::Url;
 
 use super::endpoint;
+use crate::activity::{self, Log};
 use crate::caller::Caller;
 use crate::catalogue::{Catalogue, Grant, Writes};
 use crate::rate_limit::RateLimit;
@@ -87,6 +88,9 @@ pub(crate) struct Options {
     /// The most bytes of a body that one answer shows; a cursor reads the rest
     #[arg(long, value_name = "BYTES", default_value = "60000", value_parser = clap::value_parser!(i32).range(100..))]
     pub answer_limit: i32,
+
+    #[command(flatten)]
+    pub log: activity::Settings,
 }
 
 /// Calls a second, or no limit.
@@ -103,13 +107,16 @@ impl Options {
             connect_timeout: self.connect_timeout,
             timeout: self.timeout,
         };
+        let store = Store::from_env(&api.slug());
         Ok(Service {
             api,
             tools: Toolbox::new(api, self.tools),
             upstream,
-            store: Store::from_env(&api.slug()),
             longest_answer: self.answer_limit as usize,
             rate_limit: self.rate_limit.0.map(RateLimit::new),
+            log: Log::new(store.clone(), self.log),
+            store,
+            approval_page: None,
             in_flight: Default::default(),
         })
     }

@@ -35,9 +35,6 @@ impl Location {
         let state = (variable("XDG_STATE_HOME").map(PathBuf::from))
             .filter(|folder| folder.is_absolute())
             .or_else(|| Some(env::home_dir()?.join(".local/state")));
-        let name = name
-            .to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric(), "-");
         match state {
             Some(state) => Self::Folder(state.join("wholeapi").join(name)),
             None => Self::Nowhere("there is no home folder; set WHOLEAPI_STATE_DIR"),

@@ -54,7 +54,7 @@ struct Shared {
 }
 
 impl Store {
-    /// The store of the server called `name`: `WHOLEAPI_DATABASE_URL`, else a file in
+    /// The store of the server whose slug is `name`: `WHOLEAPI_DATABASE_URL`, else a file in
     /// `WHOLEAPI_STATE_DIR`, else one in the user's state folder.
     pub fn from_env(name: &str) -> Self {
         Self::at(Location::from_env(name))

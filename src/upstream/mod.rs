@@ -86,7 +86,8 @@ struct Hop {
 }
 
 impl Upstream {
-    /// Sends a request. A read is tried again after a passing fault; a write never is.
+    /// Sends a request. A read is tried again after a passing fault; a write never is. The
+    /// reply is already cut of what its caller may not see.
     pub async fn send(&self, exchange: &Exchange<'_>) -> Result<Reply, Failure> {
         // From here on the API's credential is out of reach of an outside endpoint.
         let sender = self.senders.get(&exchange.operation.position);
@@ -103,7 +104,10 @@ impl Upstream {
         let deadline = Instant::now() + limit;
         let (cause, may_have_been_sent) =
             match timeout_at(deadline + GRACE, self.persist(exchange, deadline)).await {
-                Ok(Ok(reply)) => return Ok(reply),
+                Ok(Ok(mut reply)) => {
+                    crate::redact::cut(self.api, operation, caller, &mut reply);
+                    return Ok(reply);
+                }
                 Ok(Err(Setback::Unsendable(cause))) => (format!("was not sent: {cause}"), false),
                 Ok(Err(Setback::Transport(error))) if error.is_connect() => {
                     let origin = error
@@ -140,6 +144,19 @@ impl Upstream {
             message,
             may_have_been_sent,
         })
+    }
+
+    /// Where a request will go, before any credential is put in.
+    pub fn url(
+        &self,
+        caller: &Caller,
+        operation: &Operation,
+        request: &Request,
+    ) -> Result<Url, String> {
+        let base = self
+            .address
+            .of_operation(self.api, operation, &caller.credential.variables)?;
+        Ok(Hop::first(&base, operation, request)?.url)
     }
 
     async fn persist(&self, exchange: &Exchange<'_>, deadline: Instant) -> Result<Reply, Setback> {

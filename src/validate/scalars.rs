@@ -27,6 +27,17 @@ impl Pattern {
             compiled: OnceLock::new(),
         }
     }
+
+    /// There is no verdict if it takes too long.
+    pub(crate) fn is_match(&self, text: &str) -> Option<bool> {
+        let compile = || {
+            RegexBuilder::new(self.regex)
+                .backtrack_limit(MOST_BACKTRACKS)
+                .build()
+        };
+        let compiled = self.compiled.get_or_init(|| Box::new(compile()));
+        compiled.as_ref().as_ref().ok()?.is_match(text).ok()
+    }
 }
 
 impl Check {
@@ -104,17 +115,7 @@ impl Check {
     }
 
     pub(super) fn matches(&mut self, text: &str, pattern: &Pattern) -> bool {
-        let compile = || {
-            RegexBuilder::new(pattern.regex)
-                .backtrack_limit(MOST_BACKTRACKS)
-                .build()
-        };
-        let compiled = pattern.compiled.get_or_init(|| Box::new(compile()));
-        let verdict = compiled
-            .as_ref()
-            .as_ref()
-            .ok()
-            .and_then(|regex| regex.is_match(text).ok());
+        let verdict = pattern.is_match(text);
         if verdict.is_none() {
             let reason = format!(
                 "takes too long to check against the pattern {}",

@@ -66,7 +66,7 @@ impl Writer<'_> {
         }
         self.count("length", schema.length);
         if let Some(pattern) = &schema.pattern {
-            let pattern = self.pattern(pattern);
+            let pattern = self::pattern(pattern, self.pool);
             self.call("pattern", pattern);
         }
     }
@@ -109,7 +109,7 @@ impl Writer<'_> {
         }
         let mut patterns = Vec::new();
         for (pattern, id) in &schema.pattern_properties {
-            let (pattern, validator) = (self.pattern(pattern), (self.name)(*id));
+            let (pattern, validator) = (self::pattern(pattern, self.pool), (self.name)(*id));
             self.call("pattern_properties", quote!(#pattern, #validator));
             patterns.push(pattern);
         }
@@ -209,15 +209,15 @@ impl Writer<'_> {
         let validators = ids.iter().map(|id| (self.name)(*id));
         quote!(&[#(#validators),*])
     }
+}
 
-    fn pattern(&mut self, Pattern { source, regex }: &Pattern) -> TokenStream {
-        let name = self.pool.share(
-            "PATTERN",
-            quote!(Pattern),
-            quote!(Pattern::new(#source, #regex)),
-        );
-        quote!(&#name)
-    }
+pub fn pattern(Pattern { source, regex }: &Pattern, pool: &mut Pool) -> TokenStream {
+    let name = pool.share(
+        "PATTERN",
+        quote!(Pattern),
+        quote!(Pattern::new(#source, #regex)),
+    );
+    quote!(&#name)
 }
 
 fn limits(Count { min, max }: Count) -> TokenStream {

@@ -1,10 +1,12 @@
 //! Writes an API as Rust. Only this stage knows the runtime's names, and it cannot fail.
 
+mod approvals;
 mod arms;
 mod hosting;
 mod identity;
 mod keywords;
 mod pool;
+mod redaction;
 mod rows;
 mod surface;
 mod types;
@@ -120,6 +122,7 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
     let identity = option(api.identity.as_ref().map(identity::facts));
     let hosting = hosting::facts(&api.hosting);
     let resources = api.resources.iter().map(surface::resource);
+    let (approvals, redaction) = (approvals::rules(api), redaction::table(api, pool));
     quote! {
         use ::wholeapi::generated::*;
 
@@ -142,6 +145,8 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
             failure: #failure,
             identity: #identity,
             hosting: #hosting,
+            approvals: #approvals,
+            redaction: #redaction,
             index: Index { bytes: include_bytes!("index.bin"), split: words::split, fold: words::fold, stem: words::stem },
             contracts: include_bytes!("contracts.bin"),
             config_tools: include_str!("config_tools.json"),

@@ -3,6 +3,7 @@
 //! Documents are read leniently: a fault that costs only a check is a warning, one that would make
 //! a wrong request skips its operation, and one that could expose an operation is an error.
 
+mod approvals;
 mod body;
 mod credential;
 mod effect;
@@ -92,6 +93,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
         .filter(|title| !title.is_empty())
         .unwrap_or_else(|| api.name.clone());
     api.hosting = hosting::lower(title, config, &api, diagnostics);
+    api.approvals = approvals::all(config, &api, diagnostics);
     api.markers = source.finish(diagnostics);
     api
 }

@@ -5,15 +5,15 @@ CREATE TABLE writes (
     fingerprint TEXT NOT NULL,    -- the hash of its operation, params and body
     attempt TEXT NOT NULL,        -- who sends it now, or sent it last
     header TEXT NOT NULL,         -- its Idempotency-Key
-    state TEXT NOT NULL,          -- sending, answered, unread or unknown
+    state TEXT NOT NULL,          -- see `State` in src/replay
     seen BIGINT NOT NULL,         -- the caller's latest turn in `changes` when it was claimed
-    claimed_at BIGINT NOT NULL,
+    sent_at BIGINT NOT NULL,
     lease_ends_at BIGINT NOT NULL,
     expires_at BIGINT NOT NULL,
     response TEXT,                -- JSON, already cut
     PRIMARY KEY (caller, slot)
 );
-CREATE INDEX writes_by_fingerprint ON writes (caller, fingerprint, claimed_at);
+CREATE INDEX writes_by_fingerprint ON writes (caller, fingerprint, sent_at);
 CREATE INDEX writes_by_expiry ON writes (expires_at);
 
 -- What each caller's writes did to the API, in order. It tells a retry from a new wish.

@@ -1,0 +1,144 @@
+//! Gathers the records of calls and saves them in batches, so that a read never waits for the store.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::Entry;
+use super::row::{self, Row};
+use crate::caller::Caller;
+use crate::store::{self, Store};
+
+/// How long a record waits for others to share its commit.
+const DELAY: Duration = Duration::from_secs(1);
+/// The most memory that records may take while the store is away.
+const MOST_BYTES: usize = 16 << 20;
+/// SQLite looks each parameter up in a list, so longer statements cost more a row.
+const ROWS_A_STATEMENT: usize = 16;
+/// Few enough that a write never waits long behind them.
+const ROWS_A_COMMIT: usize = 1024;
+
+/// What the record keeps, and for how long.
+#[derive(Debug, Clone, Copy, clap::Args)]
+#[group(skip)]
+pub(crate) struct Settings {
+    /// Keeps each call's input and output in the activity log, with sensitive fields masked
+    #[arg(long = "log-payloads", id = "log_payloads", value_parser = clap::builder::BoolishValueParser::new())]
+    pub payloads: bool,
+    /// How many days the activity log keeps a call
+    #[arg(long = "log-days", id = "log_days", value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..))]
+    pub days: u16,
+}
+
+impl Settings {
+    pub(super) fn retention(self) -> Duration {
+        Duration::from_secs(u64::from(self.days) * 24 * 60 * 60)
+    }
+}
+
+/// One server's way into the record.
+pub(crate) struct Log {
+    settings: Settings,
+    store: Store,
+    queue: Mutex<Queue>,
+    /// Held while rows that have left the queue are being saved.
+    saving: tokio::sync::Mutex<()>,
+}
+
+#[derive(Default)]
+struct Queue {
+    rows: Vec<Row>,
+    /// The size of `rows`, and of those being saved.
+    bytes: usize,
+    /// Records that found no room.
+    lost: u64,
+    has_timer: bool,
+}
+
+impl Log {
+    pub fn new(store: Store, settings: Settings) -> Arc<Self> {
+        Arc::new(Log {
+            settings,
+            store,
+            queue: Mutex::default(),
+            saving: tokio::sync::Mutex::default(),
+        })
+    }
+
+    /// Starts the record of a call.
+    pub fn begin(&self, caller: &Arc<Caller>) -> Entry {
+        Entry::begin(self.settings, caller)
+    }
+
+    /// Takes the record of a call that has ended.
+    pub fn add(self: &Arc<Self>, entry: Entry) {
+        let Some(row) = entry.unsaved() else { return };
+        let mut queue = self.queue();
+        if queue.bytes + row.size() > MOST_BYTES {
+            queue.lost += 1;
+            return;
+        }
+        queue.bytes += row.size();
+        queue.rows.push(row);
+        if !std::mem::replace(&mut queue.has_timer, true) {
+            tokio::spawn(self.clone().keep_saving());
+        }
+    }
+
+    /// Saves what is waiting, for a process that is about to end.
+    pub async fn finish(&self) {
+        if let Err(fault) = self.save().await {
+            eprintln!("The latest calls are missing from the activity log: {fault}");
+        }
+    }
+
+    /// Runs until the queue is empty, so an idle server has no timer.
+    async fn keep_saving(self: Arc<Self>) {
+        let mut has_warned = false;
+        loop {
+            tokio::time::sleep(DELAY).await;
+            if let Err(fault) = self.save().await
+                && !std::mem::replace(&mut has_warned, true)
+            {
+                eprintln!("The activity log is falling behind: {fault}");
+            }
+            let mut queue = self.queue();
+            if queue.rows.is_empty() {
+                queue.has_timer = false;
+                return;
+            }
+        }
+    }
+
+    async fn save(&self) -> store::Result<()> {
+        let _alone = self.saving.lock().await;
+        let mut rows = std::mem::take(&mut self.queue().rows);
+        while !rows.is_empty() {
+            let batch = rows.len().min(ROWS_A_COMMIT);
+            if let Err(fault) = self.commit(&rows[..batch]).await {
+                self.queue().rows.splice(..0, rows);
+                return Err(fault);
+            }
+            self.queue().bytes -= rows.drain(..batch).map(|row| row.size()).sum::<usize>();
+        }
+        match std::mem::take(&mut self.queue().lost) {
+            0 => {}
+            lost => eprintln!(
+                "{lost} calls are missing from the activity log: the store could not take them in time"
+            ),
+        }
+        Ok(())
+    }
+
+    async fn commit(&self, rows: &[Row]) -> store::Result<()> {
+        // No two batches share a row, so none need wait for another.
+        let mut transaction = self.store.begin(&rows[0].id).await?;
+        for rows in rows.chunks(ROWS_A_STATEMENT) {
+            transaction.execute(row::upsert(rows)).await?;
+        }
+        transaction.commit().await
+    }
+
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,95 @@
+//! The facts that generated code states about marked fields: a graph of the schemas that lead to one.
+
+use crate::validate::Pattern;
+
+/// A set of the marks below.
+pub type Marks = u8;
+
+/// `x-sensitive`: cut from every answer, and masked in logs.
+pub const SENSITIVE: Marks = 1;
+/// `x-identity`: as sensitive, in some verticals.
+pub const IDENTITY: Marks = 2;
+/// `format: password` in a request: masked in logs.
+pub const PASSWORD: Marks = 4;
+
+/// A position in [`Redaction::shapes`].
+pub type ShapeId = u32;
+
+/// Where an API's marked fields are.
+pub struct Redaction {
+    /// The schemas that are marked or lead to a mark. The first stands for all the others.
+    pub shapes: &'static [Shape],
+    /// The operations that have a marked field, sorted by position.
+    pub operations: &'static [Marked],
+    /// The verticals in which identity is cut.
+    pub cut_identity_in: &'static [&'static str],
+}
+
+/// An operation that has a marked field.
+pub struct Marked {
+    /// Its position in the operation table.
+    pub position: usize,
+    /// The shape of each parameter that leads to a mark, by its key.
+    pub params: &'static [(&'static str, ShapeId)],
+    /// The shapes of its request bodies.
+    pub bodies: &'static [ShapeId],
+    /// Each status that has a schema, as the document writes it, with its shapes.
+    pub responses: &'static [(&'static str, &'static [ShapeId])],
+}
+
+/// What redaction needs of one schema.
+pub struct Shape {
+    /// The marks on the value itself.
+    pub marks: Marks,
+    /// The marks on it, or on anything within it.
+    pub reaches: Marks,
+    /// Other shapes of the same value: parts, branches and subtypes.
+    pub alongside: &'static [ShapeId],
+    /// Members by name, sorted.
+    pub members: &'static [(&'static str, ShapeId)],
+    /// Members by pattern.
+    pub patterns: &'static [(&'static Pattern, ShapeId)],
+    /// The members that neither of those names.
+    pub others: &'static [ShapeId],
+    /// The first items, by position.
+    pub first_items: &'static [ShapeId],
+    /// The items after those.
+    pub items: &'static [ShapeId],
+}
+
+impl Shape {
+    /// A shape that leads to no mark.
+    pub const PLAIN: Shape = Shape {
+        marks: 0,
+        reaches: 0,
+        alongside: &[],
+        members: &[],
+        patterns: &[],
+        others: &[],
+        first_items: &[],
+        items: &[],
+    };
+
+    pub(super) fn member(&self, name: &str, found: &mut Vec<ShapeId>) {
+        let before = found.len();
+        if let Ok(at) = self.members.binary_search_by_key(&name, |(name, _)| name) {
+            found.push(self.members[at].1);
+        }
+        // A name that cannot be judged matches, since that errs towards cutting it.
+        let matching = self
+            .patterns
+            .iter()
+            .filter(|(pattern, _)| pattern.is_match(name) != Some(false));
+        found.extend(matching.map(|(_, id)| id));
+        if found.len() == before {
+            found.extend(self.others);
+        }
+    }
+
+    pub(super) fn item(&self, position: usize, found: &mut Vec<ShapeId>) {
+        match self.first_items.get(position) {
+            Some(&id) => found.push(id),
+            None => found.extend(self.items),
+        }
+    }
+}

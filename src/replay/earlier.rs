@@ -1,0 +1,175 @@
+//! The stored write that a call repeats.
+
+use std::time::Duration;
+
+use super::{WINDOW, Write};
+use crate::store::{self, Store, Transaction, query, query_as};
+use crate::upstream::Reply;
+
+/// A row of `writes`.
+pub(super) struct Earlier {
+    pub slot: String,
+    pub fingerprint: String,
+    pub attempt: String,
+    pub header: String,
+    pub state: State,
+    pub seen: i64,
+    pub sent_at: i64,
+    response: Option<String>,
+}
+
+/// How far a write has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    /// Its owner waits for the API.
+    Sending,
+    /// The API did it.
+    Answered,
+    /// The API did it after an approval, and its caller has not been told.
+    Unread,
+    /// The API refused it after an approval, and its caller has not been told.
+    Refused,
+    /// The API answered with a 5xx, or not at all.
+    Unknown,
+    /// It was being sent, and its owner has died. The store has it as `Sending`, with its lease over.
+    Abandoned,
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sending | Self::Abandoned => "sending",
+            Self::Answered => "answered",
+            Self::Unread => "unread",
+            Self::Refused => "refused",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    fn read(name: &str, lease_ends_at: i64) -> Self {
+        let states = [Self::Sending, Self::Answered, Self::Unread, Self::Refused];
+        match states.into_iter().find(|state| state.name() == name) {
+            Some(Self::Sending) if lease_ends_at <= store::now() => Self::Abandoned,
+            state => state.unwrap_or(Self::Unknown),
+        }
+    }
+}
+
+type Row = (
+    String,
+    String,
+    String,
+    String,
+    String,
+    i64,
+    i64,
+    i64,
+    Option<String>,
+);
+
+impl Earlier {
+    /// What is in the write's own slot. Failing that, a call without a key repeats the latest
+    /// identical call that had one.
+    pub async fn find(
+        transaction: &mut Transaction<'_>,
+        write: &Write<'_>,
+    ) -> store::Result<Option<Self>> {
+        let now = store::now();
+        let select = query_as(
+            "SELECT slot, fingerprint, attempt, header, state, seen, sent_at, lease_ends_at, response FROM writes
+             WHERE caller = $1
+               AND slot IN ($2, (SELECT slot FROM writes WHERE caller = $1 AND fingerprint = $3
+                                 ORDER BY sent_at DESC LIMIT 1))
+               AND expires_at > $4 AND (slot = $2 OR state <> 'answered' OR sent_at > $5)
+             ORDER BY slot = $2 DESC LIMIT 1",
+        );
+        let select = select
+            .bind(&write.caller.key)
+            .bind(&write.slot)
+            .bind(write.repeats());
+        let row: Option<Row> = transaction
+            .one(select.bind(now).bind(now - WINDOW.as_millis() as i64))
+            .await?;
+        Ok(row.map(
+            |(
+                slot,
+                fingerprint,
+                attempt,
+                header,
+                state,
+                seen,
+                sent_at,
+                lease_ends_at,
+                response,
+            )| {
+                let state = State::read(&state, lease_ends_at);
+                Earlier {
+                    slot,
+                    fingerprint,
+                    attempt,
+                    header,
+                    state,
+                    seen,
+                    sent_at,
+                    response,
+                }
+            },
+        ))
+    }
+
+    /// The API's last reply to it, if there was one.
+    pub fn reply(&self, store: &Store) -> store::Result<Option<Reply>> {
+        self.response
+            .as_deref()
+            .map(|json| store.parse(json))
+            .transpose()
+    }
+
+    /// Notes that the caller now knows the outcome, so that it is kept no longer than any other.
+    pub async fn mark_read(
+        &self,
+        transaction: &mut Transaction<'_>,
+        write: &Write<'_>,
+    ) -> store::Result<()> {
+        let expires_at = match self.state {
+            State::Unread => store::after(super::claim::lifetime(&self.slot, write)),
+            State::Refused => 0,
+            _ => return Ok(()),
+        };
+        let update = query(
+            "UPDATE writes SET state = 'answered', expires_at = $3 WHERE caller = $1 AND slot = $2",
+        );
+        transaction
+            .execute(
+                update
+                    .bind(&write.caller.key)
+                    .bind(&self.slot)
+                    .bind(expires_at),
+            )
+            .await
+            .map(drop)
+    }
+
+    /// Returns once its attempt has been settled or abandoned.
+    pub async fn wait(&self, store: &Store, write: &Write<'_>) -> store::Result<()> {
+        let mut pause = Duration::from_millis(2);
+        loop {
+            tokio::time::sleep(pause).await;
+            pause = (pause * 2).min(Duration::from_millis(200));
+            let select = query_as::<_, (i64,)>(
+                "SELECT lease_ends_at FROM writes WHERE caller = $1 AND slot = $2 AND attempt = $3 AND state = 'sending'",
+            );
+            let lease = store
+                .one(
+                    select
+                        .bind(&write.caller.key)
+                        .bind(&self.slot)
+                        .bind(&self.attempt),
+                )
+                .await?;
+            if lease.is_none_or(|(ends_at,)| ends_at <= store::now()) {
+                return Ok(());
+            }
+        }
+    }
+}

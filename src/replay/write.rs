@@ -1,0 +1,87 @@
+//! What identifies a write, and what may be done with it twice.
+
+use serde_json::{Value, json};
+
+use crate::call::Call;
+use crate::caller::Caller;
+use crate::digest::sha256;
+use crate::request::Request;
+use crate::store;
+use crate::table::{Effect, Operation};
+
+/// A call that writes, and has passed every check.
+pub(crate) struct Write<'a> {
+    pub caller: &'a Caller,
+    pub operation: &'static Operation,
+    pub call: &'a Call,
+    pub request: &'a Request,
+    /// The same for identical calls, whatever their keys.
+    pub fingerprint: String,
+    /// Where the store keeps it: under its key if it has one, else under its fingerprint.
+    pub slot: String,
+    /// Tells this call from its duplicates.
+    pub attempt: String,
+}
+
+impl<'a> Write<'a> {
+    pub fn new(
+        caller: &'a Caller,
+        operation: &'static Operation,
+        call: &'a Call,
+        request: &'a Request,
+    ) -> Self {
+        let mut arguments: Value = json!([call.params, call.body]);
+        arguments.sort_all_objects();
+        let fingerprint = sha256([operation.id, &arguments.to_string()]);
+        let key = call.idempotency_key.as_ref();
+        let slot = key.map_or_else(|| fingerprint.clone(), |key| sha256([key]));
+        Write {
+            caller,
+            operation,
+            call,
+            request,
+            fingerprint,
+            slot,
+            attempt: store::random_id(),
+        }
+    }
+
+    pub fn has_key(&self) -> bool {
+        self.call.idempotency_key.is_some()
+    }
+
+    /// The fingerprint under which it also repeats calls that had a key. With a key of its own it
+    /// repeats no other.
+    pub fn repeats(&self) -> Option<&str> {
+        (!self.has_key()).then_some(&self.fingerprint)
+    }
+
+    /// Whether it says what a state should be, so that sending it again does what the caller wants.
+    pub(super) fn sets_state(&self) -> bool {
+        match self.operation.method {
+            "PUT" | "DELETE" => true,
+            // A JSON Patch lists steps, such as adding to a list. Some documents call it plain JSON.
+            "PATCH" => {
+                let content_type = self
+                    .request
+                    .body
+                    .as_ref()
+                    .map(|body| body.content_type.to_lowercase());
+                let has_steps =
+                    (self.call.body.as_ref()).is_some_and(|body| body[0]["op"].is_string());
+                !has_steps && !content_type.is_some_and(|media| media.contains("json-patch"))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it may undo an earlier write even if no answer ever says so.
+    pub(super) fn may_undo(&self) -> bool {
+        self.sets_state() || self.operation.effect == Effect::Destroy
+    }
+
+    /// Whether sending it again is harmless when the first attempt may have arrived.
+    pub(super) fn can_be_resent(&self) -> bool {
+        matches!(self.operation.method, "PUT" | "DELETE") || self.operation.honours_idempotency_key
+    }
+}
