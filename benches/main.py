@@ -1,0 +1,71 @@
+"""Measures wholeapi beside its peers against an API on loopback, and prints Markdown tables.
+
+A first run compiles wholeapi and installs the peers, which takes a while. $WHOLEAPI names a command
+that is already built, and $PEERS the folder of the peers.
+"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+import commands
+import documents
+import programs
+import serving
+from api import Api
+from servers import PEERS, Server, Wholeapi
+from table import Table, least_leads
+
+USUAL = ["stdio", "http", "subcommands", "compiler"]
+# These compile every dependency again.
+SLOW = ["first-build"]
+
+LEGEND = """\
+Times are in ms, as CPU / elapsed. Lead is the best peer's figure over wholeapi's. A blank is a feature
+that the server lacks. Document: {document}. Cores: {cores}. Load average at the start: {load:.1f}.
+"""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("benches/run", description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=USUAL + SLOW, default=USUAL, help=f"default: {' '.join(USUAL)}")
+    parser.add_argument("--sizes", nargs="+", choices=documents.SIZES, default=list(documents.SIZES))
+    parser.add_argument("--document", type=Path, help="an OpenAPI 3.0 document in JSON, in place of Jira's")
+    arguments = parser.parse_args()
+    original = arguments.document or documents.default()
+    print(LEGEND.format(document=original.name, cores=os.cpu_count(), load=os.getloadavg()[0]))
+
+    tables = {part: Table(part) for part in USUAL}
+    with tempfile.TemporaryDirectory() as folder:
+        # So that no timed build compiles the dependencies.
+        programs.run([programs.wholeapi(), "build", programs.ROOT / "openapi.json", "-o", f"{folder}/pinned"])
+        api = Api()
+        try:
+            for size in arguments.sizes:
+                document = documents.resized(original, size, Path(folder))
+                measure(tables, arguments.parts, document, api, bodies=size == arguments.sizes[0])
+        finally:
+            filled = [table for table in tables.values() if table.rows]
+            print(*filled, f"### Least leads, by CPU time or memory\n\n{least_leads(filled)}", sep="\n", end="")
+
+
+def measure(tables: dict[str, Table], parts: list[str], document: documents.Document, api: Api, bodies: bool) -> None:
+    programs.say(f"Measuring {document}")
+    ours = Wholeapi(commands.build(tables["compiler"], document), api.url)
+    servers: list[Server] = [ours, *(peer(document.path, api.url) for peer in PEERS)]
+    for part, interface in [("stdio", serving.stdio), ("http", serving.http)]:
+        if part in parts:
+            serving.by_document(tables[part], interface, servers, document, api)
+            if bodies:
+                serving.by_body(tables[part], interface, servers, api)
+    if "subcommands" in parts:
+        commands.subcommands(tables["subcommands"], ours, document)
+    if "compiler" in parts:
+        commands.check_and_diff(tables["compiler"], document)
+    if "first-build" in parts and bodies:
+        commands.first_build(tables["compiler"], document)
+
+
+if __name__ == "__main__":
+    main()

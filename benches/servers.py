@@ -1,0 +1,116 @@
+"""How each server is started, and how it spells the same requests. Each uses its own search-first mode."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import programs
+from programs import Command
+
+Call = tuple[str, dict[str, Any]]
+
+
+@dataclass
+class Server(ABC):
+    # The document, or for wholeapi the server that was built from it.
+    source: Path
+    api_url: str
+
+    name = ""
+
+    @abstractmethod
+    def stdio(self) -> Command: ...
+
+    def http(self, port: int) -> Command | None:
+        return None
+
+    @abstractmethod
+    def search(self, query: str) -> Call: ...
+
+    def describe(self, operation: str) -> Call | None:
+        return None
+
+    @abstractmethod
+    def call(self, operation: str, params: dict[str, str], body: dict[str, Any] | None = None) -> Call: ...
+
+
+class Wholeapi(Server):
+    """With its defaults, so calls are validated and logged, and writes are stored before they are sent."""
+
+    name = "wholeapi"
+
+    def stdio(self) -> Command:
+        return [self.source, "--base-url", self.api_url, "--allow-write", "*", "--rate-limit", "off"]
+
+    def http(self, port: int) -> Command:
+        return [*self.stdio(), "--http", f"127.0.0.1:{port}"]
+
+    def search(self, query: str) -> Call:
+        return "search_operations", {"query": query}
+
+    def describe(self, operation: str) -> Call:
+        return "describe_operation", {"operation_id": operation}
+
+    def call(self, operation: str, params: dict[str, str], body: dict[str, Any] | None = None) -> Call:
+        return "call_operation", {"operation_id": operation, "params": params, **named(body)}
+
+
+class OpenapiMcp(Server):
+    name = "openapi-mcp"
+
+    def stdio(self) -> Command:
+        return [programs.openapi_mcp(), "--spec", self.source, "--base-url", self.api_url]
+
+    def search(self, query: str) -> Call:
+        return "api_search", {"query": query}
+
+    def describe(self, operation: str) -> Call:
+        return "api_explain", {"endpoint": operation}
+
+    def call(self, operation: str, params: dict[str, str], body: dict[str, Any] | None = None) -> Call:
+        return "api_call", {"endpoint": operation, "path_params": params, **named(body)}
+
+
+class Mcpify(Server):
+    name = "mcpify"
+
+    def stdio(self) -> Command:
+        return [programs.mcpify(), "serve", self.source, "--base-url", self.api_url, "--lazy"]
+
+    def http(self, port: int) -> Command:
+        return [*self.stdio(), "--http", f"127.0.0.1:{port}"]
+
+    def search(self, query: str) -> Call:
+        return "mcpify_search_tools", {"query": query}
+
+    def describe(self, operation: str) -> Call:
+        return "mcpify_get_tool_schema", {"name": operation}
+
+    def call(self, operation: str, params: dict[str, str], body: dict[str, Any] | None = None) -> Call:
+        return "mcpify_call_tool", {"name": operation, "arguments": {**params, **named(body)}}
+
+
+class Fastmcp(Server):
+    """It has no describe: its search results hold whole schemas."""
+
+    name = "FastMCP"
+
+    def stdio(self) -> Command:
+        return [programs.fastmcp_python(), Path(__file__).with_name("fastmcp_server.py"), self.source, self.api_url]
+
+    def http(self, port: int) -> Command:
+        return [*self.stdio(), str(port)]
+
+    def search(self, query: str) -> Call:
+        return "search_tools", {"query": query}
+
+    def call(self, operation: str, params: dict[str, str], body: dict[str, Any] | None = None) -> Call:
+        return "call_tool", {"name": operation, "arguments": {**params, **(body or {})}}
+
+
+PEERS: list[type[Server]] = [OpenapiMcp, Mcpify, Fastmcp]
+
+
+def named(body: dict[str, Any] | None) -> dict[str, Any]:
+    return {"body": body} if body else {}

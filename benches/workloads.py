@@ -1,0 +1,113 @@
+"""What is timed over MCP. A workload is one use of a feature, and checks that the feature did its work."""
+
+import itertools
+import json
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import api
+from documents import READ, WRITE, Document
+from servers import Server, Wholeapi
+from sessions import Failed, Session
+
+SERIALS = itertools.count()
+
+# Its argument counts the uses, so that every server gets the same ones in the same order.
+Step = Callable[[int], object]
+
+
+@dataclass
+class Subject:
+    server: Server
+    session: Session
+
+
+@dataclass
+class Workload:
+    name: str
+    # Nothing, for a server without the feature.
+    step: Callable[[Subject], Step | None]
+    # How many requests the API must get from each use.
+    requests: int
+
+
+def sample(document: Document) -> list[str]:
+    return random.Random(0).sample(list(document.summaries), min(50, len(document.summaries)))
+
+
+def search(document: Document) -> Workload:
+    queries = [document.summaries[operation].lower() for operation in sample(document)]
+
+    def step(subject: Subject) -> Step:
+        return lambda n: subject.session.call(*subject.server.search(queries[n % len(queries)]))
+
+    return Workload("search", step, requests=0)
+
+
+def describe(document: Document) -> Workload:
+    def step(subject: Subject) -> Step | None:
+        calls = [call for operation in sample(document) if (call := subject.server.describe(operation))]
+        return (lambda n: subject.session.call(*calls[n % len(calls)])) if calls else None
+
+    return Workload("describe", step, requests=0)
+
+
+def read(size: int) -> Workload:
+    """The whole answer. wholeapi gives a long one in pieces, and all of them are fetched."""
+    last = str(api.parcels(size)[-1]["code"])
+
+    def step(subject: Subject) -> Step:
+        tool, arguments = subject.server.call(READ, {"depot": str(size)})
+
+        def whole(_: int) -> None:
+            text, *notice = subject.session.call(tool, arguments)
+            while notice and (cursor := json.loads(notice[0]).get("cursor")):
+                piece, *notice = subject.session.call(tool, {**arguments, "cursor": cursor})
+                text += piece
+            if last not in text:
+                raise Failed("cut short")
+
+        return whole
+
+    return Workload("read", step, requests=1)
+
+
+def fields(size: int) -> Workload:
+    """Two fields of each record, chosen in the call."""
+
+    def step(subject: Subject) -> Step | None:
+        tool, arguments = subject.server.call(READ, {"depot": str(size)})
+
+        def narrowed(_: int) -> None:
+            text = subject.session.call(tool, {**arguments, "fields": ["parcels.id", "parcels.state"]})[0]
+            if '"label"' in text or '"state"' not in text:
+                raise Failed("not narrowed")
+
+        return narrowed if isinstance(subject.server, Wholeapi) else None
+
+    return Workload("read with `fields`", step, requests=1)
+
+
+def write(size: int) -> Workload:
+    def step(subject: Subject) -> Step:
+        return lambda _: send(subject, size, next(SERIALS))
+
+    return Workload("write", step, requests=1)
+
+
+def replay(size: int) -> Workload:
+    """The same write again. A peer would send it again, which is not the same feature."""
+
+    def step(subject: Subject) -> Step | None:
+        if not isinstance(subject.server, Wholeapi):
+            return None
+        serial = next(SERIALS)
+        send(subject, size, serial)
+        return lambda _: send(subject, size, serial)
+
+    return Workload("replayed write", step, requests=0)
+
+
+def send(subject: Subject, size: int, serial: int) -> None:
+    subject.session.call(*subject.server.call(WRITE, {"depot": "1"}, {"serial": serial, "parcels": api.parcels(size)}))
