@@ -35,7 +35,7 @@ pub(super) fn select<'a>(text: &str, fields: &'a [String]) -> Option<Selection<'
     }
     let outcomes = fields.iter().zip(selector.matched);
     let unmatched = outcomes.filter_map(|(field, matched)| (!matched).then_some(field.as_str()));
-    Some(Selection {
+    (!selector.text.is_empty()).then(|| Selection {
         text: selector.text,
         unmatched: unmatched.collect(),
     })

@@ -1,4 +1,8 @@
 //! Generated servers, run as real processes against a recording API.
 
+mod cursors;
+mod fields;
 mod harness;
+mod paging;
+mod streams;
 mod wire;
