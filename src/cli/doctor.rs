@@ -78,6 +78,7 @@ impl Doctor {
 fn probes(catalogue: &Catalogue) -> Vec<&'static Operation> {
     let plain = |operation: &&Operation| {
         !operation.writes()
+            && operation.outside.is_none()
             && !operation.deprecated
             && !operation.body_required
             && !operation

@@ -1,5 +1,5 @@
-//! Compiles the pinned document, and the `openapi.json` or `openapi.yaml` of each folder in
-//! `fixtures/`, into one program.
+//! Compiles the pinned document, with its own config and with the example's, and the
+//! `openapi.json` or `openapi.yaml` of each folder in `fixtures/`, into one program.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -8,7 +8,12 @@ use wholeapi_codegen::{Builder, write_if_changed};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=fixtures");
-    let mut servers = vec![("crm".to_owned(), Builder::new("../../openapi.json"))];
+    let pinned = Builder::new("../../openapi.json");
+    let with_tools = pinned.clone().config("../../examples/crm/wholeapi.toml");
+    let mut servers = vec![
+        ("crm".to_owned(), pinned),
+        ("crm_tools".to_owned(), with_tools),
+    ];
     for entry in std::fs::read_dir("fixtures")? {
         let entry = entry?;
         let documents = ["openapi.json", "openapi.yaml"].map(|name| entry.path().join(name));

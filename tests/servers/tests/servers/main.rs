@@ -1,8 +1,21 @@
 //! Generated servers, run as real processes against a recording API.
 
+mod calls;
+mod catalogue;
 mod cursors;
 mod fields;
+mod generated;
+mod harness;
 mod harness;
 mod paging;
 mod streams;
+mod subcommands;
+mod surfaces;
 mod wire;
+
+/// Compares `text` with its file in `snapshots/servers`.
+fn snapshot(name: &str, text: &str) {
+    insta::with_settings!({snapshot_path => "../../../../snapshots/servers", prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(name, text);
+    });
+}
