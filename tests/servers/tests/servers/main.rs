@@ -6,7 +6,6 @@ mod cursors;
 mod fields;
 mod generated;
 mod harness;
-mod harness;
 mod paging;
 mod streams;
 mod subcommands;
