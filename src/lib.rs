@@ -28,7 +28,8 @@ mod contract;
 #[cfg(feature = "command")]
 mod demo;
 mod digest;
-#[allow(dead_code)]
+#[cfg(feature = "host")]
+mod host;
 mod identity;
 mod mcp;
 mod present;
@@ -52,6 +53,8 @@ mod validate;
 
 pub use cli::{run, run_with};
 pub use table::Api;
+#[cfg(feature = "host")]
+pub use {cli::hosted, host::Hosted};
 
 /// Defines `API`, the [`Api`] that the build script generated.
 ///

@@ -105,6 +105,19 @@ impl Writes {
     }
 }
 
+impl<'a> FromIterator<&'a Operation> for Writes {
+    fn from_iter<I: IntoIterator<Item = &'a Operation>>(operations: I) -> Writes {
+        let operations = operations
+            .into_iter()
+            .map(|operation| operation.position)
+            .collect();
+        Writes {
+            everywhere: false,
+            operations,
+        }
+    }
+}
+
 fn unknown_area(api: &Api, name: &str) -> String {
     let writes = || api.operations.iter().filter(|operation| operation.writes());
     let areas: BTreeSet<_> = writes().map(|operation| operation.area).collect();

@@ -62,7 +62,7 @@ impl Doctor {
             key: String::new(),
             name: String::new(),
             credential: Credential::default(),
-            catalogue: Catalogue::new(api, options.grant(api)?),
+            catalogue: Catalogue::new(api, options.grant(api)?).into(),
         };
         Ok(match examine(service, caller, &stranger, &probes).await {
             Ok(()) => ExitCode::SUCCESS,

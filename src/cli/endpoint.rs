@@ -40,7 +40,11 @@ impl Test {
                 .entry("idempotency_key")
                 .or_insert_with(|| format!("test {}", chrono::Utc::now()).into());
         }
-        caller.catalogue.grant.inactive = true;
+        let grant = Grant {
+            inactive: true,
+            ..caller.catalogue.grant.clone()
+        };
+        caller.catalogue = Catalogue::new(service.api, grant).into();
         let started = Instant::now();
         let answer = tools::run(service, &Arc::new(caller), operation.id, arguments).await;
         let answer = answer.ok_or_else(|| {
@@ -91,7 +95,7 @@ pub(super) fn senders(api: &'static Api) -> HashMap<usize, Caller> {
                 key: String::new(),
                 name,
                 credential,
-                catalogue: Catalogue::new(api, Grant::default()),
+                catalogue: Catalogue::new(api, Grant::default()).into(),
             },
         )
     };

@@ -37,6 +37,9 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     options: Options,
+    #[cfg(feature = "host")]
+    #[command(flatten)]
+    hosting: crate::host::Options,
 }
 
 #[derive(Subcommand)]
@@ -72,6 +75,10 @@ pub fn run_with(api: &'static Api, arguments: Vec<OsString>) -> ExitCode {
         .try_get_matches_from_mut(arguments)
         .unwrap_or_else(|error| error.exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    #[cfg(feature = "host")]
+    if cli.command.is_none() && cli.hosting.is_wanted() {
+        return crate::host::serve(api, &cli.options, &cli.hosting).unwrap_or_else(report);
+    }
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build();
@@ -94,10 +101,38 @@ pub fn run_with(api: &'static Api, arguments: Vec<OsString>) -> ExitCode {
             runtime.shutdown_background();
             outcome
         });
-    outcome.unwrap_or_else(|error| {
-        eprintln!("error: {}", printable(&error));
-        ExitCode::from(2)
-    })
+    outcome.unwrap_or_else(report)
+}
+
+/// A server to mount in an axum application of your own. Call it on a tokio runtime.
+///
+/// `options` are those of the command line, such as `["--auth", "key"]`, and their variables apply
+/// too. `--auth` and `--public-url` are required.
+#[cfg(feature = "host")]
+pub fn hosted(
+    api: &'static Api,
+    options: impl IntoIterator<Item = impl Into<OsString> + Clone>,
+) -> Result<crate::Hosted, String> {
+    let matches = command(api)
+        .no_binary_name(true)
+        .try_get_matches_from(options);
+    let cli = matches
+        .and_then(|matches| Cli::from_arg_matches(&matches))
+        .map_err(|error| error.to_string())?;
+    match &cli
+        .hosting
+        .public_url
+        .as_ref()
+        .filter(|_| cli.hosting.auth.is_some())
+    {
+        Some(url) => crate::Hosted::new(api, &cli.options, &cli.hosting, url),
+        None => Err("a mounted server needs --auth and --public-url".into()),
+    }
+}
+
+fn report(error: String) -> ExitCode {
+    eprintln!("error: {}", printable(&error));
+    ExitCode::from(2)
 }
 
 /// The command line, under this API's name and with its variables.
@@ -121,11 +156,12 @@ fn command(api: &Api) -> clap::Command {
                     .replace('-', "_")
                     .to_uppercase(),
             );
-            option
-                .env(variable)
-                .hide_env_values(true)
-                .global(true)
-                .help_heading("Server options")
+            let option = option.env(variable).hide_env_values(true);
+            match option.get_help_heading() {
+                // Those of hosting mean nothing to a subcommand.
+                Some(_) => option,
+                None => option.global(true).help_heading("Server options"),
+            }
         })
 }
 

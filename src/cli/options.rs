@@ -140,7 +140,7 @@ impl Options {
             key,
             name,
             credential,
-            catalogue: Catalogue::new(service.api, self.grant(service.api)?),
+            catalogue: Catalogue::new(service.api, self.grant(service.api)?).into(),
         })
     }
 
@@ -249,7 +249,7 @@ impl Options {
         let token = match (token, self.client_id.clone().zip(self.token_url.clone())) {
             (Some(secret), Some((id, url))) => {
                 let scope = self.scopes.as_ref().map(|scopes| scopes.join(" "));
-                Token::Renewed(Box::new(ClientCredentials::new(url, id, secret, scope)))
+                Token::Renewed(ClientCredentials::new(url, id, secret, scope).into())
             }
             (None, Some(_)) => {
                 return Err(format!(

@@ -58,10 +58,11 @@ impl ServerHandler for Handler {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.unwrap_or_default();
-        match tools::run(&self.service, &self.caller, &request.name, arguments).await {
+        let caller = self.caller.traced(|name| context.meta.get(name)?.as_str());
+        match tools::run(&self.service, &caller, &request.name, arguments).await {
             Some(answer) => Ok(CallToolResult::from(answer).into()),
             None => Err(ErrorData::invalid_params(
                 format!("Unknown tool `{}`", excerpt(&request.name)),

@@ -10,6 +10,7 @@ const FORMATS: &[&[&str]] = &[&[
     include_str!("formats/1/activity.sql"),
     include_str!("formats/1/answers.sql"),
     include_str!("formats/1/approvals.sql"),
+    include_str!("formats/1/host.sql"),
     include_str!("formats/1/writes.sql"),
 ]];
 
@@ -21,6 +22,8 @@ pub(super) const EXPIRING: &[&str] = &[
     "answers",
     "approvals",
     "changes",
+    "grants",
+    "sessions",
     "tallies",
     "writes",
 ];

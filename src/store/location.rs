@@ -55,7 +55,10 @@ impl Location {
     pub async fn open(&self) -> Result<AnyPool, Cause> {
         sqlx::any::install_default_drivers();
         let (url, pool) = match self {
-            Self::Folder(folder) => (create_private_file(folder)?, sqlite_pool()),
+            Self::Folder(folder) => (
+                sqlite_url(&create_private_file(folder, FILE)?)?,
+                sqlite_pool(),
+            ),
             Self::Postgres(url) => (url.clone(), AnyPoolOptions::new()),
             Self::Nowhere(reason) => return Err(Cause::Setting(reason)),
         };
@@ -106,9 +109,9 @@ impl fmt::Display for Location {
     }
 }
 
-/// Makes the folder and the file, for their owner alone, and returns the file's URL. SQLite gives
+/// Makes the folder and the file, for their owner alone, and returns the file's path. SQLite gives
 /// its journals the file's permissions.
-fn create_private_file(folder: &Path) -> Result<Url, Cause> {
+pub fn create_private_file(folder: &Path, name: &str) -> io::Result<PathBuf> {
     let (mut new_folder, mut new_file) = (fs::DirBuilder::new(), fs::OpenOptions::new());
     #[cfg(unix)]
     {
@@ -119,11 +122,14 @@ fn create_private_file(folder: &Path) -> Result<Url, Cause> {
     new_folder.recursive(true).create(folder)?;
 
     // A file that exists must not be opened: closing it would drop this process's SQLite locks.
-    let path = std::path::absolute(folder.join(FILE))?;
+    let path = std::path::absolute(folder.join(name))?;
     match new_file.write(true).create_new(true).open(&path) {
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error.into()),
-        _ => {}
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(path),
     }
+}
+
+fn sqlite_url(path: &Path) -> Result<Url, Cause> {
     let path = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
     Ok(Url::parse(&format!("sqlite:{path}")).map_err(io::Error::other)?)
 }

@@ -98,6 +98,14 @@ impl Store {
         Ok(Transaction { store: self, inner })
     }
 
+    /// The path of a file beside an SQLite store, made for its owner alone if it is new.
+    pub fn private_file(&self, name: &str) -> Option<std::io::Result<PathBuf>> {
+        match &self.0.location {
+            Location::Folder(folder) => Some(location::create_private_file(folder, name)),
+            _ => None,
+        }
+    }
+
     /// Succeeds if the database answers.
     pub async fn check(&self) -> Result<()> {
         self.execute(query("SELECT 1")).await.map(drop)

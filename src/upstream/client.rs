@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use reqwest::{Certificate, Client, Identity, redirect, retry};
+use reqwest::{Certificate, Client, ClientBuilder, Identity, redirect, retry};
 use url::Url;
 
 use crate::text::with_causes;
@@ -39,12 +39,14 @@ impl Clients {
             return Ok(client.clone());
         }
         let client = self
-            .build(kind.0, connect_timeout)
+            .builder(kind.0)
+            .and_then(|builder| builder.connect_timeout(connect_timeout).build())
             .map_err(|error| format!("cannot set up TLS: {}", with_causes(&error)))?;
         Ok(built.entry(kind).or_insert(client).clone())
     }
 
-    fn build(&self, tls: bool, connect_timeout: Duration) -> reqwest::Result<Client> {
+    /// What every client starts from.
+    pub fn builder(&self, tls: bool) -> reqwest::Result<ClientBuilder> {
         // This fails only where a program that embeds us has chosen a provider already.
         #[allow(
             deprecated,
@@ -54,10 +56,9 @@ impl Clients {
         let mut builder = Client::builder()
             .user_agent(USER_AGENT)
             .redirect(redirect::Policy::none())
-            .retry(retry::never())
-            .connect_timeout(connect_timeout);
+            .retry(retry::never());
         if !tls {
-            return builder.tls_certs_only(self.private_roots.clone()).build();
+            return Ok(builder.tls_certs_only(self.private_roots.clone()));
         }
         if let Some(identity) = &self.identity {
             builder = builder.identity(identity.clone());
@@ -67,9 +68,8 @@ impl Clients {
             .iter()
             .map(|root| Certificate::from_der(root));
         let public_roots = public_roots.collect::<Result<Vec<_>, _>>()?;
-        builder
+        Ok(builder
             .tls_certs_merge(public_roots)
-            .tls_certs_merge(self.private_roots.clone())
-            .build()
+            .tls_certs_merge(self.private_roots.clone()))
     }
 }

@@ -1,5 +1,7 @@
 //! A caller's secrets: putting them into a request, and keeping them out of everything else.
 
+use std::sync::Arc;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderName, HeaderValue};
@@ -13,7 +15,7 @@ const SHORTEST_SCRUBBED: usize = 8;
 const SCRUBBED: &str = "[credential]";
 
 /// Everything that tells the API who is calling.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Credential {
     pub token: Token,
     /// Secrets for an API that needs several, by the name of the header or parameter that each
@@ -28,12 +30,12 @@ pub(crate) struct Credential {
 }
 
 /// The main secret.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) enum Token {
     #[default]
     None,
     Fixed(Secret),
-    Renewed(Box<ClientCredentials>),
+    Renewed(Arc<ClientCredentials>),
 }
 
 /// Text that must not be shown. It has no `Debug` or `Display`, so that it cannot be by accident.

@@ -1,6 +1,8 @@
 //! `wholeapi demo`: the pinned server against the demo API.
 
 mod assistant;
+#[cfg(feature = "host")]
+mod hosted;
 mod tour;
 
 use std::ffi::OsString;
@@ -26,6 +28,13 @@ enum Part {
         #[arg(long, value_name = "AREA")]
         allow_write: Vec<OsString>,
     },
+    /// Serves many people over HTTP on loopback, with OAuth, a consent page and the console.
+    #[cfg(feature = "host")]
+    Host {
+        /// The port to listen on.
+        #[arg(long, default_value_t = 8788, value_parser = clap::value_parser!(u16).range(1..))]
+        port: u16,
+    },
     /// Serves the CRM's own API on loopback, and prints its base URL.
     Api {
         /// The port to listen on. 0 takes any that is free.
@@ -42,6 +51,8 @@ pub fn run(arguments: &Arguments, pinned: &'static Api) -> Result<ExitCode, Erro
     match &arguments.part {
         None => tour::run(),
         Some(Part::Server { allow_write }) => server(pinned, allow_write),
+        #[cfg(feature = "host")]
+        Some(Part::Host { port }) => hosted::run(*port),
         Some(Part::Api { port }) => api(*port),
     }
 }

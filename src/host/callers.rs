@@ -1,0 +1,344 @@
+//! From what someone has proved to what they may do. The server's own options are the ceiling.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::{HeaderName, HeaderValue};
+use serde::Serialize;
+use tokio::sync::OnceCell;
+
+use super::cache::Cache;
+use super::{Refusal, areas, secrets};
+use crate::caller::Caller;
+use crate::catalogue::{Catalogue, Grant};
+use crate::identity::{Identity, Member, common_scopes};
+use crate::service::Service;
+use crate::table::{IdentitySource, Operation};
+use crate::text::excerpt;
+use crate::upstream::{Credential, Secret, Token};
+
+const MOST_KEPT: usize = 4096;
+/// How long a caller is kept where there is no identity to refresh.
+const LIFETIME: Duration = Duration::from_secs(60);
+/// How long a refusal stands, so that a client in a loop does not reach the API each time.
+const REFUSAL_LIFETIME: Duration = Duration::from_secs(1);
+
+/// Someone who has shown what the server's mode asks for.
+#[derive(Clone, Copy, Serialize)]
+pub(super) enum Applicant<'a> {
+    /// Acts as the server itself.
+    Server,
+    /// Acts under the server's credential, with replays and approvals of their own.
+    Subject(&'a Subject),
+    /// Brings a key, which only the API can judge.
+    Key {
+        secret: &'a str,
+        workspace: Option<&'a str>,
+    },
+    /// Has signed in, and ticked these areas.
+    Person {
+        id: &'a str,
+        secret: &'a str,
+        workspace: Option<&'a str>,
+        areas: &'a [String],
+    },
+}
+
+/// Whom an outside issuer's token speaks for.
+#[derive(Serialize)]
+pub(super) struct Subject {
+    pub issuer: String,
+    pub id: String,
+    pub name: String,
+    pub scopes: Vec<String>,
+}
+
+type Admission = Result<Arc<Caller>, Refusal>;
+
+pub(super) struct Callers {
+    service: Arc<Service>,
+    /// The caller that the server's options make.
+    server: Arc<Caller>,
+    /// The workspace that the server's own credential acts in.
+    workspace: Option<String>,
+    /// By a hash of the applicant. Requests that come together share one look-up.
+    admitted: Cache<Arc<OnceCell<Admission>>>,
+    /// By their key.
+    recent: Cache<Arc<Caller>>,
+}
+
+impl Callers {
+    pub fn new(service: &Arc<Service>, server: Caller, workspace: Option<String>) -> Callers {
+        let (admitted, recent) = (Cache::new(MOST_KEPT), Cache::new(MOST_KEPT));
+        Callers {
+            service: service.clone(),
+            server: Arc::new(server),
+            workspace,
+            admitted,
+            recent,
+        }
+    }
+
+    pub fn holds_credential(&self) -> bool {
+        self.server.credential.is_held()
+    }
+
+    /// Whether callers would use a secret of the server's at an outside endpoint.
+    pub fn holds_outside_secret(&self) -> bool {
+        self.service
+            .upstream
+            .senders
+            .values()
+            .any(|sender| sender.credential.is_held())
+    }
+
+    /// The caller of a server that holds no credential and asks for none.
+    pub fn anonymous(&self) -> Arc<Caller> {
+        self.server.clone()
+    }
+
+    /// The caller that an applicant is, as of the last refresh of their identity.
+    pub async fn admit(&self, applicant: Applicant<'_>) -> Admission {
+        let lifetime = self
+            .source()
+            .map_or(LIFETIME, |source| Duration::from_secs_f64(source.refresh));
+        let name =
+            secrets::hash(&serde_json::to_string(&applicant).expect("plain data serialises"));
+        let outcome = self.admitted.get_or_default(&name, lifetime);
+        let look_up = async || {
+            let caller = Box::pin(self.look_up(applicant)).await.map(Arc::new);
+            match &caller {
+                Ok(caller) => self.recent.put(&caller.key, caller.clone(), lifetime),
+                Err(_) => self.admitted.put(&name, outcome.clone(), REFUSAL_LIFETIME),
+            }
+            caller
+        };
+        outcome.get_or_init(look_up).await.clone()
+    }
+
+    /// The caller of this key, if they were admitted too lately to need a refresh.
+    pub fn recent(&self, key: &str) -> Option<Arc<Caller>> {
+        self.recent.get(key)
+    }
+
+    /// Asks the API whose a key or token is.
+    pub async fn identify(&self, secret: &str) -> Result<Identity, Refusal> {
+        let source = self
+            .source()
+            .ok_or_else(|| Refusal::Forbidden("nobody can sign in here".into()))?;
+        self.identity(source, own_credential(secret)?).await
+    }
+
+    /// The key of a person in a workspace, which outlasts their tokens.
+    pub fn person_key(&self, id: &str, workspace: Option<&str>) -> String {
+        self.service
+            .caller_key(["person", id, workspace.unwrap_or_default()])
+    }
+
+    /// All that the ceiling lets a member of the API have.
+    pub fn ceiling(&self, member: Option<&Member>) -> Grant {
+        let ceiling = self.server.catalogue.grant.clone();
+        Grant {
+            scopes: common_scopes(ceiling.scopes, member.and_then(Member::scopes)),
+            vertical: member
+                .and_then(Member::vertical)
+                .map(str::to_owned)
+                .or(ceiling.vertical),
+            ..ceiling
+        }
+    }
+
+    /// The operations that a caller with this grant has, or has in some vertical if it names none.
+    pub fn within_reach(&self, grant: &Grant) -> Vec<&'static Operation> {
+        let reaches = |operation: &&Operation| {
+            let any_vertical = || operation.verticals.first().map(|&vertical| vertical.into());
+            let known_later = self.source().is_some() && grant.vertical.is_none();
+            grant.allows(operation)
+                || known_later
+                    && Grant {
+                        vertical: any_vertical(),
+                        ..grant.clone()
+                    }
+                    .allows(operation)
+        };
+        self.service.api.operations.iter().filter(reaches).collect()
+    }
+
+    /// The writes that someone could be granted.
+    pub fn writable(&self) -> Vec<&'static Operation> {
+        let mut operations = self.within_reach(&self.ceiling(None));
+        operations.retain(|operation| operation.writes());
+        operations
+    }
+
+    async fn look_up(&self, applicant: Applicant<'_>) -> Result<Caller, Refusal> {
+        let (mut credential, chosen) = match applicant {
+            Applicant::Server | Applicant::Subject(_) => {
+                (self.server.credential.clone(), self.workspace.as_deref())
+            }
+            Applicant::Key { secret, workspace }
+            | Applicant::Person {
+                secret, workspace, ..
+            } => (own_credential(secret)?, workspace),
+        };
+        self.enter(&mut credential, chosen)?;
+        let identity = match self.source().filter(|_| credential.is_held()) {
+            Some(source) => Some(
+                self.identity(source, credential.clone())
+                    .await
+                    .map_err(|refusal| applicant.blame(refusal))?,
+            ),
+            None => None,
+        };
+        let member = identity
+            .as_ref()
+            .map(|identity| identity.member(chosen))
+            .transpose()?;
+        // Named in every request, so that calls stay where their permissions were judged.
+        let workspace = member.as_ref().and_then(Member::workspace_id).or(chosen);
+        self.enter(&mut credential, workspace)?;
+
+        let mut grant = self.ceiling(member.as_ref());
+        let api = self.service.api;
+        let granted = api.operations.iter().filter(|operation| {
+            grant.writes.include(operation) && applicant.may_write(operation.area)
+        });
+        grant.writes = granted.collect();
+        let key = match applicant {
+            Applicant::Server if chosen.is_none() => self.server.key.clone(),
+            Applicant::Server => self.service.caller_key(
+                [&self.server.key]
+                    .into_iter()
+                    .map(String::as_str)
+                    .chain(workspace),
+            ),
+            Applicant::Subject(Subject { issuer, id, .. }) => {
+                self.service
+                    .caller_key(["subject", issuer, id, workspace.unwrap_or_default()])
+            }
+            Applicant::Key { secret, .. } => self
+                .service
+                .caller_key([secret].into_iter().chain(workspace)),
+            Applicant::Person { id, .. }
+                if member.as_ref().is_some_and(|member| member.person.id == id) =>
+            {
+                self.person_key(id, workspace)
+            }
+            Applicant::Person { .. } => {
+                return Err(Refusal::Invalid(
+                    "the credential is now someone else's".into(),
+                ));
+            }
+        };
+        let name = match (applicant, member) {
+            (Applicant::Server, _) => self.server.name.clone(),
+            (Applicant::Subject(subject), _) => excerpt(&subject.name).into(),
+            (_, Some(member)) => member.name(),
+            (_, None) => format!("key {}", &key[..8]),
+        };
+        Ok(Caller {
+            key,
+            name,
+            credential,
+            catalogue: Arc::new(Catalogue::new(api, grant)),
+        })
+    }
+
+    async fn identity(
+        &self,
+        source: &'static IdentitySource,
+        credential: Credential,
+    ) -> Result<Identity, Refusal> {
+        self.service
+            .identify(
+                source,
+                &Caller {
+                    credential,
+                    ..Caller::clone(&self.server)
+                },
+            )
+            .await
+    }
+
+    /// Makes a credential's requests name a workspace.
+    fn enter(&self, credential: &mut Credential, workspace: Option<&str>) -> Result<(), Refusal> {
+        let Some((id, list)) =
+            workspace.zip(self.source().and_then(|source| source.workspaces.as_ref()))
+        else {
+            return Ok(());
+        };
+        let unfit = || {
+            Refusal::Forbidden(format!(
+                "`{}` cannot name a workspace to the API",
+                excerpt(id)
+            ))
+        };
+        if let Some(name) = list.header {
+            credential.headers = vec![(
+                HeaderName::from_static(name),
+                HeaderValue::try_from(id).map_err(|_| unfit())?,
+            )];
+        }
+        if let Some(name) = list.variable {
+            // It may stand in the host's name, where a dot or a slash would lead elsewhere.
+            let plain = id
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+            credential.variables = vec![(name.into(), plain.then(|| id.into()).ok_or_else(unfit)?)];
+        }
+        Ok(())
+    }
+
+    fn source(&self) -> Option<&'static IdentitySource> {
+        self.service.api.identity.as_ref()
+    }
+}
+
+impl Applicant<'_> {
+    fn may_write(self, area: &str) -> bool {
+        match self {
+            Applicant::Server | Applicant::Key { .. } => true,
+            Applicant::Subject(subject) => {
+                let scope = areas::scope_of(area);
+                subject
+                    .scopes
+                    .iter()
+                    .any(|held| held.eq_ignore_ascii_case(&scope))
+            }
+            Applicant::Person { areas, .. } => areas.iter().any(|ticked| ticked == area),
+        }
+    }
+
+    /// When the API refuses the server's own credential, the caller has done nothing wrong.
+    fn blame(self, refusal: Refusal) -> Refusal {
+        match self {
+            Applicant::Server | Applicant::Subject(_) => Refusal::Unavailable(refusal.to_string()),
+            _ => refusal,
+        }
+    }
+}
+
+impl Member<'_> {
+    pub(super) fn workspace_id(&self) -> Option<&str> {
+        self.workspace.map(|workspace| workspace.id.as_str())
+    }
+
+    /// As logs and pages show them.
+    pub(super) fn name(&self) -> String {
+        let person = excerpt(&self.person.name);
+        self.workspace.map_or(person.to_string(), |workspace| {
+            format!("{person} ({})", excerpt(&workspace.name))
+        })
+    }
+}
+
+/// Nothing of the server's goes with someone's own secret.
+fn own_credential(secret: &str) -> Result<Credential, Refusal> {
+    if secret.is_empty() || secret.contains(char::is_control) {
+        return Err(Refusal::Invalid("a key is one line of text".into()));
+    }
+    Ok(Credential {
+        token: Token::Fixed(Secret::new(secret)),
+        ..Credential::default()
+    })
+}

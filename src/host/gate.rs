@@ -1,0 +1,200 @@
+//! What a request must pass before a handler sees it: its host, its origin, its size and its pace.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::{Body, HttpBody};
+use axum::extract::{Request, State};
+use axum::http::header::{self, HeaderName};
+use axum::http::{HeaderValue, Method, StatusCode};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::Host;
+use super::observe::explained;
+
+/// The limit of a form or a registration. A body this small needs no share of the budget.
+const SMALL_BODY: usize = 64 * 1024;
+/// The bytes that all larger bodies may take up together, unless one alone may be larger.
+const BUDGET: usize = 32 * 1024 * 1024;
+
+/// Whose pages may send a request.
+#[derive(Clone, Copy)]
+pub(super) enum Origins {
+    /// The server's own.
+    Own,
+    /// Also those of `--allow-origin`.
+    Guests,
+    /// Anyone's, since no cookie or network position gives access.
+    Any,
+}
+
+/// Puts routes that take small bodies behind the gate.
+pub(super) fn guard(routes: Router, host: &Arc<Host>, origins: Origins) -> Router {
+    let gate = async |State((host, origins)): State<(Arc<Host>, Origins)>,
+                      request: Request,
+                      next: Next| {
+        let handle = |request| async {
+            match host.bodies.read(request, SMALL_BODY).await {
+                Ok((request, _share)) => next.run(request).await,
+                Err(refusal) => refusal.into_response(),
+            }
+        };
+        admit(&host, origins, request, handle).await
+    };
+    routes.layer(from_fn_with_state((host.clone(), origins), gate))
+}
+
+/// Checks `Host` and `Origin`, and speaks CORS to the other sites that are let in.
+pub(super) async fn admit<F: Future<Output = Response>>(
+    host: &Host,
+    origins: Origins,
+    request: Request,
+    handle: impl FnOnce(Request) -> F,
+) -> Response {
+    let (site, headers) = (&host.site, request.headers());
+    let name = headers
+        .get(header::HOST)
+        .and_then(|value| value.to_str().ok());
+    let name = name
+        .or(request.uri().authority().map(|name| name.as_str()))
+        .unwrap_or_default();
+    if !site.answers_to(name) {
+        return Refused(
+            StatusCode::FORBIDDEN,
+            "the Host header is not this server's; see --public-url and --allow-host".into(),
+        )
+        .into_response();
+    }
+    let foreign = headers.get(header::ORIGIN).filter(|origin| {
+        !origin
+            .to_str()
+            .is_ok_and(|origin| site.is_own(origin, name))
+    });
+    let allowed = match (foreign, origins) {
+        (None, _) => return handle(request).await,
+        (Some(_), Origins::Any) => HeaderValue::from_static("*"),
+        (Some(origin), Origins::Guests)
+            if origin.to_str().is_ok_and(|origin| site.is_guest(origin)) =>
+        {
+            origin.clone()
+        }
+        _ => {
+            return Refused(
+                StatusCode::FORBIDDEN,
+                "requests from this Origin are not allowed; see --allow-origin".into(),
+            )
+            .into_response();
+        }
+    };
+    let asked = headers.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
+    let response = match *request.method() {
+        Method::OPTIONS => (
+            StatusCode::NO_CONTENT,
+            asked.map(|asked| [(header::ACCESS_CONTROL_ALLOW_HEADERS, asked)]),
+            (),
+        )
+            .into_response(),
+        _ => handle(request).await,
+    };
+    (
+        [(header::ACCESS_CONTROL_ALLOW_ORIGIN, allowed)],
+        CORS,
+        response,
+    )
+        .into_response()
+}
+
+const CORS: [(HeaderName, &str); 3] = [
+    (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST"),
+    (
+        header::ACCESS_CONTROL_EXPOSE_HEADERS,
+        "WWW-Authenticate, Retry-After",
+    ),
+    (header::VARY, "Origin"),
+];
+
+/// Reads request bodies within limits of time and memory.
+pub(super) struct Bodies {
+    patience: Duration,
+    budget: Semaphore,
+}
+
+impl Bodies {
+    pub fn new(patience: Duration, largest: usize) -> Bodies {
+        Bodies {
+            patience,
+            budget: Semaphore::new(BUDGET.max(largest)),
+        }
+    }
+
+    /// The request with its body in memory, and its share of the budget, to hold while it is handled.
+    pub async fn read(
+        &self,
+        request: Request,
+        limit: usize,
+    ) -> Result<(Request, Vec<SemaphorePermit<'_>>), Refused> {
+        let (parts, mut body) = request.into_parts();
+        let too_large = || {
+            Refused(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("the body is larger than {limit} bytes"),
+            )
+        };
+        if body.size_hint().lower() > limit as u64 {
+            return Err(too_large());
+        }
+        let (mut bytes, mut share) = (Vec::new(), Vec::new());
+        let read = async {
+            while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await
+            {
+                let frame = frame
+                    .map_err(|_| Refused(StatusCode::BAD_REQUEST, "the body broke off".into()))?;
+                let chunk = frame.into_data().unwrap_or_default();
+                if bytes.len() + chunk.len() > limit {
+                    return Err(too_large());
+                }
+                bytes.extend_from_slice(&chunk);
+                // The budget is taken as bytes arrive, so that announcing a body reserves nothing.
+                while share.len() < bytes.len() / SMALL_BODY {
+                    let busy = |_| {
+                        Refused(
+                            StatusCode::SERVICE_UNAVAILABLE,
+                            "too many large requests are under way".into(),
+                        )
+                    };
+                    share.push(
+                        self.budget
+                            .try_acquire_many(SMALL_BODY as u32)
+                            .map_err(busy)?,
+                    );
+                }
+            }
+            Ok(())
+        };
+        let late = |_| {
+            Refused(
+                StatusCode::REQUEST_TIMEOUT,
+                "the body came too slowly".into(),
+            )
+        };
+        tokio::time::timeout(self.patience, read)
+            .await
+            .map_err(late)??;
+        Ok((Request::from_parts(parts, Body::from(bytes)), share))
+    }
+}
+
+/// A refusal at the gate.
+pub(super) struct Refused(StatusCode, String);
+
+impl IntoResponse for Refused {
+    fn into_response(self) -> Response {
+        let Refused(status, reason) = self;
+        explained((status, format!("{reason}\n")), reason)
+    }
+}
