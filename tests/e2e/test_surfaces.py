@@ -54,7 +54,7 @@ def test_the_python_client_runs_the_example(example):
         assert resource("crm://selling") == (programs.ROOT / "examples/crm/selling.md").read_text()
 
         order = crm.call("orders_list").json()["data"][0]
-        assert crm.use("get_order_status", order_number=order["number"]).json()["status"] == order["status"]
+        assert crm.use("get_order_status", order_number=order["display_id"]).json()["status"] == order["status"]
         assert crm.use("get_order_status", order_number="none").is_error
         me = crm.use("whoami").json()
         assert (me["user"]["name"], me["workspace"]["id"], me["role"]) == ("Ana Ruiz", "northside", "owner")
