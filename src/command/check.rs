@@ -51,6 +51,7 @@ fn as_json(api: &Api, report: &Report) -> Value {
         "operations": api.operations.len(),
         "hidden": api.hidden.len(),
         "skipped": skipped.collect::<Value>(),
-        "warnings": report.lines(Severity::Warning),
+        "markers": api.markers,
+    "warnings": report.lines(Severity::Warning),
     })
 }

@@ -21,7 +21,7 @@ impl Document {
     }
 }
 
-/// How many operations are served and left out, and why each skipped one is.
+/// How many operations are served and left out, why each skipped one is, and the markers found.
 pub fn summary(api: &Api) -> String {
     let (served, hidden, skipped) = (api.operations.len(), api.hidden.len(), api.skipped.len());
     let noun = if served == 1 {
@@ -37,7 +37,10 @@ pub fn summary(api: &Api) -> String {
         .skipped
         .iter()
         .map(|skipped| format!("  skipped {}: {}", skipped.route, skipped.reason));
+    let markers = (api.markers.iter()).map(|(name, uses)| format!("{name} ({uses})"));
+    let markers = markers.reduce(|list, marker| format!("{list}, {marker}"));
     let lines: Vec<String> = std::iter::once(counts)
+        .chain(markers.map(|list| format!("  markers: {list}")))
         .chain(reasons)
         .map(|line| printable(&line))
         .collect();

@@ -59,6 +59,7 @@ pub fn load(
     for path in overlays {
         overlay::apply(&mut loader, path, &mut root);
     }
+    merge_azure_paths(&mut root);
     if version == Version::Swagger {
         swagger::normalise(&mut loader, &mut root)?;
     }
@@ -161,6 +162,17 @@ impl Fault {
     fn at(mut self, range: Range<usize>) -> Self {
         self.range.get_or_insert(range);
         self
+    }
+}
+
+/// Azure keeps the paths that differ only in their query under `x-ms-paths`.
+fn merge_azure_paths(root: &mut Value) {
+    if let Some(Value::Object(more)) = root.get_mut("x-ms-paths").map(Value::take)
+        && let Some(Value::Object(paths)) = root.get_mut("paths")
+    {
+        for (key, item) in more {
+            paths.entry(key).or_insert(item);
+        }
     }
 }
 

@@ -10,10 +10,11 @@ use crate::ir::Effect;
 
 /// Verbs that end something for good.
 const DESTROYING: &str = "cancel delete destroy drop erase expunge kill obliterate prune purge \
-    refund remove revoke shred terminate truncate uninstall void wipe";
+    refund remove revoke shred terminate truncate uninstall void wipe \
+    anular borrar cancelar eliminar reembolsar revocar";
 /// Verbs that act, and are seldom anything else at the start of a name or a sentence.
 const ACTING: &str = "activate add approve assign cancel connect create deactivate delete \
-    deregister destroy disable disconnect enable erase exec execute invalidate kill logoff logout \
+    deregister destroy disable disconnect enable erase exec invalidate kill logoff logout \
     modify publish purge reboot regenerate reject remove rename resend reset restart revoke send \
     shutdown signout submit suspend terminate unassign unblock unfollow uninstall unlink unlock \
     unpublish unregister unsubscribe wipe";
@@ -21,11 +22,15 @@ const ACTING: &str = "activate add approve assign cancel connect create deactiva
 const MAYBE_ACTING: &str = "accept apply archive attach ban block buy change charge clear clone \
     close confirm copy decline deploy detach dismiss drop edit exchange flush follow grant import \
     increment indicate insert install invite join launch leave lock mark merge move mute open \
-    pause pay post push put refund register release renew request restore resume rotate run save \
+    pause pay post push put refund register release renew restore resume rotate save \
     sell set share start stop subscribe sync toggle transfer trigger update upgrade upload void \
     withdraw write";
-const READING: &str = "check count describe download fetch find get list look lookup preview \
-    query read retrieve return search show view watch";
+/// Verbs that act at the start of a name of several words, as in `setText`.
+const ACTING_ON: &str = "edit insert save set toggle update upload";
+/// Verbs whose object says what they do: "Run a report", "Run a deployment".
+const NEUTRAL: &str = "execute request run";
+const READING: &str = "check count describe download fetch find get inspect list look lookup \
+    preview query read retrieve return search show view watch";
 /// Nouns that make the words around them a thing to read: "Delete history", "Request a list".
 const REPORTS: &str = "count detail history info information list log preview report result \
     search statistic stats status summary";
@@ -45,7 +50,7 @@ pub fn of(source: &Source, endpoint: &Endpoint, markers: &Markers) -> Effect {
             endpoint.levels[0],
             format!(
                 "{} counts as a write, for the word `{verb}`",
-                endpoint.route()
+                endpoint.full_route()
             ),
             "Mark it `x-read-only: false` to agree, or `x-read-only: true` if it only reads.",
         );
@@ -64,6 +69,8 @@ struct Wording {
     id: Vec<String>,
     /// The end of the path: its last literal segment, after any dot.
     action: Vec<String>,
+    /// The procedure that the path key names, as in `/?Action=DeleteUser`.
+    procedure: Vec<String>,
     /// The first sentence of its summary, else of its description, from the verb on.
     sentence: Vec<String>,
 }
@@ -79,7 +86,7 @@ impl Wording {
             Some(words(&text::first_sentence(&text))).filter(|words| !words.is_empty())
         });
         let mut sentence = sentence.unwrap_or_default();
-        if sentence.first().is_some_and(|word| among(PREAMBLES, word)) {
+        if starts_among(PREAMBLES, &sentence) {
             let to = sentence.iter().take(6).position(|word| word == "to");
             let verb = sentence.iter().position(|word| !among(PREAMBLES, word));
             sentence.drain(..to.map(|to| to + 1).or(verb).unwrap_or(0));
@@ -87,40 +94,73 @@ impl Wording {
         Wording {
             id: words(&endpoint.operation_id().unwrap_or_default()),
             action: pieces.find(is_action).unwrap_or_default(),
+            procedure: words(procedure(endpoint.key).unwrap_or_default()),
             sentence,
         }
     }
 
     /// The word that says that the operation acts, unless its sentence says that it reads.
     fn acting_verb(&self) -> Option<&str> {
-        if self.sentence.first().is_some_and(|w| among(READING, w)) {
+        // Where a parameter picks the procedure, the method says nothing.
+        if let Some(verb) = self.procedure.first() {
+            let reads = self
+                .procedure
+                .iter()
+                .any(|word| exactly_among(READING, word));
+            return (!reads || among(ACTING, verb)).then_some(verb);
+        }
+        if starts_among(READING, &self.sentence) {
             return None;
         }
         let by_name = [&self.action, &self.id].into_iter().find_map(|name| {
-            let verb = name.first().filter(|verb| exactly_among(ACTING, verb))?;
-            let reports = |word: &String| among(REPORTS, word) || among(READING, word);
-            (!name.iter().any(reports)).then_some(verb.as_str())
+            let (verb, object) = name.split_first()?;
+            let acts =
+                exactly_among(ACTING, verb) || exactly_among(ACTING_ON, verb) && !object.is_empty();
+            (acts && !names_report(object)).then_some(verb.as_str())
         });
         self.verb_of_sentence().or(by_name)
     }
 
     fn verb_of_sentence(&self) -> Option<&str> {
         let (verb, object) = self.sentence.split_first()?;
-        let has_object = object.first().is_some_and(|w| among(DETERMINERS, w));
+        let has_object = starts_among(DETERMINERS, object);
         let is_report = object.iter().take(2).any(|word| among(REPORTS, word));
-        let names = [self.action.first(), self.id.first()];
-        let is_named = names.contains(&Some(&singular(verb)));
-        let acts = match among(ACTING, verb) {
-            true => is_named || !is_report,
-            false => among(MAYBE_ACTING, verb) && (has_object || is_named) && !is_report,
+        let starts = |name: &[String]| name.first() == Some(&singular(verb));
+        let is_named = starts(&self.action) || starts(&self.id);
+        let acts = if among(ACTING, verb) {
+            has_object || is_named || !is_report
+        } else if among(NEUTRAL, verb) {
+            (starts(&self.action) || has_object && verb != "request") && !names_report(object)
+        } else {
+            let is_noun = is_report || starts_among(READING, &self.id);
+            among(MAYBE_ACTING, verb) && (has_object || is_named && !is_noun)
         };
         acts.then_some(verb)
     }
 
     fn destroys(&self) -> bool {
-        let mut words = (self.id.iter().chain(&self.action)).chain(self.sentence.first());
-        words.any(|word| among(DESTROYING, word))
+        let names = self.id.iter().chain(&self.action).chain(&self.procedure);
+        (names.chain(self.sentence.first())).any(|word| among(DESTROYING, word))
     }
+}
+
+/// The procedure that a path key's query or fragment names, without its namespace.
+fn procedure(key: &str) -> Option<&str> {
+    let mut pairs = key
+        .split(['?', '#', '&'])
+        .skip(1)
+        .filter_map(|part| part.split_once('='));
+    let (_, name) = pairs
+        .find(|(key, _)| exactly_among("action cmd command method op", &key.to_lowercase()))?;
+    name.rsplit('.').next().filter(|name| !name.contains('{'))
+}
+
+fn names_report(words: &[String]) -> bool {
+    (words.iter()).any(|word| among(REPORTS, word) || among(READING, word))
+}
+
+fn starts_among(list: &str, words: &[String]) -> bool {
+    words.first().is_some_and(|word| among(list, word))
 }
 
 /// Whether a word is in a list, with or without a final `s`.

@@ -8,12 +8,19 @@ use serde_json::Value;
 use super::markers::Markers;
 use super::path::Template;
 use super::source::{Lenient, Source};
-use super::text;
+use super::{media, text};
+use crate::diagnostics::Severity;
 use crate::ir::Route;
+use crate::load::METHODS;
 
-/// The methods that a path item has a key for.
-pub const METHODS: [&str; 9] = [
-    "get", "put", "post", "delete", "options", "head", "patch", "trace", "query",
+/// The keys of a path item that hold no operation.
+const ITEM_KEYS: [&str; 6] = [
+    "$ref",
+    "summary",
+    "description",
+    "servers",
+    "parameters",
+    "additionalOperations",
 ];
 
 /// One operation as the document gives it.
@@ -57,6 +64,29 @@ impl<'a> Endpoint<'a> {
         Some(id).filter(|id| !id.is_empty())
     }
 
+    /// Refuses an operation whose request would be wrong, because a part of it cannot be read.
+    pub fn check_shape(&self) -> Result<(), String> {
+        if !self.node.clone()?.is_object() {
+            return Err("it is not an operation object".into());
+        }
+        if let Some(fault) = self.template.fault {
+            return Err(fault.into());
+        }
+        if self.method == "CONNECT" || !media::is_token(&self.method) {
+            return Err("its method is not one that an API call can use".into());
+        }
+        for key in ["parameters", "security", "servers"] {
+            let mut values = self.levels.iter().map(|level| &level[key]);
+            if values.any(|value| !value.is_array() && !value.is_blank()) {
+                return Err(format!("its `{key}` is not a list"));
+            }
+        }
+        match self.own("requestBody") {
+            body if body.is_object() || body.is_blank() => Ok(()),
+            _ => Err("its `requestBody` is not a map".into()),
+        }
+    }
+
     /// The parameter objects or references of every level, the path item's first.
     pub fn parameters(&self) -> impl Iterator<Item = &'a Value> {
         (self.levels.iter().rev()).flat_map(|level| level["parameters"].items())
@@ -66,15 +96,25 @@ impl<'a> Endpoint<'a> {
 /// Every operation under `paths`, in the document's order.
 pub fn all<'a>(source: &Source<'a>) -> Vec<Endpoint<'a>> {
     let tags = Tags::new(source);
+    let paths = &source.root["paths"];
+    if !paths.is_object() && !paths.is_blank() {
+        let remedy = "Write a map from each path to its operations.";
+        source.note(
+            Severity::Error,
+            paths,
+            "`paths` is not a map".into(),
+            remedy,
+        );
+    }
     let mut endpoints = Vec::new();
-    for (key, item) in (source.root["paths"].members()).filter(|(key, _)| !key.starts_with("x-")) {
+    for (key, item) in (paths.members()).filter(|(key, _)| !key.starts_with("x-")) {
         if let Err(reason) = source.require(item) {
             source.warn(item, reason, "Point the reference at a path item.");
         }
         let items = chain(source, item);
         let shared = Markers::nearest(items.iter().map(|item| Markers::read(source, item)));
         let mut methods = IndexSet::new();
-        for (method, operation) in items.iter().flat_map(|item| operations(item)) {
+        for (method, operation) in items.iter().flat_map(|item| operations(source, item)) {
             if !methods.insert(method.clone()) {
                 continue;
             }
@@ -115,12 +155,33 @@ fn chain<'a>(source: &Source<'a>, node: &'a Value) -> Vec<&'a Value> {
     }
 }
 
-fn operations(item: &Value) -> impl Iterator<Item = (String, &Value)> {
-    (item.members())
-        .filter(|(key, _)| METHODS.iter().any(|m| m.eq_ignore_ascii_case(key)))
-        .chain(item["additionalOperations"].members())
-        .filter(|(_, operation)| operation.is_object())
-        .map(|(method, operation)| (method.to_ascii_uppercase(), operation))
+/// A path item's operations by method. What else it holds is reported, as it may be one misspelt.
+fn operations<'a>(source: &Source, item: &'a Value) -> Vec<(String, &'a Value)> {
+    const REMEDY: &str = "Under a path, put each operation under its HTTP method.";
+    if !item.is_object() && !item.is_blank() {
+        source.warn(item, "this is not a path item".into(), REMEDY);
+    }
+    let mut operations = Vec::new();
+    for (key, node) in item.members() {
+        if METHODS
+            .iter()
+            .any(|method| method.eq_ignore_ascii_case(key))
+        {
+            operations.push((key, node));
+        } else if node.is_object() && !key.starts_with("x-") && !ITEM_KEYS.contains(&key) {
+            source.warn(
+                node,
+                format!("`{key}` is not a method, so it is left out"),
+                REMEDY,
+            );
+        }
+    }
+    (operations
+        .into_iter()
+        .chain(item["additionalOperations"].members()))
+    .filter(|(_, operation)| !operation.is_null())
+    .map(|(method, operation)| (method.to_ascii_uppercase(), operation))
+    .collect()
 }
 
 /// The document's tag objects by lower-case name, so that a slip of case loses no marker.

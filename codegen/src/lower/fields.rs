@@ -92,12 +92,6 @@ impl Context<'_, '_> {
                 ["style", "explode", "allowReserved"].map(|key| node.get(key).is_some());
             let types = node["contentType"].as_str().unwrap_or_default();
             let holds_bytes = !types.is_empty() && !types.split(',').any(media::is_text);
-            let is_concrete = |t: &&str| {
-                (media::essence(t).split_once('/'))
-                    .is_some_and(|(a, b)| media::is_token(a) && media::is_token(b))
-                    && t.chars()
-                        .all(|c| matches!(c, ' '..='~') && c != '*' && c != ',')
-            };
             let mut file = false;
             if kind == BodyKind::Multipart {
                 for schema in schemas {
@@ -108,7 +102,9 @@ impl Context<'_, '_> {
                 name,
                 encoding: (has_notation.contains(&true))
                     .then(|| parameters::encoding(self.source, Location::Query, node)),
-                content_type: Some(types.trim()).filter(is_concrete).map(Into::into),
+                content_type: Some(types.trim())
+                    .filter(|types| media::is_concrete(types))
+                    .map(Into::into),
                 file,
             };
             if field.file || field.encoding.is_some() || field.content_type.is_some() {

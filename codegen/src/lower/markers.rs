@@ -6,9 +6,9 @@ use serde_json::Value;
 use super::endpoint::Endpoint;
 use super::source::{Lenient, Source};
 use super::text;
-use crate::config::Rule;
-use crate::diagnostics::Severity;
-use crate::ir::HiddenReason;
+use crate::config::{Config, Rule};
+use crate::diagnostics::{Diagnostics, Severity};
+use crate::ir::{HiddenReason, Schemas};
 
 /// What one level says about an operation, or all levels together.
 #[derive(Debug, Default, Clone)]
@@ -41,8 +41,18 @@ const PLAIN_FORMS: [&str; 6] = [
     "keywords",
 ];
 /// Words that stand where a vendor's name would, and change the meaning.
-const NOT_VENDORS: [&str; 10] = [
-    "case", "accent", "context", "locale", "order", "time", "latency", "no", "non", "not",
+const NOT_VENDORS: [&str; 11] = [
+    "case",
+    "accent",
+    "context",
+    "locale",
+    "order",
+    "time",
+    "latency",
+    "throttling",
+    "no",
+    "non",
+    "not",
 ];
 
 impl Markers {
@@ -134,6 +144,38 @@ impl FieldMarkers {
 /// Whether a node has a marker of a field, true or false.
 pub fn marks_field(node: &Value) -> bool {
     (node.members()).any(|(key, _)| matches!(marker_name(key), Some("sensitive" | "identity")))
+}
+
+/// Refuses a field's marker on a response, a body or a media type, where it would guard nothing.
+pub fn refuse_on_wrapper(source: &Source, node: &Value) {
+    if FieldMarkers::read(source, node) != FieldMarkers::default() {
+        let remedy = "Move the marker to the schema, to one of its fields, or to the operation.";
+        source.note(
+            Severity::Error,
+            node,
+            "a marker here would guard nothing".into(),
+            remedy,
+        );
+    }
+}
+
+/// The verticals in which identity fields are cut. With no such field, they would all show.
+pub fn identity_verticals(
+    config: &Config,
+    schemas: &Schemas,
+    diagnostics: &mut Diagnostics,
+) -> Vec<String> {
+    if let Some(first) = config.cut_identity_in.first()
+        && !schemas.0.iter().any(|schema| schema.identity)
+    {
+        let remedy = "Mark the fields with `x-identity` or a [[field]] rule.";
+        diagnostics.error(
+            first.place(),
+            "no served field is marked as an identity",
+            remedy,
+        );
+    }
+    (config.cut_identity_in.iter().map(|name| name.to_string())).collect()
 }
 
 /// Each marker of a node, by its plain name.

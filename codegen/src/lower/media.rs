@@ -23,9 +23,9 @@ pub fn offered(content: &Value) -> Vec<(String, &Value)> {
 fn repair(media_type: &str) -> Option<String> {
     let media_type = media_type.trim().trim_end_matches(';');
     let essence = essence(media_type);
-    let printable = media_type.chars().all(|c| c == ' ' || c.is_ascii_graphic());
+
     match essence.split_once('/') {
-        Some((kind, subtype)) if is_token(kind) && is_token(subtype) && printable => {
+        Some((kind, subtype)) if is_token(kind) && is_token(subtype) && fits_header(media_type) => {
             Some(media_type.into())
         }
         _ => essence.contains("json").then(|| JSON.into()),
@@ -80,6 +80,16 @@ pub fn is_text(media_type: &str) -> bool {
         "/xml", "+xml", "yaml", "json", "jsonl", "json-seq", "graphql", "sql", "sdp", "jwt",
     ];
     essence.starts_with("text/") || endings.iter().any(|end| essence.ends_with(end))
+}
+
+/// Whether text can be a header's value.
+pub fn fits_header(text: &str) -> bool {
+    text.chars().all(|c| matches!(c, ' '..='~'))
+}
+
+/// Whether text is one media type, and neither a range nor a list.
+pub fn is_concrete(text: &str) -> bool {
+    !text.contains(['*', ',']) && repair(text).is_some_and(|repaired| repaired == text)
 }
 
 /// Whether text is an HTTP token, as methods and the names of headers and cookies must be.

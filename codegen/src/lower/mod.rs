@@ -29,7 +29,7 @@ mod text;
 use serde_json::Value;
 
 use crate::config::Config;
-use crate::diagnostics::Diagnostics;
+use crate::diagnostics::{Diagnostics, Place};
 use crate::ir::{Api, Failure, Hidden, Skipped};
 use credential::Credentials;
 use markers::Markers;
@@ -68,6 +68,11 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
 
     (api.operations).extend(outside::all(config, &mut context.schemas, diagnostics));
 
+    if api.operations.is_empty() {
+        let remedy = "Check the document's `paths`, and what its markers and the config leave out.";
+        diagnostics.warn(Place::Nowhere, "no operation is served", remedy);
+    }
+
     api.name = (config.name.as_deref().cloned())
         .or_else(|| root["info"]["title"].text())
         .map(|name| text::one_line(&name))
@@ -75,7 +80,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
         .unwrap_or_else(|| "api".into());
     api.version = text::one_line(&root["info"]["version"].text().unwrap_or_default());
     api.server = context.server;
-    api.credential = context.credentials.default;
+    api.credential = context.credentials.default[0].clone();
     api.schemas = context.schemas.finish();
     api.redirect_hosts = server::redirect_hosts(config, diagnostics);
     api.failure = config.failure.as_ref().map(|failure| Failure {
@@ -83,7 +88,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
         equals: failure.equals.clone(),
     });
     api.synonyms.clone_from(&config.synonyms);
-    api.cut_identity_in = (config.cut_identity_in.iter().map(|name| name.to_string())).collect();
+    api.cut_identity_in = markers::identity_verticals(config, &api.schemas, diagnostics);
     api.identity = (config.identity.as_ref())
         .and_then(|settings| identity::lower(settings, &api, diagnostics));
     let title = root["info"]["title"]

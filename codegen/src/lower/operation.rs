@@ -8,7 +8,7 @@ use super::ids::Name;
 use super::markers::Markers;
 use super::schema::SchemaTable;
 use super::source::{Lenient, Source};
-use super::{effect, media, server, text};
+use super::{effect, server, text};
 use crate::config::Rule;
 use crate::ir::{Operation, Server};
 
@@ -29,14 +29,7 @@ impl<'a> Context<'_, 'a> {
         markers: Markers,
         rules: &[&Rule],
     ) -> Result<Operation, String> {
-        endpoint.node.clone()?;
-        if let Some(fault) = endpoint.template.fault {
-            return Err(fault.into());
-        }
-        if endpoint.method == "CONNECT" || !media::is_token(&endpoint.method) {
-            return Err("its method is not one that an API call can use".into());
-        }
-
+        endpoint.check_shape()?;
         let security = match endpoint.own("security") {
             own @ Value::Array(_) => own,
             _ => &self.source.root["security"],

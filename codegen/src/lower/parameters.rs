@@ -205,7 +205,7 @@ impl<'a> Context<'_, 'a> {
     fn declared_types(&self, accept: &'a Value) -> Vec<String> {
         let schema = self.source.resolve(&accept["schema"]).unwrap_or(accept);
         let types = [schema["default"].texts(), schema["enum"].texts()].concat();
-        let usable = |t: &String| t.contains('/') && t.chars().all(|c| matches!(c, ' '..='~'));
+        let usable = |t: &String| t.contains('/') && media::fits_header(t);
         let distinct: indexmap::IndexSet<_> = types.into_iter().filter(usable).collect();
         distinct.into_iter().collect()
     }

@@ -36,8 +36,15 @@ const UNSAFE_IN_QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b
 impl Template {
     /// Reads a path key, given the names of the path parameters that the operation declares.
     pub fn parse(key: &str, declared: &[&str]) -> Template {
-        let key = key.split('#').next().unwrap_or_default().trim();
+        let (key, fragment) = key.split_once('#').unwrap_or((key, ""));
+        let key = key.trim();
         let mut template = Template::default();
+        if declared
+            .iter()
+            .any(|name| fragment.contains(&format!("{{{name}}}")))
+        {
+            template.fault = Some("its path has a parameter after a `#`, which is never sent");
+        }
         let mut rest = key.strip_prefix('/').unwrap_or(key);
         template.path.push('/');
         while let Some(next) = rest.chars().next() {

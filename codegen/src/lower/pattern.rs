@@ -26,7 +26,8 @@ pub fn translate(source: &str) -> Result<Pattern, String> {
         regex: String::new(),
     };
     translator.sequence()?;
-    fancy_regex::Regex::new(&translator.regex).map_err(|_| "it does not compile")?;
+    fancy_regex::Regex::new(&translator.regex)
+        .map_err(|_| "it is too large, or does not compile")?;
     Ok(Pattern {
         source: source.into(),
         regex: translator.regex,

@@ -3,7 +3,7 @@
 use super::endpoint::Endpoint;
 use super::operation::Context;
 use super::source::Lenient;
-use super::{media, text};
+use super::{markers, media, text};
 use crate::ir::{Operation, Response};
 
 impl<'a> Context<'_, 'a> {
@@ -18,9 +18,11 @@ impl<'a> Context<'_, 'a> {
                     continue;
                 }
             };
+            markers::refuse_on_wrapper(self.source, response);
             let mut content = Vec::new();
             for (media_type, node) in media::offered(&response["content"]) {
                 let node = self.source.resolve(node).unwrap_or(node);
+                markers::refuse_on_wrapper(self.source, node);
                 let schema = node.get("schema").or(node.get("itemSchema"));
                 content.push((media_type, schema.map(|schema| self.schemas.lower(schema))));
             }

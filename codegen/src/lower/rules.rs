@@ -2,11 +2,12 @@
 
 use wildmatch::WildMatchPattern;
 
-use super::endpoint::{Endpoint, METHODS};
+use super::endpoint::Endpoint;
 use super::ids::{self, Name};
 use crate::config::{Config, List, Located, Rule, Selector};
 use crate::diagnostics::Diagnostics;
 use crate::ir::HiddenReason;
+use crate::load::METHODS;
 
 /// A pattern in which only `*` is special.
 pub type Glob = WildMatchPattern<'*', '\0'>;
@@ -49,6 +50,30 @@ pub fn apply<'c>(
     }
     for rule in &config.rules {
         let selected = select(&rule.selector, &subjects, rule.guards(), diagnostics);
+        if rule
+            .area
+            .as_ref()
+            .is_some_and(|area| matches!(area.trim(), "" | "*"))
+        {
+            diagnostics.error(
+                rule.selector.place(),
+                "this rule's area has no name",
+                "Write a name.",
+            );
+        }
+        let unhides = rule.sensitive == Some(false) || rule.internal == Some(false);
+        if unhides
+            && selected
+                .iter()
+                .any(|&i| endpoints[i].markers.hidden.is_some())
+        {
+            let message = "the document hides an operation that this rule selects, and that stands";
+            diagnostics.warn(
+                rule.selector.place(),
+                message,
+                "To serve it, remove its marker with an overlay.",
+            );
+        }
         check_multi_segment(rule, selected.iter().map(|&i| &endpoints[i]), diagnostics);
         for index in selected {
             verdicts[index].rules.insert(0, rule);

@@ -23,14 +23,15 @@ pub fn first(source: &Source, servers: &Value) -> Option<Server> {
     let mut variables = Vec::new();
     for name in url.split(['{', '}']).skip(1).step_by(2) {
         let variable = &node["variables"][name];
-        let Some(default) = variable["default"].text().or(variable["enum"][0].text()) else {
+        let default = variable["default"].text().or(variable["enum"][0].text());
+        let default = default.unwrap_or_else(|| {
             source.warn(
                 node,
                 format!("the server's variable `{name}` has no default"),
-                "Give the variable a default, or start the server with --base-url.",
+                "Give the variable a default, or start the server with --server-var.",
             );
-            return Some(Server::default());
-        };
+            format!("{{{name}}}")
+        });
         if !variables.iter().any(|(known, _)| known == name) {
             variables.push((name.to_owned(), default));
         }
@@ -43,7 +44,10 @@ fn normalise(url: &str) -> String {
     let url = url.split(['?', '#']).next().unwrap_or_default();
     let url = url.trim().trim_start_matches('.').trim_end_matches('/');
     let first_segment = url.split('/').next().unwrap_or_default();
-    if url.is_empty() || url.contains("://") || url.starts_with('{') {
+    if url.ends_with(':') {
+        // A scheme alone: the address is only known at run time.
+        String::new()
+    } else if url.is_empty() || url.contains("://") || url.starts_with('{') {
         url.into()
     } else if url.starts_with("//") {
         format!("https:{url}")

@@ -2,7 +2,7 @@
 //!
 //! A node is known by its address, so no JSON pointer is built unless a problem needs one.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
@@ -19,6 +19,7 @@ pub struct Source<'a> {
     problems: RefCell<Vec<Problem>>,
     markers: RefCell<BTreeMap<String, usize>>,
     resolved: RefCell<HashMap<Address, Option<&'a Value>>>,
+    dynamic_anchors: OnceCell<HashMap<&'a str, Vec<&'a Value>>>,
 }
 
 struct Problem {
@@ -35,6 +36,7 @@ impl<'a> Source<'a> {
             problems: RefCell::default(),
             markers: RefCell::default(),
             resolved: RefCell::default(),
+            dynamic_anchors: OnceCell::new(),
         }
     }
 
@@ -50,6 +52,25 @@ impl<'a> Source<'a> {
     /// The node that `node`'s own `$ref` names.
     pub fn target(&self, node: &Value) -> Option<&'a Value> {
         self.lookup(node["$ref"].as_str()?)
+    }
+
+    /// What a `$dynamicRef` names, where that cannot depend on the way that leads to it.
+    pub fn dynamic_target(&self, reference: &str) -> Option<&'a Value> {
+        let anchors = self.dynamic_anchors.get_or_init(|| {
+            let (mut anchors, mut pending) = (HashMap::<_, Vec<_>>::new(), vec![self.root]);
+            while let Some(node) = pending.pop() {
+                if let Some(name) = node["$dynamicAnchor"].as_str() {
+                    anchors.entry(name).or_default().push(node);
+                }
+                pending.extend(node.members().map(|(_, child)| child).chain(node.items()));
+            }
+            anchors
+        });
+        match anchors.get(reference.strip_prefix('#')?).map(Vec::as_slice) {
+            Some(&[only]) => Some(only),
+            Some(_) => None,
+            None => self.lookup(reference).filter(|_| reference != "#"),
+        }
     }
 
     /// The end of the chain of references that starts at `node`, unless it is broken or circular.
@@ -157,6 +178,8 @@ pub trait Lenient {
     fn is_true(&self) -> bool {
         self.flag() == Some(true)
     }
+    /// Whether it is null, or an empty list or map, which some generators write for each other.
+    fn is_blank(&self) -> bool;
     /// An array's items. Anything else has none.
     fn items(&self) -> &[Value];
     /// An array's items, or a lone value, as text.
@@ -176,6 +199,12 @@ impl Lenient for Value {
 
     fn flag(&self) -> Option<bool> {
         (self.as_bool()).or_else(|| self.as_str()?.to_ascii_lowercase().parse().ok())
+    }
+
+    fn is_blank(&self) -> bool {
+        self.is_null()
+            || self.as_array().is_some_and(Vec::is_empty)
+            || self.as_object().is_some_and(serde_json::Map::is_empty)
     }
 
     fn items(&self) -> &[Value] {

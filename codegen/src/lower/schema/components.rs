@@ -24,6 +24,10 @@ impl<'a> Components<'a> {
         let named: Vec<_> = source.root["components"]["schemas"].members().collect();
         let mut marked: HashMap<_, FieldMarkers> = HashMap::new();
         for rule in &config.fields {
+            if !rule.sensitive && !rule.identity {
+                let remedy = "Add `sensitive = true` or `identity = true`.";
+                diagnostics.error(rule.place(), "this rule marks nothing", remedy);
+            }
             let (fields, faults) = select_fields(source, &named, rule);
             for field in fields {
                 let markers = marked.entry(field).or_default();
@@ -77,6 +81,9 @@ fn select_fields<'a>(
     let mut faults = Vec::new();
     let mut select = |patterns: &[String], among: &[(&str, &'a Value)], what: &str| {
         let mut selected = Vec::new();
+        if patterns.is_empty() {
+            faults.push("an empty list selects nothing".into());
+        }
         for pattern in patterns {
             let glob = Glob::new_case_insensitive(pattern);
             let matches = among.iter().filter(|(name, _)| glob.matches(name));

@@ -12,16 +12,20 @@ impl<'a> SchemaTable<'_, 'a> {
     /// The schema at `node`. Those inside it are only reserved.
     pub(super) fn read(&mut self, id: SchemaId, node: &'a Value) -> Schema {
         let mut schema = self.annotations(node);
-        match self.target(node) {
-            Some(target) => schema.all_of.push(self.reserve(target)),
-            None => {
-                for key in ["$ref", "$dynamicRef", "$recursiveRef"] {
-                    if let Some(reference) = node.get(key).filter(|value| value.is_string()) {
-                        let message = format!("`{key}` {reference} is not followed");
-                        let remedy = "Use a `$ref` to a schema. Until then any value passes here.";
-                        self.loosen(id, reference, message, remedy);
-                    }
-                }
+        for key in ["$ref", "$dynamicRef", "$recursiveRef"] {
+            let Some(reference) = node[key].as_str() else {
+                continue;
+            };
+            let target = match key {
+                "$ref" => self.target(node),
+                _ => self.source.dynamic_target(reference),
+            };
+            if let Some(target) = target {
+                schema.all_of.push(self.reserve(target));
+            } else {
+                let message = format!("`{key}` to `{reference}` cannot be followed");
+                let remedy = "Use a `$ref` to a schema. Until then any value passes here.";
+                self.loosen(id, &node[key], message, remedy);
             }
         }
         if self.applies_keywords(node) {

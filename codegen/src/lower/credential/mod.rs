@@ -1,34 +1,24 @@
 //! Where the credential goes, and which declared parameters stand for it.
 
-use std::collections::{HashMap, HashSet};
+mod parameters;
+
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::endpoint::Endpoint;
 use super::source::{Lenient, Source};
-use super::{media, rules, text};
+use super::{media, rules};
 use crate::config::{self, Config};
 use crate::diagnostics::Diagnostics;
 use crate::ir::Placement;
 
-/// Names that documents give the credential, in lower case and without separators.
-const USUAL_NAMES: [&str; 8] = [
-    "token",
-    "accesstoken",
-    "authtoken",
-    "oauthtoken",
-    "apitoken",
-    "apikey",
-    "xapikey",
-    "xauthtoken",
-];
-
 /// What a document and its config say about the credential.
 pub struct Credentials {
-    /// Its place where an operation's security says nothing.
-    pub default: Placement,
-    /// Whether the config chose that place, for every operation.
+    /// Its places where an operation's security says nothing. There is at least one.
+    pub default: Vec<Placement>,
+    /// Whether the config chose those places, for every operation.
     configured: bool,
     prefix: Option<String>,
     schemes: IndexMap<String, Placement>,
@@ -49,30 +39,35 @@ impl Credentials {
             .collect();
         let configured = config.credential.as_ref().and_then(|settings| {
             let remedy = "Correct the [credential] section.";
-            configured_placement(settings, &schemes)
+            parameters::check(source, endpoints, settings)
+                .and_then(|()| configured_placements(settings, &schemes))
                 .map_err(|fault| diagnostics.error(settings.place(), fault, remedy))
-                .ok()?
+                .ok()
+                .filter(|places| !places.is_empty())
         });
         let parameters = match settings.and_then(|settings| settings.parameters.as_ref()) {
             Some(names) => names.iter().map(|name| (name.clone(), true)).collect(),
-            None => (likely_parameters(source, endpoints))
+            None => (parameters::likely(source, endpoints))
                 .map(|(name, required)| {
-                    let filled = configured.is_none() && (required || schemes.is_empty());
-                    (name, filled)
+                    // These two only stand in for the `Authorization` header, which is sent anyway.
+                    let is_spare = matches!(name.as_str(), "access_token" | "oauth_token");
+                    let is_needed = required || schemes.is_empty() && !is_spare;
+                    (name, is_needed && configured.is_none())
                 })
                 .collect(),
         };
         let mut credentials = Credentials {
-            default: Placement::Bearer,
+            default: Vec::new(),
             configured: configured.is_some(),
             prefix: settings.and_then(|settings| settings.prefix.clone()),
             schemes,
             parameters,
         };
+        let any_scheme = credentials.schemes.values().min_by_key(|place| rank(place));
         let default = configured
             .or_else(|| credentials.best(&source.root["security"]))
-            .or_else(|| credentials.schemes.values().min_by_key(rank).cloned());
-        credentials.default = credentials.with_prefix(default.unwrap_or_default());
+            .unwrap_or_else(|| vec![any_scheme.cloned().unwrap_or_default()]);
+        credentials.default = credentials.with_prefix(default);
         credentials
     }
 
@@ -81,8 +76,8 @@ impl Credentials {
         let is_public = security.as_array().is_some_and(Vec::is_empty);
         match self.best(security) {
             None if is_public && has_own_server => Vec::new(),
-            Some(best) if !self.configured => vec![self.with_prefix(best)],
-            _ => vec![self.default.clone()],
+            Some(best) if !self.configured => self.with_prefix(best),
+            _ => self.default.clone(),
         }
     }
 
@@ -108,24 +103,44 @@ impl Credentials {
         true
     }
 
-    fn best(&self, security: &Value) -> Option<Placement> {
-        let names = security.items().iter().flat_map(Lenient::members);
-        let known = names.filter_map(|(name, _)| self.schemes.get(name));
-        known.min_by_key(rank).cloned()
+    /// The places of the requirement that needs the fewest secrets, then has the preferred ones.
+    fn best(&self, security: &Value) -> Option<Vec<Placement>> {
+        let places = |requirement: &Value| {
+            let schemes = requirement
+                .members()
+                .filter_map(|(name, _)| self.schemes.get(name));
+            together(schemes.cloned().collect())
+        };
+        (security.items().iter().map(places))
+            .filter(|places| !places.is_empty())
+            .min_by_key(|places| (places.len(), rank(&places[0])))
     }
 
-    fn with_prefix(&self, placement: Placement) -> Placement {
-        match (&self.prefix, &placement) {
-            (Some(prefix), Placement::Bearer | Placement::Header { .. }) => {
-                let space = prefix.ends_with(|c: char| c.is_ascii_alphanumeric());
-                Placement::Header {
-                    name: name(&placement).into(),
-                    prefix: format!("{prefix}{}", if space { " " } else { "" }),
-                }
-            }
-            _ => placement,
+    /// Gives the first place the config's prefix, if it is a header.
+    fn with_prefix(&self, mut places: Vec<Placement>) -> Vec<Placement> {
+        if let (Some(prefix), Placement::Bearer | Placement::Header { .. }) =
+            (&self.prefix, &places[0])
+        {
+            let space = prefix.ends_with(|c: char| c.is_ascii_alphanumeric());
+            places[0] = Placement::Header {
+                name: name(&places[0]).into(),
+                prefix: format!("{prefix}{}", if space { " " } else { "" }),
+            };
+        }
+        places
+    }
+}
+
+/// Places that are used at once, the preferred first. A header has room for only one.
+fn together(mut places: Vec<Placement>) -> Vec<Placement> {
+    places.sort_by_key(rank);
+    let mut distinct: Vec<Placement> = Vec::new();
+    for place in places {
+        if !distinct.iter().any(|known| same_place(known, &place)) {
+            distinct.push(place);
         }
     }
+    distinct
 }
 
 /// The placement for a key in the header of this name.
@@ -157,30 +172,38 @@ fn placement(scheme: &Value) -> Option<Placement> {
     })
 }
 
-fn configured_placement(
+/// The places that the config names, if any.
+fn configured_placements(
     settings: &config::Credential,
     schemes: &IndexMap<String, Placement>,
-) -> Result<Option<Placement>, String> {
-    let printable = |c: char| c == ' ' || c.is_ascii_graphic();
-    if !(settings.prefix.iter()).all(|prefix| prefix.chars().all(printable)) {
+) -> Result<Vec<Placement>, String> {
+    if !settings.prefix.as_deref().is_none_or(media::fits_header) {
         return Err("the prefix has a character that a header cannot hold".into());
     }
-    let scheme = settings.scheme.as_ref().and_then(|names| names.first());
-    match (scheme, &settings.header, &settings.query) {
-        (None, None, None) => Ok(None),
-        (Some(name), None, None) => schemes.get(name).cloned().map(Some).ok_or_else(|| {
+    let scheme = |name: &String| {
+        schemes.get(name).cloned().ok_or_else(|| {
             let hint = rules::nearest(name, schemes.keys());
             format!("the document has no usable security scheme `{name}`{hint}")
-        }),
-        (None, Some(name), None) if media::is_token(name) => Ok(Some(in_header(name))),
-        (None, Some(name), None) => Err(format!("`{name}` is not a header's name")),
-        (None, None, Some(name)) => Ok(Some(Placement::Query(name.clone()))),
+        })
+    };
+    match (&settings.scheme, &settings.header, &settings.query) {
+        (None, None, None) => Ok(Vec::new()),
+        (Some(names), None, None) => names
+            .iter()
+            .map(scheme)
+            .collect::<Result<_, _>>()
+            .map(together),
+        (None, Some(name), None) if media::is_token(name) => Ok(vec![in_header(name)]),
+        (None, None, Some(name)) if !name.is_empty() => Ok(vec![Placement::Query(name.clone())]),
+        (None, Some(name), None) | (None, None, Some(name)) => {
+            Err(format!("`{name}` is not a valid name"))
+        }
         _ => Err("only one of `scheme`, `header` and `query` may be given".into()),
     }
 }
 
 /// Lower is preferred. A query comes last because URLs end up in logs.
-fn rank(placement: &&Placement) -> u8 {
+fn rank(placement: &Placement) -> u8 {
     match placement {
         Placement::Bearer => 0,
         Placement::Header { .. } => 1,
@@ -201,59 +224,6 @@ fn name(placement: &Placement) -> &str {
 }
 
 fn same_place(a: &Placement, b: &Placement) -> bool {
-    let is_header = |placement| rank(&placement) <= rank(&&Placement::Basic);
+    let is_header = |placement| rank(placement) <= rank(&Placement::Basic);
     a == b || (is_header(a) && is_header(b) && name(a).eq_ignore_ascii_case(name(b)))
-}
-
-/// The parameters that stand for the credential though no scheme says so, and whether any operation
-/// requires each. A name is not enough, since a `token` may be a page's or an invitation's: most
-/// operations must take it, or every use must be described as authentication.
-fn likely_parameters<'a>(
-    source: &Source<'a>,
-    endpoints: &[Endpoint<'a>],
-) -> impl Iterator<Item = (String, bool)> {
-    #[derive(Default)]
-    struct Uses {
-        operations: HashSet<usize>,
-        required: bool,
-        undescribed: bool,
-        pages: bool,
-    }
-    let mut found: HashMap<String, Uses> = HashMap::new();
-    for (index, endpoint) in endpoints.iter().enumerate() {
-        for (name, node, required) in inputs(source, endpoint) {
-            if !USUAL_NAMES.contains(&name.to_ascii_lowercase().replace(['-', '_'], "").as_str()) {
-                continue;
-            }
-            let words = text::words(&text::first_sentence(&text::description(node)));
-            let says = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
-            let uses = found.entry(name.into()).or_default();
-            uses.operations.insert(index);
-            uses.required |= required;
-            uses.undescribed |= !words.starts_with(&["authentication".into(), "token".into()]);
-            uses.pages |= says(&["page", "pagination", "paging", "continuation", "cursor"]);
-        }
-    }
-    let most = (endpoints.len() / 2).max(1);
-    (found.into_iter())
-        .filter(move |(_, uses)| !uses.undescribed || (uses.operations.len() > most && !uses.pages))
-        .map(|(name, uses)| (name, uses.required))
-}
-
-/// An operation's parameters outside the path and its form fields: name, node, and if required.
-fn inputs<'a>(source: &Source<'a>, endpoint: &Endpoint<'a>) -> Vec<(&'a str, &'a Value, bool)> {
-    let parameters = (endpoint
-        .parameters()
-        .filter_map(|node| source.resolve(node)))
-    .filter(|node| node["in"] != "path")
-    .filter_map(|node| Some((node["name"].as_str()?, node, node["required"].is_true())));
-    let body = source.resolve(endpoint.own("requestBody"));
-    let fields = (body.iter().flat_map(|body| body["content"].members()))
-        .filter(|(media_type, _)| media::is_form(media_type) || media::is_multipart(media_type))
-        .filter_map(|(_, content)| source.resolve(&content["schema"]))
-        .flat_map(|schema| {
-            let required = |name: &str| schema["required"].items().iter().any(|r| r == name);
-            (schema["properties"].members()).map(move |(name, node)| (name, node, required(name)))
-        });
-    parameters.chain(fields).collect()
 }
