@@ -170,13 +170,17 @@ fn group<'a>(severity: Severity, remedy: &'a str, problems: &'a [Problem]) -> Gr
     let mut group = Group::with_title(level.primary_title(&first.message));
     if let Some(at) = &first.position {
         let mark = AnnotationKind::Primary.span(at.marked.clone());
-        group = group
-            .element(Origin::path(&at.path).line(at.line).char_column(at.column))
-            .element(
-                Snippet::source(&at.excerpt)
-                    .line_start(at.line)
-                    .annotation(mark),
-            );
+        let snippet = Snippet::source(&at.excerpt)
+            .line_start(at.line)
+            .annotation(mark);
+        // A snippet works out its own column, which is wrong unless it starts where its line does.
+        group = if at.excerpt[..at.marked.start].chars().count() + 1 == at.column {
+            group.element(snippet.path(&at.path))
+        } else {
+            group
+                .element(Origin::path(&at.path).line(at.line).char_column(at.column))
+                .element(snippet)
+        };
     }
     for (name, text) in [("at", &first.pointer), ("in", &first.operation)] {
         group = group.elements(

@@ -1,3 +1,5 @@
 //! Tests of the `wholeapi` command, run as a real process.
 
 mod demo_api;
+mod folder;
+mod load;

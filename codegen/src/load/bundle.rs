@@ -12,8 +12,8 @@ use super::sources::{Moves, Origin};
 use super::{Fault, FileId, Loader, limits, pointer};
 use crate::diagnostics::Place;
 
-/// Returns `root`, the value of `file`, with every reference made internal, or nothing if one
-/// that matters cannot be.
+/// Returns `root`, the value of `file`, with every reference made internal. One that cannot be is
+/// reported and left, so that the rest can still be checked. Fails only past a limit.
 pub fn bundle(loader: &mut Loader, file: FileId, mut root: Value) -> Option<Value> {
     let mut bundler = Bundler {
         resolver: Resolver::new(loader, file, &root),
@@ -28,7 +28,6 @@ pub fn bundle(loader: &mut Loader, file: FileId, mut root: Value) -> Option<Valu
         copying: Vec::new(),
         links: VecDeque::new(),
         moves: Moves::new(),
-        failed: false,
     };
     let whole = Target {
         file,
@@ -37,7 +36,7 @@ pub fn bundle(loader: &mut Loader, file: FileId, mut root: Value) -> Option<Valu
     bundler.walk_from(whole, &mut root, Kind::Object, Need::Required);
     bundler.house_schemas(&mut root);
     bundler.loader.sources.record(bundler.moves);
-    (!bundler.failed).then_some(root)
+    (!loader.budget.is_spent()).then_some(root)
 }
 
 /// What a value is, as far as that decides the meaning of `$ref` in it.
@@ -157,7 +156,6 @@ struct Bundler<'a, 'b> {
     copying: Vec<(Target, usize)>,
     links: VecDeque<Link>,
     moves: Moves,
-    failed: bool,
 }
 
 impl Bundler<'_, '_> {
@@ -232,7 +230,7 @@ impl Bundler<'_, '_> {
             // Lowering reports these, along with the document's other faults.
             Err(_) if in_root && reference.starts_with('#') => {}
             Err(fault) => {
-                if need == Need::Optional {
+                if need == Need::Optional && !self.loader.budget.is_spent() {
                     self.loader.diagnostics.0.truncate(reported);
                 }
                 self.fail(fault, need);
@@ -247,13 +245,12 @@ impl Bundler<'_, '_> {
     }
 
     fn fail(&mut self, fault: Option<Fault>, need: Need) {
-        if need == Need::Required || self.loader.budget.is_spent() {
-            self.failed = true;
-            if let Some(fault) = fault {
-                let site = self.site();
-                self.loader
-                    .refuse(Place::Value(site.file, site.pointer), fault);
-            }
+        if let Some(fault) = fault
+            && (need == Need::Required || self.loader.budget.is_spent())
+        {
+            let site = self.site();
+            self.loader
+                .refuse(Place::Value(site.file, site.pointer), fault);
         }
     }
 
@@ -331,7 +328,9 @@ impl Bundler<'_, '_> {
             }
         }
         let mut filled = HashSet::new();
-        while let Some(Link { at, target, need }) = self.links.pop_front() {
+        while let Some(Link { at, target, need }) = self.links.pop_front()
+            && !self.loader.budget.is_spent()
+        {
             if !homes.contains_key(&target) {
                 let home = own_names
                     .remove(&target)
@@ -353,12 +352,10 @@ impl Bundler<'_, '_> {
         home.clone_into(&mut self.at);
         let mut schema = match self.copy(target) {
             Ok(schema) => schema,
-            Err(fault) if !std::mem::replace(&mut self.failed, true) => {
-                return self
-                    .loader
-                    .refuse(Place::Value(target.file, target.pointer.clone()), fault);
+            Err(fault) => {
+                let place = Place::Value(target.file, target.pointer.clone());
+                return self.loader.refuse(place, fault);
             }
-            Err(_) => return,
         };
         self.walk_from(target.clone(), &mut schema, Kind::Schema, need);
         if let Some(slot) = root.pointer_mut(home) {

@@ -4,6 +4,7 @@
 //! in the [`Sources`] what it moved, so that a later problem can be shown where it was written.
 
 mod bundle;
+mod controls;
 mod json;
 mod limits;
 mod overlay;

@@ -10,6 +10,8 @@ use super::sources::{Moves, Origin};
 use super::{Fault, FileId, Loader, pointer};
 use crate::diagnostics::Place;
 
+const MAX_DESCENTS: usize = 2;
+const MAX_BRACKETS: i32 = 8;
 const ACTION_SHAPE: &str =
     "An action has a JSONPath `target`, and one of `update`, `copy` and `remove: true`.";
 
@@ -100,10 +102,11 @@ fn select(path: &Value, root: &Value) -> Result<Vec<String>, Fault> {
     let path = path
         .as_str()
         .ok_or_else(|| Fault::new("this action has no target", ACTION_SHAPE))?;
+    check_cost(path)?;
     let query = JsonPath::parse(path).map_err(|error| {
         Fault::new(
             format!("`{path}` is not a JSONPath: {error}"),
-            "Write it as RFC 9535 does, with unusual keys in brackets: $.paths['/pets'].get['x-tier'].",
+            "Write it as RFC 9535 does, with unusual keys in brackets: $.paths['/pets'].get['x-tier']",
         )
     })?;
     let matches = query.query_located(root);
@@ -118,6 +121,21 @@ fn select(path: &Value, root: &Value) -> Result<Vec<String>, Fault> {
         ));
     }
     Ok(pointers.into_iter().collect())
+}
+
+/// Each `..` multiplies the work of a query, and each level of brackets that of its parser.
+fn check_cost(path: &str) -> Result<(), Fault> {
+    let depths = path.chars().scan(0, |depth, character| {
+        *depth += i32::from("[(".contains(character)) - i32::from("])".contains(character));
+        Some(*depth)
+    });
+    if path.matches("..").count() > MAX_DESCENTS || depths.max() > Some(MAX_BRACKETS) {
+        let message = format!(
+            "a JSONPath may use `..` {MAX_DESCENTS} times, and nest brackets {MAX_BRACKETS} deep"
+        );
+        return Err(Fault::new(message, "Spell out more of the path."));
+    }
+    Ok(())
 }
 
 /// Objects merge key by key, lists grow, and other values are replaced.

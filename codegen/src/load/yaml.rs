@@ -6,16 +6,18 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use granit_parser::{Event, Parser, ScalarStyle, ScanError, Span, StrInput, Tag};
+use granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 use serde_json::{Map, Number, Value};
 
+use super::controls::Masked;
 use super::limits::{self, Budget};
 use super::{Fault, pointer};
 
 /// Parses the one document in `text`, expanding aliases and merge keys.
 pub fn parse(text: &str, budget: &mut Budget, warnings: &mut Vec<Fault>) -> Result<Value, Fault> {
+    let masked = Masked::new(text);
     let mut reader = Reader {
-        events: Events(Parser::new_from_str(text)),
+        events: Events::new(&masked),
         anchors: HashMap::new(),
         budget,
         warnings,
@@ -35,15 +37,27 @@ pub fn parse(text: &str, budget: &mut Budget, warnings: &mut Vec<Fault>) -> Resu
     Ok(document)
 }
 
-struct Events<'a>(Parser<'a, StrInput<'a>>);
+struct Events<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    source: &'a Masked<'a>,
+}
 
 impl<'a> Events<'a> {
+    fn new(source: &'a Masked) -> Self {
+        let parser = Parser::new_from_str(&source.text);
+        Self { parser, source }
+    }
+
     /// The event that starts the next node, or nothing at the end of a collection or the text.
     fn next_node(&mut self) -> Result<Option<(Event<'a>, Range<usize>)>, Fault> {
-        for event in &mut self.0 {
-            match event.map_err(syntax_fault)? {
+        for event in &mut self.parser {
+            match event.map_err(|error| syntax_fault(&error, self.source))? {
                 (Event::SequenceEnd { .. } | Event::MappingEnd { .. }, _) => break,
-                (event, span) if event.is_node() => return Ok(Some((event, bytes(span)))),
+                (event, span) if event.is_node() => {
+                    let Range { start, end } = span.byte_range().unwrap_or_default();
+                    let range = self.source.offset(start)..self.source.offset(end);
+                    return Ok(Some((event, range)));
+                }
                 _ => {}
             }
         }
@@ -64,7 +78,7 @@ impl Reader<'_> {
         let here = |fault: Fault| fault.at(range.clone());
         self.budget.spend(1).map_err(here)?;
         let value = match &event {
-            Event::Scalar { value, style, .. } => scalar(value, *style, event.tag()),
+            Event::Scalar { value, style, .. } => scalar(self.events.source.reveal(value), *style, event.tag()),
             Event::SequenceStart { .. } => self.sequence(depth + 1),
             Event::MappingStart { .. } => self.mapping(depth + 1),
             _ => self.alias(&event, depth),
@@ -127,7 +141,7 @@ impl Reader<'_> {
 
     /// A key is the text as written, so `200` and `1.10` need no quotes.
     fn key(&mut self, event: Event, range: Range<usize>, depth: usize) -> Result<String, Fault> {
-        let written = event.scalar().map(|(text, _)| text.to_owned());
+        let written = event.scalar().map(|(text, _)| self.events.source.reveal(text));
         match (written, self.value(event, range.clone(), depth)?) {
             (Some(text), _) | (None, Value::String(text)) => Ok(text),
             (None, Value::Array(_) | Value::Object(_)) => Err(Fault::new(
@@ -191,7 +205,7 @@ fn repeated_key(key: &str, dropped: &Value) -> Result<Fault, Fault> {
 }
 
 /// Types a scalar by YAML 1.2's core schema, in which `no`, `on` and dates are text.
-fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, Fault> {
+fn scalar(text: String, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, Fault> {
     let is_typed = match tag {
         None => matches!(style, ScalarStyle::Plain { .. }),
         Some(tag) if tag.suffix().starts_with("include") => {
@@ -200,12 +214,12 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Value, Fa
         }
         Some(tag) => matches!(tag.core_suffix(), Some("null" | "bool" | "int" | "float")),
     };
-    Ok(match text {
+    Ok(match text.as_str() {
         _ if !is_typed => text.into(),
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "true" | "True" | "TRUE" => true.into(),
         "false" | "False" | "FALSE" => false.into(),
-        _ => number(text).map_or_else(|| text.into(), Value::Number),
+        _ => number(&text).map_or_else(|| text.into(), Value::Number),
     })
 }
 
@@ -235,12 +249,8 @@ fn number(text: &str) -> Option<Number> {
         .ok()
 }
 
-fn bytes(span: Span) -> Range<usize> {
-    span.byte_range().unwrap_or_default()
-}
-
-fn syntax_fault(error: ScanError) -> Fault {
-    let offset = error.marker().byte_offset().unwrap_or_default();
+fn syntax_fault(error: &ScanError, source: &Masked) -> Fault {
+    let offset = source.offset(error.marker().byte_offset().unwrap_or_default());
     Fault::new(
         format!("invalid YAML: {}", error.info()),
         "Check the indentation here, and put quotes around text that holds `: ` or starts with a symbol.",
@@ -264,7 +274,7 @@ pub fn locate(text: &str, wanted: &HashSet<&str>) -> HashMap<String, Range<usize
         while let Ok(Some((mut child, range))) = events.next_node() {
             let mut key = index.to_string();
             if is_mapping {
-                key = child.scalar().map_or(key, |(text, _)| text.to_owned());
+                key = child.scalar().map_or(key, |(text, _)| events.source.reveal(text));
                 let Ok(Some((value, _))) = events.next_node() else {
                     return;
                 };
@@ -278,7 +288,8 @@ pub fn locate(text: &str, wanted: &HashSet<&str>) -> HashMap<String, Range<usize
     }
 
     let mut ranges = HashMap::new();
-    let mut events = Events(Parser::new_from_str(text));
+    let masked = Masked::new(text);
+    let mut events = Events::new(&masked);
     while let Ok(Some((root, _))) = events.next_node() {
         visit(&mut events, &root, "", &mut |at, range| {
             if wanted.contains(at) {
