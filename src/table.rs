@@ -114,6 +114,8 @@ pub struct Operation {
     pub server: Option<&'static Server>,
     /// Where the credential goes.
     pub credential: &'static [Placement],
+    /// Where further secrets go that the API wants along with it.
+    pub companions: &'static [Placement],
     /// Present if it is an endpoint outside the API, whose own secret takes the credential's place.
     pub outside: Option<Outside>,
     /// One line.
@@ -158,6 +160,7 @@ impl Operation {
         fixed_query: "",
         server: None,
         credential: &[Placement::Bearer],
+        companions: &[],
         outside: None,
         summary: "",
         tags: &[],

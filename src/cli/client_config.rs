@@ -43,8 +43,8 @@ impl Config {
             .map_err(|error| format!("cannot find this program's path: {error}"))?;
         let mut arguments = given_options(command, matches)
             .map_err(|error| format!("cannot make a path absolute: {error}"))?;
-        if options.token_file.is_none()
-            && options.token_env.is_none()
+        if options.credential.token_file.is_none()
+            && options.credential.token_env.is_none()
             && std::env::var_os(api.variable("TOKEN")).is_some()
         {
             // An assistant does not start its servers from this shell, so the variable would be missing.
@@ -56,7 +56,7 @@ impl Config {
                 file.display()
             );
             arguments.extend(["--token-file".into(), file.display().to_string()]);
-        } else if options.token_file.is_none() {
+        } else if options.credential.token_file.is_none() {
             eprintln!(
                 "If the API needs a credential, save it in a file and run this again with --token-file FILE."
             );

@@ -1,5 +1,6 @@
 //! Checks a server's set-up by reading from the API.
 
+use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use serde_json::Map;
@@ -119,6 +120,17 @@ async fn examine(
             service.upstream.address.of(&api.server, &[])?
         ),
     );
+    let lacking: BTreeSet<_> = (caller.catalogue.operations())
+        .flat_map(|operation| operation.companions)
+        .filter(|place| caller.credential.secret_for(**place).is_none())
+        .map(|place| api.variable(&format!("SECRET_{}", place.variable_name())))
+        .collect();
+    for variable in lacking {
+        report(
+            "?",
+            &format!("the API takes another secret too, and {variable} is not set"),
+        );
+    }
     let held = caller.credential.is_held();
     let (mut open, mut refusal) = (None, None);
     for operation in probes {

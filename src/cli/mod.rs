@@ -1,9 +1,12 @@
 //! A generated server's command line.
 
 mod client_config;
+mod completions;
+mod credential;
 mod doctor;
 mod endpoint;
 mod options;
+mod tls;
 mod tools;
 
 use std::ffi::OsString;
@@ -12,6 +15,7 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+pub(crate) use completions::Completions;
 pub(crate) use options::Options;
 
 use crate::answer::Answer;
@@ -28,10 +32,12 @@ Examples:
   SERVER doctor --token-file ~/.api-token
   SERVER config claude --token-file ~/.api-token --allow-write Issues
   SERVER search list open issues
-  SERVER call issues_list --param state=open";
+  SERVER call issues_list --param state=open
+
+Exit status: 0 for success, 1 for a refused or failed call, 2 for wrong usage or settings.";
 
 #[derive(Parser)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES.replace("SERVER", &completions::program_name()))]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -61,6 +67,7 @@ enum Command {
     Doctor(doctor::Doctor),
     /// Try an outside endpoint, active or not
     Test(endpoint::Test),
+    Completions(Completions),
 }
 
 /// Runs a server with the process's arguments. This is all that a server's `main` does.
@@ -94,6 +101,9 @@ pub fn run_with(api: &'static Api, arguments: Vec<OsString>) -> ExitCode {
                 }
                 Some(Command::Activity(activity)) => {
                     runtime.block_on(consult(api, async |store| activity.run(api, store).await))
+}
+                Some(Command::Completions(completions)) => {
+                    tools::print(Answer::success(completions.script(command)))
                 }
                 command => runtime.block_on(serve(api, &cli.options, command)),
             };

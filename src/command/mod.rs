@@ -11,6 +11,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::cli::Completions;
+
 /// Why a subcommand stopped, in words for the user.
 type Error = Box<dyn std::error::Error + Send + Sync>;
 
@@ -35,12 +37,7 @@ enum Action {
     Build(build::Arguments),
     Check(check::Arguments),
     Demo(demo::Arguments),
-    /// Prints the completion script for a shell.
-    #[command(after_help = "Example:\n  source <(wholeapi completions bash)")]
-    Completions {
-        /// The shell to complete for.
-        shell: clap_complete::Shell,
-    },
+    Completions(Completions),
 }
 
 /// Runs the command with the arguments of this process. `pinned` is the API of its demo.
@@ -49,7 +46,7 @@ pub fn main(pinned: &'static crate::Api) -> ExitCode {
         Action::Build(arguments) => build::run(&arguments),
         Action::Check(arguments) => check::run(&arguments),
         Action::Demo(arguments) => demo::run(&arguments, pinned),
-        Action::Completions { shell } => completions(shell),
+        Action::Completions(arguments) => completions(&arguments),
     };
     outcome.unwrap_or_else(|error| {
         output::error(&error);
@@ -57,9 +54,7 @@ pub fn main(pinned: &'static crate::Api) -> ExitCode {
     })
 }
 
-fn completions(shell: clap_complete::Shell) -> Result<ExitCode, Error> {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Command::command(), "wholeapi", &mut script);
-    output::print(String::from_utf8(script)?)?;
+fn completions(completions: &Completions) -> Result<ExitCode, Error> {
+    output::print(completions.script(Command::command()))?;
     Ok(ExitCode::SUCCESS)
 }

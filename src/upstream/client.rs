@@ -73,3 +73,23 @@ impl Clients {
             .tls_certs_merge(self.private_roots.clone()))
     }
 }
+
+/// Why a request failed, with the remedy where that is one of the server's options.
+pub(super) fn explain(error: reqwest::Error) -> String {
+    const REMEDIES: [(&str, &str); 3] = [
+        (
+            "UnknownIssuer",
+            "For a private CA, start the server with --ca-cert",
+        ),
+        (
+            "CaUsedAsEndEntity",
+            "A self-signed certificate must have CA:FALSE, and be given with --ca-cert",
+        ),
+        ("CertificateRequired", "Start the server with --client-cert"),
+    ];
+    let causes = with_causes(&error.without_url());
+    match REMEDIES.iter().find(|(sign, _)| causes.contains(sign)) {
+        Some((_, remedy)) => format!("{causes}. {remedy}"),
+        None => causes,
+    }
+}

@@ -8,7 +8,7 @@ use reqwest::header::{AUTHORIZATION, COOKIE, HeaderName, HeaderValue};
 
 use super::{ClientCredentials, Upstream};
 use crate::request::{Payload, escape, with_field};
-use crate::table::Placement;
+use crate::table::{Operation, Placement};
 
 /// Anything shorter could well be an ordinary word or number in an answer.
 const SHORTEST_SCRUBBED: usize = 8;
@@ -19,7 +19,7 @@ const SCRUBBED: &str = "[credential]";
 pub(crate) struct Credential {
     pub token: Token,
     /// Secrets for an API that needs several, by the name of the header or parameter that each
-    /// goes in. A place without one gets the token.
+    /// goes in. They come before the token.
     pub others: Vec<(String, Secret)>,
     /// More headers that hold secrets.
     pub secret_headers: Vec<(HeaderName, Secret)>,
@@ -101,6 +101,13 @@ impl Credential {
             || !self.secret_headers.is_empty()
     }
 
+    /// The secret that was given for this place in particular.
+    pub fn secret_for(&self, placement: Placement) -> Option<&Secret> {
+        let mut others = self.others.iter();
+        let own = others.find(|(name, _)| *name == placement.variable_name());
+        own.map(|(_, secret)| secret)
+    }
+
     /// Replaces every secret in `text`, and says whether there was one.
     pub fn scrub(&self, text: &mut String) -> bool {
         let found = match &self.token {
@@ -122,7 +129,7 @@ impl Credential {
         &self,
         request: &mut reqwest::Request,
         body: &mut Option<Payload>,
-        placements: &[Placement],
+        operation: &Operation,
         upstream: &Upstream,
     ) -> Result<(), String> {
         for (name, value) in &self.headers {
@@ -142,12 +149,10 @@ impl Credential {
                 Some(&renewed)
             }
         };
-        for placement in placements {
-            let own = self
-                .others
-                .iter()
-                .find(|(name, _)| *name == placement.variable_name());
-            if let Some(secret) = own.map(|(_, secret)| secret).or(token) {
+        let main = operation.credential.iter().map(|place| (place, token));
+        let companions = operation.companions.iter().map(|place| (place, None));
+        for (placement, fallback) in main.chain(companions) {
+            if let Some(secret) = self.secret_for(*placement).or(fallback) {
                 place(secret.expose(), *placement, request, body)?;
             }
         }

@@ -21,13 +21,12 @@ use url::Url;
 pub(crate) use address::{Address, parse_base_url};
 pub(crate) use client::Clients;
 pub(crate) use credential::{Credential, Secret, Token};
-pub(crate) use renewal::ClientCredentials;
+pub(crate) use renewal::{ClientAuth, ClientCredentials, TokenRequest};
 pub(crate) use reply::{Content, Reply};
 
 use crate::caller::Caller;
 use crate::request::Request;
 use crate::table::{Api, Operation};
-use crate::text::with_causes;
 
 /// The pauses before a read is tried again over a new connection.
 const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
@@ -117,13 +116,13 @@ impl Upstream {
                     (
                         format!(
                             "was not sent: cannot connect to {origin}: {}",
-                            with_causes(&error.without_url())
+                            client::explain(error)
                         ),
                         false,
                     )
                 }
                 Ok(Err(Setback::Transport(error))) => (
-                    format!("got no whole answer: {}", with_causes(&error.without_url())),
+                    format!("got no whole answer: {}", client::explain(error)),
                     true,
                 ),
                 Ok(Err(Setback::Unsaved(error))) => (
@@ -233,7 +232,7 @@ impl Upstream {
         if hop.home {
             let signed = caller
                 .credential
-                .sign(&mut outgoing, &mut body, operation.credential, self)
+                .sign(&mut outgoing, &mut body, operation, self)
                 .await;
             signed.map_err(Setback::Unsendable)?;
         }

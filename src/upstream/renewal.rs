@@ -7,19 +7,34 @@ use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use serde_json::Value;
 use url::Url;
 
+use super::client::explain;
 use super::{Secret, Upstream};
 use crate::request::escape;
-use crate::text::{excerpt, with_causes};
+use crate::text::excerpt;
 
 /// The share of a token's life after which it is renewed, so that none expires on its way.
 const USABLE_SHARE: f64 = 0.9;
 
+/// How a client asks for an access token.
+pub(crate) struct TokenRequest {
+    pub url: Url,
+    pub client_id: String,
+    pub secret: Secret,
+    pub auth: ClientAuth,
+    /// More fields of the form, such as `scope`.
+    pub fields: Vec<(String, String)>,
+}
+
+/// How a client shows its secret (RFC 6749, section 2.3.1).
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum ClientAuth {
+    Basic,
+    Body,
+}
+
 /// A client that trades its secret for access tokens.
 pub(crate) struct ClientCredentials {
-    token_url: Url,
-    id: String,
-    secret: Secret,
-    scope: Option<String>,
+    request: TokenRequest,
     issued: Mutex<Option<Issued>>,
     /// Held while a token is fetched, so that concurrent calls share one.
     fetching: tokio::sync::Mutex<()>,
@@ -32,12 +47,9 @@ struct Issued {
 }
 
 impl ClientCredentials {
-    pub fn new(token_url: Url, id: String, secret: Secret, scope: Option<String>) -> Self {
+    pub fn new(request: TokenRequest) -> Self {
         ClientCredentials {
-            token_url,
-            id,
-            secret,
-            scope,
+            request,
             issued: Mutex::default(),
             fetching: Default::default(),
         }
@@ -53,9 +65,10 @@ impl ClientCredentials {
             return Ok(issued.token.clone());
         }
         let issued = self
-            .fetch(upstream)
+            .request
+            .send(upstream)
             .await
-            .map_err(|cause| format!("no access token from {}: {cause}", self.token_url))?;
+            .map_err(|cause| format!("no access token from {}: {cause}", self.request.url))?;
         Ok(self.issued().insert(issued).token.clone())
     }
 
@@ -67,7 +80,7 @@ impl ClientCredentials {
     }
 
     pub(super) fn scrub(&self, text: &mut String) -> bool {
-        self.secret.scrub(text)
+        self.request.secret.scrub(text)
             | self
                 .issued()
                 .as_ref()
@@ -77,34 +90,35 @@ impl ClientCredentials {
     fn issued(&self) -> MutexGuard<'_, Option<Issued>> {
         self.issued.lock().expect("no holder panics")
     }
+}
 
-    async fn fetch(&self, upstream: &Upstream) -> Result<Issued, String> {
-        let scope = self
-            .scope
-            .as_ref()
-            .map(|scope| format!("&scope={}", escape(scope)));
-        let request = (upstream
-            .clients
-            .get(&self.token_url, upstream.connect_timeout)?
-            .post(self.token_url.clone()))
-        .basic_auth(escape(&self.id), Some(escape(self.secret.expose())))
-        .header(ACCEPT, "application/json")
-        .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
-        .timeout(upstream.connect_timeout)
-        .body(format!(
-            "grant_type=client_credentials{}",
-            scope.unwrap_or_default()
-        ));
+impl TokenRequest {
+    fn form(&self) -> String {
+        let mut form = url::form_urlencoded::Serializer::new(String::new());
+        form.append_pair("grant_type", "client_credentials");
+        if self.auth == ClientAuth::Body {
+            form.append_pair("client_id", &self.client_id)
+                .append_pair("client_secret", self.secret.expose());
+        }
+        form.extend_pairs(&self.fields).finish()
+    }
+
+    async fn send(&self, upstream: &Upstream) -> Result<Issued, String> {
+        let client = upstream.clients.get(&self.url, upstream.connect_timeout)?;
+        let mut request = client
+            .post(self.url.clone())
+            .header(ACCEPT, "application/json")
+            .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
+            .timeout(upstream.connect_timeout)
+            .body(self.form());
+        if self.auth == ClientAuth::Basic {
+            request =
+                request.basic_auth(escape(&self.client_id), Some(escape(self.secret.expose())));
+        }
         let at = Instant::now();
-        let response = request
-            .send()
-            .await
-            .map_err(|error| with_causes(&error.without_url()))?;
+        let response = request.send().await.map_err(explain)?;
         let status = response.status();
-        let body = response
-            .bytes()
-            .await
-            .map_err(|error| with_causes(&error.without_url()))?;
+        let body = response.bytes().await.map_err(explain)?;
         let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
         let Some(token) = answer["access_token"].as_str() else {
             let mut reason = ["error", "error_description"]

@@ -44,6 +44,7 @@ fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool
         .as_ref()
         .map(|own| pool.share("SERVER", quote!(Server), server(own)));
     let credential = operation.credential.iter().map(placement);
+    let companions = operation.companions.iter().map(placement);
     let scopes = operation
         .scopes
         .iter()
@@ -65,6 +66,11 @@ fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool
         "credential",
         operation.credential != [Placement::Bearer],
         quote!(&[#(#credential),*]),
+    );
+    state(
+        "companions",
+        !operation.companions.is_empty(),
+        quote!(&[#(#companions),*]),
     );
     state(
         "tier",

@@ -17,6 +17,8 @@ pub struct Operation {
     pub server: Option<Server>,
     /// Where the credential goes in this operation's requests: one place or more.
     pub credential: Vec<Placement>,
+    /// Where further secrets go that the API wants along with it. The credential never goes there.
+    pub companions: Vec<Placement>,
     /// Present if it is an endpoint outside the API, whose own secret takes the credential's place.
     pub outside: Option<Outside>,
 

@@ -78,7 +78,9 @@ impl Reader<'_> {
         let here = |fault: Fault| fault.at(range.clone());
         self.budget.spend(1).map_err(here)?;
         let value = match &event {
-            Event::Scalar { value, style, .. } => scalar(self.events.source.reveal(value), *style, event.tag()),
+            Event::Scalar { value, style, .. } => {
+                scalar(self.events.source.reveal(value), *style, event.tag())
+            }
             Event::SequenceStart { .. } => self.sequence(depth + 1),
             Event::MappingStart { .. } => self.mapping(depth + 1),
             _ => self.alias(&event, depth),
@@ -141,7 +143,9 @@ impl Reader<'_> {
 
     /// A key is the text as written, so `200` and `1.10` need no quotes.
     fn key(&mut self, event: Event, range: Range<usize>, depth: usize) -> Result<String, Fault> {
-        let written = event.scalar().map(|(text, _)| self.events.source.reveal(text));
+        let written = event
+            .scalar()
+            .map(|(text, _)| self.events.source.reveal(text));
         match (written, self.value(event, range.clone(), depth)?) {
             (Some(text), _) | (None, Value::String(text)) => Ok(text),
             (None, Value::Array(_) | Value::Object(_)) => Err(Fault::new(
@@ -274,7 +278,9 @@ pub fn locate(text: &str, wanted: &HashSet<&str>) -> HashMap<String, Range<usize
         while let Ok(Some((mut child, range))) = events.next_node() {
             let mut key = index.to_string();
             if is_mapping {
-                key = child.scalar().map_or(key, |(text, _)| events.source.reveal(text));
+                key = child
+                    .scalar()
+                    .map_or(key, |(text, _)| events.source.reveal(text));
                 let Ok(Some((value, _))) = events.next_node() else {
                     return;
                 };

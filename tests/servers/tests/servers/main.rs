@@ -2,6 +2,7 @@
 
 mod calls;
 mod catalogue;
+mod credentials;
 mod cursors;
 mod fields;
 mod generated;
@@ -10,6 +11,7 @@ mod paging;
 mod streams;
 mod subcommands;
 mod surfaces;
+mod uploads;
 mod wire;
 
 /// Compares `text` with its file in `snapshots/servers`.
