@@ -335,6 +335,8 @@ pub struct BodyField {
     pub content_type: Option<&'static str>,
     /// Whether it is a file, or a list of files.
     pub file: bool,
+    /// Whether it is a list of files.
+    pub list: bool,
 }
 
 /// A Markdown resource.

@@ -101,7 +101,7 @@ pub fn run_with(api: &'static Api, arguments: Vec<OsString>) -> ExitCode {
                 }
                 Some(Command::Activity(activity)) => {
                     runtime.block_on(consult(api, async |store| activity.run(api, store).await))
-}
+                }
                 Some(Command::Completions(completions)) => {
                     tools::print(Answer::success(completions.script(command)))
                 }

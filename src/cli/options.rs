@@ -7,8 +7,8 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 
 use super::credential::{CredentialOptions, Held};
-use super::tls::TlsOptions;
 use super::endpoint;
+use super::tls::TlsOptions;
 use crate::activity::{self, Log};
 use crate::caller::Caller;
 use crate::catalogue::{Catalogue, Grant, Writes};
@@ -17,8 +17,8 @@ use crate::service::Service;
 use crate::store::Store;
 use crate::table::Api;
 use crate::text::listed;
-use crate::upstream::{Address, Upstream, parse_base_url};
 use crate::tools::{Surface, Toolbox};
+use crate::upstream::{Address, Upstream, parse_base_url};
 
 #[derive(clap::Args)]
 pub(crate) struct Options {

@@ -45,8 +45,22 @@ fn fit(value: &mut Value, types: Types) {
     }
 }
 
-/// Parses a body that came as JSON text, unless the body is itself a string.
 pub(super) fn body(value: &mut Value, media: &Body) -> Result<(), serde_json::Error> {
+    parse_text(value, media)?;
+    // On the wire, one file and a list of one are the same.
+    for field in media.fields.iter().filter(|field| field.list) {
+        if let Some(file) = value
+            .get_mut(field.name)
+            .filter(|file| file.is_object() || file.is_string())
+        {
+            *file = Value::Array(vec![file.take()]);
+        }
+    }
+    Ok(())
+}
+
+/// Parses a body that came as JSON text, unless the body is itself a string.
+fn parse_text(value: &mut Value, media: &Body) -> Result<(), serde_json::Error> {
     let Value::String(text) = value else {
         return Ok(());
     };

@@ -65,6 +65,7 @@ fn field_parts(
                 let content_type = file
                     .content_type
                     .or(content_type)
+                    .or_else(|| mime_guess::from_path(file.filename?).first_raw())
                     .unwrap_or("application/octet-stream");
                 part(
                     name,

@@ -3,3 +3,4 @@
 mod demo_api;
 mod folder;
 mod load;
+mod usage;

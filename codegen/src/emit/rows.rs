@@ -190,9 +190,9 @@ fn body(body: &Body, types: &TypeSets) -> TokenStream {
             .map(|names| quote!(&[#(#names),*])),
     );
     let fields = body.fields.iter().map(|field| {
-        let BodyField { name, file, .. } = field;
+        let BodyField { name, file, list, .. } = field;
         let (encoding, content_type) = (option(field.encoding.map(encoding)), option(field.content_type.as_ref()));
-        quote!(BodyField { name: #name, encoding: #encoding, content_type: #content_type, file: #file })
+        quote!(BodyField { name: #name, encoding: #encoding, content_type: #content_type, file: #file, list: #list })
     });
     quote!(Body { media_type: #media_type, kind: #kind, types: #types, closed_fields: #closed_fields, fields: &[#(#fields),*] })
 }

@@ -212,6 +212,8 @@ pub struct BodyField {
     /// Whether it is a file, or a list of files: each a string, or an object with `text` or
     /// `base64` and optionally `filename` and `content_type`.
     pub file: bool,
+    /// Whether it is a list of files, and cannot be one alone.
+    pub list: bool,
 }
 
 /// A documented response.

@@ -92,6 +92,8 @@ impl Context<'_, '_> {
                 ["style", "explode", "allowReserved"].map(|key| node.get(key).is_some());
             let types = node["contentType"].as_str().unwrap_or_default();
             let holds_bytes = !types.is_empty() && !types.split(',').any(media::is_text);
+            let is_list = |&id: &SchemaId| self.schemas.get(id).types.contains(&Type::Array);
+            let list = schemas.iter().any(is_list);
             let mut file = false;
             if kind == BodyKind::Multipart {
                 for schema in schemas {
@@ -106,6 +108,7 @@ impl Context<'_, '_> {
                     .filter(|types| media::is_concrete(types))
                     .map(Into::into),
                 file,
+                list: file && list,
             };
             if field.file || field.encoding.is_some() || field.content_type.is_some() {
                 fields.push(field);
