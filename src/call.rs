@@ -119,8 +119,9 @@ impl Service {
         let operation = operation.map_err(|error| (UNKNOWN, Answer::error(error)))?;
         let request = request::build(self.api, operation, &mut call.params, &mut call.body)
             .map_err(|faults| ("invalid arguments", Answer::refusal(operation.id, &faults)))?;
-        if operation.outside.is_none()
-            && caller.catalogue.is_closed(operation.method, &request.path)
+        if caller
+            .catalogue
+            .is_detour(operation, operation.method, &request.path)
         {
             let error = format!(
                 "Unknown operation: these path values lead to another route than {}. Nothing was sent.",

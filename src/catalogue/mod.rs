@@ -1,5 +1,6 @@
 //! The operations that one credential has. What it lacks does not exist for it.
 
+mod detour;
 mod grant;
 mod routes;
 
@@ -15,8 +16,8 @@ use crate::text::{excerpt, nearest};
 pub(crate) struct Catalogue {
     pub api: &'static Api,
     pub grant: Grant,
-    /// The path templates that must not be reached, by method.
-    closed: OnceLock<HashMap<&'static str, Vec<&'static str>>>,
+    /// The routes that no other operation may lead to, by method.
+    watched: OnceLock<HashMap<&'static str, Vec<detour::Watched>>>,
     tags: OnceLock<Vec<&'static str>>,
 }
 
@@ -25,7 +26,7 @@ impl Catalogue {
         Catalogue {
             api,
             grant,
-            closed: OnceLock::new(),
+            watched: OnceLock::new(),
             tags: OnceLock::new(),
         }
     }
@@ -91,51 +92,6 @@ impl Catalogue {
             let mut tags: Vec<_> = counts.keys().copied().collect();
             tags.sort_by_key(|tag| (std::cmp::Reverse(counts[tag]), *tag));
             tags
-        })
-    }
-
-    /// Whether a request to this encoded path, under the base URL, could reach an operation that
-    /// is not on offer.
-    pub fn is_closed(&self, method: &str, path: &str) -> bool {
-        let method = routes::handler_method(method);
-        let Some(closed) = self.closed_routes().get(method) else {
-            return false;
-        };
-        let open = || {
-            let same_method = |operation: &&Operation| {
-                operation.outside.is_none() && routes::handler_method(operation.method) == method
-            };
-            self.operations()
-                .filter(same_method)
-                .map(|operation| operation.path)
-        };
-        routes::readings(path).iter().any(|segments| {
-            let closed = routes::best_match(closed.iter().copied(), segments);
-            closed.is_some() && closed > routes::best_match(open(), segments)
-        })
-    }
-
-    fn closed_routes(&self) -> &HashMap<&'static str, Vec<&'static str>> {
-        self.closed.get_or_init(|| {
-            let withheld = self
-                .api
-                .operations
-                .iter()
-                .filter(|operation| operation.outside.is_none() && !self.offers(operation));
-            let mut closed = HashMap::<_, Vec<_>>::new();
-            for route in self
-                .api
-                .hidden
-                .iter()
-                .copied()
-                .chain(withheld.map(Operation::route))
-            {
-                closed
-                    .entry(routes::handler_method(route.0))
-                    .or_default()
-                    .push(route.1);
-            }
-            closed
         })
     }
 }

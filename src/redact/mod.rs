@@ -96,7 +96,7 @@ pub(crate) fn mask(api: &Api, operation: &Operation, caller: &Caller, call: &Cal
 }
 
 impl Redaction {
-    fn of(&self, operation: &Operation) -> Option<&Marked> {
+    pub(crate) fn of(&self, operation: &Operation) -> Option<&Marked> {
         let at = self
             .operations
             .binary_search_by_key(&operation.position, |marked| marked.position);
@@ -115,7 +115,7 @@ impl Redaction {
 impl Marked {
     /// The shapes that the document gives for `status`. Where it gives none, the body could be any
     /// of the others. `default` mostly describes errors, so it settles nothing about a success.
-    fn response(&self, status: u16) -> Vec<ShapeId> {
+    pub(crate) fn response(&self, status: u16) -> Vec<ShapeId> {
         let names = [
             status.to_string(),
             format!("{}XX", status / 100),

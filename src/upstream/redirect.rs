@@ -32,9 +32,11 @@ pub(super) fn next(hop: &Hop, response: &Response, base: &Url, exchange: &Exchan
         (next.method, next.request.body) = (Method::GET, None);
     }
     if next.home {
-        let closed = operation.outside.is_none()
-            && path_under(base, &next.url)
-                .is_some_and(|path| caller.catalogue.is_closed(next.method.as_str(), &path));
+        let closed = path_under(base, &next.url).is_some_and(|path| {
+            caller
+                .catalogue
+                .is_detour(operation, next.method.as_str(), &path)
+        });
         // Another host must not be able to aim the credential at a path of its choice.
         return (hop.home && !closed).then_some(next);
     }

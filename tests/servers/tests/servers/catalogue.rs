@@ -178,3 +178,26 @@ fn annotations_and_instructions_are_true_for_the_credential() {
         );
     }
 }
+
+#[test]
+fn no_path_value_leads_round_another_operations_guard() {
+    let api = Api::start();
+    let mut client = Server::new("notes", &api).writing().connect();
+    // These lead to an approval rule, to a write, and to a field that is cut.
+    for (operation, params) in [
+        ("POST /{box}", json!({"box": "mail"})),
+        ("note_get", json!({"id": "logout"})),
+        ("note_get", json!({"id": "mine"})),
+    ] {
+        client
+            .call(json!({"operation_id": operation, "params": params}))
+            .refused("lead to another route");
+    }
+    client
+        .call(json!({"operation_id": "note_get", "params": {"id": "latest"}}))
+        .ok();
+    assert_eq!(api.take().path, "/notes/latest");
+    for operation in ["GET /notes/logout", "GET /notes/mine"] {
+        client.call(json!({"operation_id": operation})).ok();
+    }
+}

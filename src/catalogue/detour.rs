@@ -1,0 +1,94 @@
+//! Path values and redirects that would take one operation's request to another's route.
+
+use std::collections::HashMap;
+
+use super::{Catalogue, routes};
+use crate::table::Operation;
+
+/// A route that is withheld, or whose operation has a guard that another could lack.
+pub(super) struct Watched {
+    path: &'static str,
+    /// Its operation, if that is on offer.
+    offered: Option<&'static Operation>,
+}
+
+impl Catalogue {
+    /// Whether a request of `operation` to this encoded path, under the base URL, could reach an
+    /// operation that is not on offer, or go round the guards of one that is.
+    pub fn is_detour(&self, operation: &Operation, method: &str, path: &str) -> bool {
+        let method = routes::handler_method(method);
+        let Some(watched) = self
+            .watched()
+            .get(method)
+            .filter(|_| operation.outside.is_none())
+        else {
+            return false;
+        };
+        let is_closed = |target: &Operation| self.is_guarded_from(target, operation);
+        routes::readings(path).iter().any(|segments| {
+            let closed = watched
+                .iter()
+                .filter(|route| route.offered.is_none_or(is_closed));
+            let open = self.operations().filter(|other| {
+                other.outside.is_none()
+                    && routes::handler_method(other.method) == method
+                    && !is_closed(other)
+            });
+            let closed = routes::best_match(closed.map(|route| route.path), segments);
+            closed.is_some() && closed > routes::best_match(open.map(|other| other.path), segments)
+        })
+    }
+
+    /// Whether `target` has a guard that a call of `operation` does not pass through.
+    fn is_guarded_from(&self, target: &Operation, operation: &Operation) -> bool {
+        let cuts = |operation| {
+            self.api
+                .redaction
+                .of(operation)
+                .map(|marked| marked.response(200))
+        };
+        let differs = || {
+            target.writes() && !operation.writes()
+                || self.needs_approval(target)
+                || cuts(target).is_some_and(|theirs| Some(theirs) != cuts(operation))
+        };
+        target.position != operation.position && differs()
+    }
+
+    fn needs_approval(&self, operation: &Operation) -> bool {
+        self.api
+            .approvals
+            .iter()
+            .any(|rule| rule.operations.binary_search(&operation.position).is_ok())
+    }
+
+    fn watched(&self) -> &HashMap<&'static str, Vec<Watched>> {
+        self.watched.get_or_init(|| {
+            let mut watched = HashMap::<_, Vec<_>>::new();
+            let mut watch = |method, path, offered| {
+                watched
+                    .entry(routes::handler_method(method))
+                    .or_default()
+                    .push(Watched { path, offered })
+            };
+            for route in self.api.hidden {
+                watch(route.0, route.1, None);
+            }
+            for operation in self
+                .api
+                .operations
+                .iter()
+                .filter(|operation| operation.outside.is_none())
+            {
+                let offered = self.offers(operation).then_some(operation);
+                if offered.is_none()
+                    || operation.writes()
+                    || self.api.redaction.of(operation).is_some()
+                {
+                    watch(operation.method, operation.path, offered);
+                }
+            }
+            watched
+        })
+    }
+}
