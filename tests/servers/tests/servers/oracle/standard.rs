@@ -1,0 +1,170 @@
+//! A document's request schemas as plain JSON Schema, with the departures of docs/validation.md
+//! applied. It shares no code with lowering.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value, json};
+
+const DATA: &str = "type enum const minimum maximum exclusiveMinimum exclusiveMaximum multipleOf \
+    minLength maxLength pattern minItems maxItems uniqueItems minContains maxContains \
+    minProperties maxProperties dependentRequired example default";
+const ONE_SCHEMA: &str = "items additionalItems contains unevaluatedItems additionalProperties \
+    propertyNames unevaluatedProperties not if then else prefixItems";
+const NAMED_SCHEMAS: &str = "properties patternProperties dependentSchemas";
+
+/// The route and the schema of each write whose preferred body is JSON or a form.
+pub fn bodies(root: &Value) -> Vec<(String, Value)> {
+    let mut bodies = Vec::new();
+    for (path, item) in root["paths"].as_object().unwrap() {
+        for method in ["post", "put", "patch"] {
+            let content = &resolved(root, &item[method]["requestBody"])["content"];
+            let types = [
+                "application/json",
+                "application/merge-patch+json",
+                "*/*",
+                "application/x-www-form-urlencoded",
+            ];
+            let schema = types.iter().find_map(|media| content[media].get("schema"));
+            // A form's `token` may be the credential, which no call can give.
+            if let Some(schema) = schema.filter(|schema| schema["properties"]["token"].is_null()) {
+                bodies.push((
+                    format!("{} {path}", method.to_uppercase()),
+                    standalone(root, schema),
+                ));
+            }
+        }
+    }
+    bodies
+}
+
+fn standalone(root: &Value, schema: &Value) -> Value {
+    let mut converter = Converter {
+        root,
+        wanted: Vec::new(),
+    };
+    let schema = converter.convert(schema, &Names::new());
+    let mut definitions = Map::new();
+    while let Some((target, excused)) = converter.wanted.get(definitions.len()).cloned() {
+        definitions.insert(
+            definitions.len().to_string(),
+            converter.convert(target, &excused),
+        );
+    }
+    let dialect = match root["openapi"].as_str() >= Some("3.1") {
+        true => "https://json-schema.org/draft/2020-12/schema",
+        false => "http://json-schema.org/draft-04/schema#",
+    };
+    json!({"$schema": dialect, "allOf": [schema], "definitions": definitions})
+}
+
+type Names = BTreeSet<String>;
+
+struct Converter<'a> {
+    root: &'a Value,
+    /// The targets of references, each with the read-only fields of the schemas around it.
+    wanted: Vec<(&'a Value, Names)>,
+}
+
+impl<'a> Converter<'a> {
+    fn convert(&mut self, schema: &'a Value, outer: &Names) -> Value {
+        let members = match schema {
+            Value::Object(members) => members,
+            Value::Array(schemas) => {
+                return schemas.iter().map(|s| self.convert(s, outer)).collect();
+            }
+            other => return other.clone(),
+        };
+        let excused = outer | &self.read_only_fields(schema);
+        let (mut plain, mut parts) = (Map::new(), Vec::new());
+        for (key, value) in members {
+            let among = |list: &str| list.split(' ').any(|listed| listed == key);
+            match key.as_str() {
+                "$ref" | "$dynamicRef" => parts.push(self.reference(value, &excused)),
+                "allOf" => parts.push(json!({"allOf": self.convert(value, &excused)})),
+                "anyOf" | "oneOf" => parts.push(json!({"anyOf": self.convert(value, &excused)})),
+                _ if members.contains_key("$ref")
+                    && self.root["openapi"].as_str() < Some("3.1") => {}
+                "required" => {
+                    let names = value.as_array().into_iter().flatten();
+                    let names: Vec<_> = names
+                        .filter(|name| !excused.iter().any(|e| *name == e))
+                        .collect();
+                    plain.extend((!names.is_empty()).then(|| (key.clone(), json!(names))));
+                }
+                _ if among(DATA) => _ = plain.insert(key.clone(), value.clone()),
+                _ if among(ONE_SCHEMA) => {
+                    _ = plain.insert(key.clone(), self.convert(value, &Names::new()))
+                }
+                _ if among(NAMED_SCHEMAS) => {
+                    let named = value.as_object().into_iter().flatten();
+                    let named =
+                        named.map(|(name, s)| (name.clone(), self.convert(s, &Names::new())));
+                    plain.insert(key.clone(), named.collect());
+                }
+                _ => {}
+            }
+        }
+        plain.extend((!parts.is_empty()).then(|| ("allOf".into(), parts.into())));
+        if schema["format"] == "int-or-string" {
+            plain.insert("type".into(), json!(["integer", "string"]));
+        }
+        match schema["nullable"] == true || schema["x-nullable"] == true {
+            true => json!({"anyOf": [plain, {"type": "null"}]}),
+            false => plain.into(),
+        }
+    }
+
+    fn reference(&mut self, reference: &Value, excused: &Names) -> Value {
+        let target = target(self.root, reference);
+        let is_same =
+            |(known, names): &(&Value, Names)| std::ptr::eq(*known, target) && names == excused;
+        let index = self.wanted.iter().position(is_same).unwrap_or_else(|| {
+            self.wanted.push((target, excused.clone()));
+            self.wanted.len() - 1
+        });
+        json!({"$ref": format!("#/definitions/{index}")})
+    }
+
+    fn read_only_fields(&self, schema: &'a Value) -> Names {
+        let fields = self
+            .parts(schema)
+            .into_iter()
+            .filter_map(|part| part["properties"].as_object());
+        (fields.flatten())
+            .filter(|(_, field)| {
+                self.parts(field)
+                    .iter()
+                    .any(|part| part["readOnly"] == true)
+            })
+            .map(|(name, _)| name.clone())
+            .collect()
+    }
+
+    /// A schema, what it refers to, and its `allOf`, to any depth.
+    fn parts(&self, schema: &'a Value) -> Vec<&'a Value> {
+        let target = schema
+            .get("$ref")
+            .map(|reference| target(self.root, reference));
+        let inner = schema["allOf"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .chain(target);
+        inner
+            .flat_map(|part| self.parts(part))
+            .chain([schema])
+            .collect()
+    }
+}
+
+/// A reference's target. An anchor is taken to have the name of its schema.
+fn target<'a>(root: &'a Value, reference: &Value) -> &'a Value {
+    let fragment = &reference.as_str().unwrap()[1..];
+    root.pointer(fragment)
+        .unwrap_or(&root["components"]["schemas"][fragment])
+}
+
+fn resolved<'a>(root: &'a Value, node: &'a Value) -> &'a Value {
+    node.get("$ref")
+        .map_or(node, |reference| target(root, reference))
+}
