@@ -19,7 +19,10 @@ def test_the_tour_ignores_the_users_own_settings_and_leaves_nothing_behind(tmp_p
     tour = programs.run([servers.wholeapi(), "demo"], env=own)
 
     assert "Did you mean `city`?" in tour
-    assert '"title":"Van","value":null' in tour
+    first, retry = [line for line in tour.splitlines() if line.startswith("< ") and '"title":"Van"' in line]
+    assert first == retry
+    assert '"name":"Priya Nair"' in tour
+    assert "000-00-0003" not in tour
     assert "Unknown operation `contact_delete`" in tour
     assert list(tmp_path.iterdir()) == []
 

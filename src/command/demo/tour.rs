@@ -85,7 +85,7 @@ async fn play(assistant: &Assistant) -> Result<(), Error> {
             Meant::Refusal,
         )
         .await?;
-    let caption = "Put right, the call returns the API's own answer.";
+    let caption = "Put right, it returns the API's answer, less a field that is marked sensitive.";
     let found = scene
         .call(
             caption,
@@ -97,14 +97,16 @@ async fn play(assistant: &Assistant) -> Result<(), Error> {
 
     let write =
         json!({"operation_id": "leads_create", "body": {"contact_id": contact, "title": "Van"}});
-    scene.call("Write.", write, Meant::Answer).await?;
+    scene.call("Write.", write.clone(), Meant::Answer).await?;
+    let caption = "A retry gets the first answer again, and makes no second lead.";
+    scene.call(caption, write, Meant::Answer).await?;
 
     let delete = json!({"operation_id": "contact_delete", "params": {"id": contact}});
     let caption = "A write that was not granted is not there at all.";
     scene.call(caption, delete, Meant::Refusal).await.map(drop)
 }
 
-/// What a step is there to show. The tour stops at anything else, so no caption is untrue.
+/// What a step is there to show. The tour stops at anything else.
 #[derive(PartialEq)]
 enum Meant {
     Answer,

@@ -1,0 +1,145 @@
+"""The official Python client drives a server that was built from a live Gitea's own document."""
+
+import base64
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import httpx2
+import pytest
+
+from harness.assistant import Assistant, Connect
+from harness.gitea import Gitea, User
+from harness.recorder import Recorder, recording
+
+
+@pytest.fixture
+def user(gitea: Gitea) -> User:
+    """Their token may do everything, so whatever is refused is refused by the server under test."""
+    return gitea.new_user()
+
+
+@pytest.fixture
+def direct(gitea: Gitea, user: User) -> Iterator[httpx2.Client]:
+    with gitea.direct(user) as client:
+        yield client
+
+
+@pytest.fixture
+def wire(gitea: Gitea) -> Iterator[Recorder]:
+    with recording(gitea.api_url) as recorder:
+        yield recorder
+
+
+@pytest.fixture
+def assistant(connect: Connect, gitea_server: Path, wire: Recorder, user: User) -> Assistant:
+    return connect(gitea_server, wire.base_url, user.token, "--allow-write", "repository", "--allow-write", "issue")
+
+
+@pytest.fixture
+def repo(assistant: Assistant, user: User) -> dict[str, str]:
+    """The path parameters of a repository that the assistant has made."""
+    created = assistant.call("create_current_user_repo", body={"name": "garage", "description": "Piezas — 部品"}).json()
+    assert created["full_name"] == f"{user.name}/garage"
+    return {"owner": user.name, "repo": "garage"}
+
+
+def test_an_assistant_finds_its_way_to_a_new_issue(
+    assistant: Assistant, repo: dict[str, str], direct: httpx2.Client
+) -> None:
+    assert [tool.name for tool in assistant.tools()] == ["search_operations", "describe_operation", "call_operation"]
+    assert "issue_create_issue" in assistant.search(query="create an issue", limit=3)
+    contract = assistant.describe("issue_create_issue").json()
+    assert [parameter["name"] for parameter in contract["parameters"]] == ["owner", "repo"]
+    assert contract["body"]["schema"]["required"] == ["title"]
+
+    issue = {"title": 'Brakes "squeal" & smell', "body": "Línea uno\nline two 🚗"}
+    assistant.call("issue_create_issue", params=repo, body=issue).json()
+
+    [stored] = direct.get("/repos/{owner}/{repo}/issues".format(**repo)).json()
+    assert {field: stored[field] for field in issue} == issue
+
+
+def test_filtered_answers_equal_direct_calls_byte_for_byte(
+    assistant: Assistant, repo: dict[str, str], direct: httpx2.Client
+) -> None:
+    label = assistant.call("issue_create_label", params=repo, body={"name": "tyres & rims", "color": "#00aabb"}).json()
+    for issue in [
+        {"title": "Open"},
+        {"title": "Cerrada <ñ>", "closed": True},
+        {"title": "Flat", "labels": [label["id"]]},
+    ]:
+        assistant.call("issue_create_issue", params=repo, body=issue).json()
+    path = "/repos/{owner}/{repo}".format(**repo)
+
+    cases: list[tuple[dict[str, Any], list[str]]] = [
+        ({"state": "closed"}, ["Cerrada <ñ>"]),
+        ({"state": "open"}, ["Flat", "Open"]),
+        ({"state": "all", "labels": "tyres & rims"}, ["Flat"]),
+        ({"state": "all", "limit": 2, "page": 2}, ["Open"]),
+    ]
+    for filters, titles in cases:
+        answer = assistant.call("issue_list_issues", params=repo | filters)
+        assert [issue["title"] for issue in answer.json()] == titles
+        assert answer.text.encode() == direct.get(f"{path}/issues", params=filters).content
+
+    missing = assistant.call("issue_get_issue", params={**repo, "index": 99})
+    assert missing.is_error
+    exact = direct.get(f"{path}/issues/99").text
+    assert missing.text == f"GET /repos/{{owner}}/{{repo}}/issues/{{index}} answered 404: {exact}"
+
+
+def test_a_misspelt_filter_is_refused_where_gitea_would_ignore_it(
+    assistant: Assistant, repo: dict[str, str], direct: httpx2.Client, wire: Recorder
+) -> None:
+    assistant.call("issue_create_issue", params=repo, body={"title": "Still open"}).json()
+    unfiltered = direct.get("/repos/{owner}/{repo}/issues".format(**repo), params={"staet": "closed"}).json()
+    assert [issue["state"] for issue in unfiltered] == ["open"]
+    wire.requests.clear()
+
+    refusal = assistant.call("issue_list_issues", params={**repo, "staet": "closed"})
+
+    assert refusal.is_error
+    assert "staet" in refusal.text
+    assert "`state`" in refusal.text
+    assert wire.requests == []
+
+
+def test_a_write_outside_the_granted_areas_is_like_one_that_never_existed(
+    assistant: Assistant, connect: Connect, gitea_server: Path, wire: Recorder, user: User
+) -> None:
+    body = {"username": f"{user.name}-org"}
+    assert "org_create" not in assistant.search(query="create an organization", limit=100)
+    assert assistant.search(tag="organization", method="POST") == []
+    assert "org_get_all" in assistant.search(tag="organization", limit=100)
+    for name in ["org_create", "orgCreate", "POST /orgs", "org_conjure"]:
+        for answer in [assistant.describe(name), assistant.call(name, body=body)]:
+            assert answer.is_error
+            assert answer.text.startswith("Unknown operation")
+    assert wire.requests == []
+
+    granted = connect(gitea_server, wire.base_url, user.token, "--allow-write", "organization")
+    assert granted.call("org_create", body=body).json()["username"] == body["username"]
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ({"base64": base64.b64encode(bytes(range(256)) * 64).decode()}, bytes(range(256)) * 64),
+        ({"text": "año\r\n--boundary--\r\n"}, "año\r\n--boundary--\r\n".encode()),
+    ],
+    ids=["base64", "text"],
+)
+def test_an_uploaded_attachment_arrives_whole(
+    assistant: Assistant, repo: dict[str, str], direct: httpx2.Client, file: dict[str, str], content: bytes
+) -> None:
+    issue = assistant.call("issue_create_issue", params=repo, body={"title": "See the log"}).json()
+
+    attachment = assistant.call(
+        "issue_create_issue_attachment",
+        params={**repo, "index": issue["number"]},
+        body={"attachment": {**file, "filename": "diagnóstico.log"}},
+    ).json()
+
+    assert attachment["name"] == "diagnóstico.log"
+    assert direct.get(attachment["browser_download_url"]).content == content
