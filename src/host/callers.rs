@@ -83,13 +83,12 @@ impl Callers {
         self.server.credential.is_held()
     }
 
-    /// Whether callers would use a secret of the server's at an outside endpoint.
-    pub fn holds_outside_secret(&self) -> bool {
-        self.service
-            .upstream
-            .senders
-            .values()
-            .any(|sender| sender.credential.is_held())
+    /// Whether even callers with a credential of their own would use a secret of the server's:
+    /// its client certificate, or that of an outside endpoint.
+    pub fn holds_shared_secret(&self) -> bool {
+        let upstream = &self.service.upstream;
+        upstream.clients.have_identity()
+            || (upstream.senders.values()).any(|sender| sender.credential.is_held())
     }
 
     /// The caller of a server that holds no credential and asks for none.
@@ -126,7 +125,7 @@ impl Callers {
         let source = self
             .source()
             .ok_or_else(|| Refusal::Forbidden("nobody can sign in here".into()))?;
-        self.identity(source, own_credential(secret)?).await
+        self.identity(source, self.own_credential(secret)?).await
     }
 
     /// The key of a person in a workspace, which outlasts their tokens.
@@ -179,7 +178,7 @@ impl Callers {
             Applicant::Key { secret, workspace }
             | Applicant::Person {
                 secret, workspace, ..
-            } => (own_credential(secret)?, workspace),
+            } => (self.own_credential(secret)?, workspace),
         };
         self.enter(&mut credential, chosen)?;
         let identity = match self.source().filter(|_| credential.is_held()) {
@@ -260,6 +259,18 @@ impl Callers {
             .await
     }
 
+    /// No secret of the server's goes with someone's own.
+    fn own_credential(&self, secret: &str) -> Result<Credential, Refusal> {
+        if secret.is_empty() || secret.contains(char::is_control) {
+            return Err(Refusal::Invalid("a key is one line of text".into()));
+        }
+        Ok(Credential {
+            token: Token::Fixed(Secret::new(secret)),
+            headers: self.server.credential.headers.clone(),
+            ..Credential::default()
+        })
+    }
+
     /// Makes a credential's requests name a workspace.
     fn enter(&self, credential: &mut Credential, workspace: Option<&str>) -> Result<(), Refusal> {
         let Some((id, list)) =
@@ -274,10 +285,11 @@ impl Callers {
             ))
         };
         if let Some(name) = list.header {
-            credential.headers = vec![(
+            credential.headers.retain(|(known, _)| known != name);
+            credential.headers.push((
                 HeaderName::from_static(name),
                 HeaderValue::try_from(id).map_err(|_| unfit())?,
-            )];
+            ));
         }
         if let Some(name) = list.variable {
             // It may stand in the host's name, where a dot or a slash would lead elsewhere.
@@ -330,15 +342,4 @@ impl Member<'_> {
             format!("{person} ({})", excerpt(&workspace.name))
         })
     }
-}
-
-/// Nothing of the server's goes with someone's own secret.
-fn own_credential(secret: &str) -> Result<Credential, Refusal> {
-    if secret.is_empty() || secret.contains(char::is_control) {
-        return Err(Refusal::Invalid("a key is one line of text".into()));
-    }
-    Ok(Credential {
-        token: Token::Fixed(Secret::new(secret)),
-        ..Credential::default()
-    })
 }

@@ -31,6 +31,12 @@ impl Clients {
         }
     }
 
+    /// Whether every request shows a certificate, which is then a credential too.
+    #[cfg(feature = "host")]
+    pub fn have_identity(&self) -> bool {
+        self.identity.is_some()
+    }
+
     /// A client that can reach `url`.
     pub fn get(&self, url: &Url, connect_timeout: Duration) -> Result<Client, String> {
         let kind = (url.scheme() == "https", connect_timeout);

@@ -41,14 +41,14 @@ impl Auth {
         let proof = match options.auth {
             Some(Mode::Token) => Proof::Token(options.access_token()?),
             Some(Mode::Key)
-                if host.service.api.identity.is_none() && host.callers.holds_outside_secret() =>
+                if host.service.api.identity.is_none() && host.callers.holds_shared_secret() =>
             {
-                return Err("--auth key would lend an outside endpoint's secret to any key. Add an [identity] section to wholeapi.toml, which proves keys, and build again".into());
+                return Err("--auth key would lend a client certificate or an outside endpoint's secret to any key. Add an [identity] section to wholeapi.toml, which proves keys, and build again".into());
             }
             Some(Mode::Key) => Proof::Key,
             Some(Mode::Jwt) => Proof::Jwt(Box::new(Verifier::new(host, options)?)),
             Some(Mode::Oauth) => Proof::Oauth(Arc::new(Issuer::new(host.clone(), options)?)),
-            None if host.callers.holds_credential() || host.callers.holds_outside_secret() => {
+            None if host.callers.holds_credential() || host.callers.holds_shared_secret() => {
                 return Err(format!(
                     "this server holds a credential, and would lend it to anyone. {REMEDY}"
                 ));
