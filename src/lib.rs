@@ -70,6 +70,15 @@ macro_rules! include_api {
     };
 }
 
+/// The catalogue that the build script compiled, as text for a snapshot test: a short block for
+/// each operation. It takes a folder as [`include_api!`] does.
+#[macro_export]
+macro_rules! catalogue {
+    ($($folder:literal)?) => {
+        include_str!(concat!(env!("OUT_DIR"), $("/", $folder,)? "/catalogue.txt"))
+    };
+}
+
 /// All that generated code uses. It changes with the generator, and is not for use by hand.
 #[doc(hidden)]
 pub mod generated {

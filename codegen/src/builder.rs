@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::config::Config;
 use crate::diagnostics::{Diagnostics, Place};
 use crate::load::{self, Sources};
-use crate::{Report, cargo, emit, ir, lower, surface};
+use crate::{Report, cargo, emit, ir, lower, snapshot, surface};
 
 /// The config that is read when none is named, if it is beside the document.
 const DEFAULT_CONFIG: &str = "wholeapi.toml";
@@ -70,7 +70,12 @@ impl Builder {
         let folder = Path::new(&out_dir).join(&self.folder);
         let lowered = self.lower()?;
         let awaited = self.config.is_none().then(|| self.default_config());
-        let written = emit::emit(&lowered.api)
+        let mut files = emit::emit(&lowered.api);
+        files.push(emit::File {
+            name: "catalogue.txt".into(),
+            bytes: snapshot(&lowered.api).into_bytes(),
+        });
+        let written = files
             .iter()
             .try_for_each(|file| write_if_changed(&folder.join(&file.name), &file.bytes))
             .and_then(|()| cargo::declare(&lowered, awaited.as_deref(), &folder));

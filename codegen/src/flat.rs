@@ -11,6 +11,9 @@ use serde_json::{Number, Value, json};
 
 use crate::ir::{Bound, Count, Schema, SchemaId, Schemas, Type};
 
+/// Merging can make exponentially many combinations of schemas. A reader stops at this number.
+pub const MAX_COMBINATIONS: usize = 100_000;
+
 /// Schemas that one value must all match. None at all accept everything.
 pub type All = Vec<SchemaId>;
 
@@ -130,6 +133,16 @@ impl<'a> Flat<'a> {
     pub fn alternatives(&self) -> impl Iterator<Item = SchemaId> {
         let branches = self.unions.iter().copied().flatten();
         branches.chain(&self.subtypes).copied()
+    }
+
+    /// The types that it states, or else that its values, fields or items imply. `None` is any.
+    pub fn implied_types(&self) -> Option<Vec<Type>> {
+        match (&self.types, &self.allowed) {
+            (Some(stated), _) => Some(stated.clone()),
+            (None, Some(values)) => Some(values.iter().map(|value| type_of(value)).collect()),
+            _ if !self.properties.is_empty() => Some(vec![Type::Object]),
+            _ => (!self.items.is_empty()).then(|| vec![Type::Array]),
+        }
     }
 
     /// Whether no value passes.
@@ -313,7 +326,7 @@ impl<'a> Flat<'a> {
 
     /// Lists null among the types and values exactly where it passes.
     fn settle_null(&mut self, takes_null: bool) {
-        self.nullable &= takes_null && self.types.is_none();
+        self.nullable &= takes_null;
         if let Some(types) = &mut self.types {
             types.retain(|&kind| kind != Type::Null);
             types.splice(..0, takes_null.then_some(Type::Null));
@@ -328,6 +341,19 @@ impl<'a> Flat<'a> {
 /// Whether `types` allows every value of `kind`.
 pub fn admits(types: &[Type], kind: Type) -> bool {
     types.contains(&kind) || (kind == Type::Integer && types.contains(&Type::Number))
+}
+
+/// The narrowest type of a value.
+pub fn type_of(value: &Value) -> Type {
+    match value {
+        Value::Null => Type::Null,
+        Value::Bool(_) => Type::Boolean,
+        Value::Number(number) if number.as_i128().is_some() => Type::Integer,
+        Value::Number(_) => Type::Number,
+        Value::String(_) => Type::String,
+        Value::Array(_) => Type::Array,
+        Value::Object(_) => Type::Object,
+    }
 }
 
 /// Orders lower bounds from loose to tight.

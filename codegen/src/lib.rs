@@ -15,6 +15,7 @@ mod cargo;
 pub mod config;
 pub mod contract;
 pub mod diagnostics;
+pub mod diff;
 pub mod emit;
 mod flat;
 pub mod index;
@@ -23,11 +24,16 @@ pub mod load;
 pub mod lower;
 mod package;
 mod report;
+mod settings;
+mod shape;
+mod snapshot;
 pub mod surface;
+mod words;
 
 pub use builder::{Builder, Lowered, write_if_changed};
 pub use package::{PACKAGE, Package};
 pub use report::{Report, printable};
+pub use snapshot::snapshot;
 
 /// Generates the server for the OpenAPI document at this path, from a build script.
 ///

@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod demo;
+mod diff;
 mod document;
 mod output;
 mod packages;
@@ -36,6 +37,7 @@ struct Command {
 enum Action {
     Build(build::Arguments),
     Check(check::Arguments),
+    Diff(diff::Arguments),
     Demo(demo::Arguments),
     Completions(Completions),
 }
@@ -45,6 +47,7 @@ pub fn main(pinned: &'static crate::Api) -> ExitCode {
     let outcome = match Command::parse().action {
         Action::Build(arguments) => build::run(&arguments),
         Action::Check(arguments) => check::run(&arguments),
+        Action::Diff(arguments) => Ok(diff::run(&arguments)),
         Action::Demo(arguments) => demo::run(&arguments, pinned),
         Action::Completions(arguments) => completions(&arguments),
     };

@@ -1,6 +1,7 @@
 //! Tests of the `wholeapi` command, run as a real process.
 
 mod demo_api;
+mod diff;
 mod folder;
 mod load;
 mod usage;

@@ -5,7 +5,7 @@ use super::json::{Json, Members, brief};
 use super::outline::outline;
 use super::schema::{FILE_HINT, Folder};
 use crate::flat::{Direction, Flat};
-use crate::ir::{Body, BodyKind, Effect, Location, Operation, Parameter, Response};
+use crate::ir::{Body, BodyKind, Effect, Operation, Parameter, Response};
 
 /// The most bytes of an operation's page. The runtime adds `url`, within a limit of 16,000.
 const PAGE_SIZE: usize = 15_000;
@@ -57,16 +57,9 @@ pub fn fold(operation: &Operation, folder: &mut Folder) -> FoldId {
 }
 
 fn parameter(parameter: &Parameter, folder: &mut Folder) -> Json {
-    let location = match parameter.location {
-        Location::Path => "path",
-        Location::Query => "query",
-        Location::Header => "header",
-        Location::Cookie => "cookie",
-        Location::QueryString => "querystring",
-    };
     let mut shown = Members::default();
     shown.put("name", &parameter.key);
-    shown.put("in", location);
+    shown.put("in", parameter.location.name());
     shown.put_flag("required", parameter.required);
     shown.put_flag("deprecated", parameter.deprecated);
     shown.put_flag("may_hold_slashes", parameter.multi_segment);

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::json::brief;
 use super::outline::shapes_of;
 use super::schema::FILE_HINT;
-use crate::flat::{All, Direction, Flat, canonical};
+use crate::flat::{All, Direction, Flat, admits, canonical, type_of};
 use crate::ir::{SchemaId, Schemas, Type};
 
 /// Levels of nesting and bytes of each description, from the most detailed form to the least.
@@ -159,15 +159,8 @@ impl Renderer<'_> {
 
 /// The types that the shapes state or imply, the most structured first and null last.
 fn types(shapes: &[Flat]) -> Vec<Type> {
-    let mut types = Vec::new();
-    for shape in shapes {
-        match &shape.types {
-            Some(stated) => types.extend(stated),
-            None if !shape.properties.is_empty() => types.push(Type::Object),
-            None if !shape.items.is_empty() => types.push(Type::Array),
-            None => types.extend(shape.allowed.iter().flatten().map(|value| type_of(value))),
-        }
-    }
+    let types = shapes.iter().filter_map(Flat::implied_types);
+    let mut types: Vec<_> = types.flatten().collect();
     types.sort_by(|a, b| b.cmp(a));
     types.dedup();
     types
@@ -184,21 +177,9 @@ fn allowed(shapes: &[Flat], kind: Type) -> Option<Value> {
             None => return None,
         }
     }
-    values.retain(|_, value| crate::flat::admits(&[kind], type_of(value)));
+    values.retain(|_, value| admits(&[kind], type_of(value)));
     let size: usize = values.keys().map(|text| text.len() + 1).sum();
     (1..=ENUM_SIZE)
         .contains(&size)
         .then(|| values.into_values().cloned().collect())
-}
-
-fn type_of(value: &Value) -> Type {
-    match value {
-        Value::Null => Type::Null,
-        Value::Bool(_) => Type::Boolean,
-        Value::Number(number) if number.as_i128().is_some() => Type::Integer,
-        Value::Number(_) => Type::Number,
-        Value::String(_) => Type::String,
-        Value::Array(_) => Type::Array,
-        Value::Object(_) => Type::Object,
-    }
 }

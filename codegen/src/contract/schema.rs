@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::fold::{FOLD_SIZE, FoldId, Folds};
 use super::json::{Json, Members, brief};
-use crate::flat::{All, Direction, Flat};
+use crate::flat::{All, Direction, Flat, MAX_COMBINATIONS};
 use crate::ir::{SchemaId, Schemas, Type};
 
 /// How a call gives a file.
@@ -21,9 +21,6 @@ const BRIEF_SIZE: usize = 160;
 const SHORT_LIST_SIZE: usize = 240;
 /// A schema with no others in it is never folded up to this size.
 const LEAF_SIZE: usize = 320;
-/// Merging can make exponentially many combinations of schemas. Past this number, the first of
-/// each combination stands for it.
-const MAX_COMBINATIONS: usize = 100_000;
 
 /// Makes one fold for each schema and direction.
 pub struct Folder<'a> {
@@ -63,6 +60,7 @@ impl<'a> Folder<'a> {
 
     /// The fold of a schema.
     pub fn fold(&mut self, mut all: &[SchemaId], direction: Direction, stem: &str) -> FoldId {
+        // Past the limit, the first schema of a combination stands for it.
         if all.len() > 1 && self.combinations >= MAX_COMBINATIONS {
             all = &all[..1];
         }
@@ -121,7 +119,7 @@ impl<'a> Folder<'a> {
         let is_upload = flat.file && direction == Direction::Request;
         open.put_some("file", is_upload.then_some(FILE_HINT));
         open.put_flag("deprecated", flat.deprecated);
-        open.put_flag("nullable", flat.nullable);
+        open.put_flag("nullable", flat.nullable && flat.types.is_none());
         open.put_list("enum", flat.allowed.iter().flatten().copied());
         open.put_some("default", flat.default);
 

@@ -63,6 +63,13 @@ pub struct Api {
     pub markers: std::collections::BTreeMap<String, usize>,
 }
 
+impl Api {
+    /// The rules that may hold an operation's calls.
+    pub fn approvals_of(&self, operation: &Operation) -> impl Iterator<Item = &Approval> {
+        (self.approvals.iter()).filter(|rule| rule.operations.contains(&operation.id))
+    }
+}
+
 /// A base URL.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub struct Server {

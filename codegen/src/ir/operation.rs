@@ -133,6 +133,19 @@ pub enum Location {
     QueryString,
 }
 
+impl Location {
+    /// The name that OpenAPI uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Location::Path => "path",
+            Location::Query => "query",
+            Location::Header => "header",
+            Location::Cookie => "cookie",
+            Location::QueryString => "querystring",
+        }
+    }
+}
+
 /// How a parameter or a form field is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Encoding {

@@ -16,7 +16,8 @@ pub fn offered(content: &Value) -> Vec<(String, &Value)> {
         let types = key.split(',').filter_map(repair);
         offered.extend(types.map(|media_type| (media_type, node)));
     }
-    offered.sort_by_key(|(media_type, _)| rank(media_type));
+    // Names settle a tie, since the order of a document's keys means nothing.
+    offered.sort_by_key(|(media_type, _)| (rank(media_type), media_type.clone()));
     offered
 }
 
