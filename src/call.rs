@@ -51,7 +51,11 @@ impl Service {
         let mut entry = self.log.begin(caller);
         let outcome = self.carry_out(caller, call, &mut entry).await;
         self.log.add(entry);
-        outcome.unwrap_or_else(|refusal| refusal)
+        outcome.unwrap_or_else(|mut refusal| {
+            // A refusal may quote its call, and a person may have pasted the credential there.
+            caller.credential.scrub(&mut refusal.text);
+            refusal
+        })
     }
 
     async fn carry_out(

@@ -71,10 +71,10 @@ struct Editor<'a> {
 
 impl Editor<'_> {
     fn visit(&mut self, value: &str, ids: &[ShapeId], depth: usize) -> Option<()> {
-        if ids.is_empty() || !raw_json::is_container(value) {
+        if ids.is_empty() {
             return Some(());
         }
-        if depth == DEEPEST {
+        if depth == DEEPEST || is_json_in_a_string(value) {
             return None;
         }
         let mut entries = Vec::new();
@@ -98,14 +98,24 @@ impl Editor<'_> {
 
     /// Every branch of a union counts, since the text does not say for sure which one it follows.
     fn shapes_within(&self, ids: &[ShapeId], name: Option<&str>, position: usize) -> Vec<ShapeId> {
+        let shape = |id: &ShapeId| &self.shapes[*id as usize];
         let mut found = Vec::new();
-        for &id in ids {
-            let shape = &self.shapes[id as usize];
-            match name {
-                Some(name) => shape.member(name, &mut found),
-                // Documents often promise one object where the API sends a list of them.
-                None if shape.items.is_empty() && shape.first_items.is_empty() => found.push(id),
-                None => shape.item(position, &mut found),
+        // Documents often promise a list where the API sends one object, and the other way round.
+        if let Some(name) = name {
+            let items = self.complete(ids.iter().flat_map(|id| shape(id).items).copied().collect());
+            ids.iter()
+                .chain(&items)
+                .for_each(|id| shape(id).member(name, &mut found));
+        } else {
+            for id in ids {
+                match shape(id) {
+                    Shape {
+                        items: [],
+                        first_items: [],
+                        ..
+                    } => found.push(*id),
+                    list => list.item(position, &mut found),
+                }
             }
         }
         self.complete(found)
@@ -160,4 +170,11 @@ impl Editor<'_> {
             places: self.places,
         }
     }
+}
+
+/// Whether an object or a list was encoded twice, which hides its fields.
+fn is_json_in_a_string(value: &str) -> bool {
+    let holds_json = |text: String| raw_json::values(&text).all(|value| value.is_some());
+    value.strip_prefix('"').is_some_and(raw_json::is_container)
+        && serde_json::from_str(value).is_ok_and(holds_json)
 }

@@ -65,6 +65,11 @@ impl Store {
         Self::at(Location::Folder(folder.into()))
     }
 
+    /// A PostgreSQL store.
+    pub fn in_database(url: &str) -> Self {
+        Self::at(Location::from_url(url))
+    }
+
     fn at(location: Location) -> Self {
         let pool = Mutex::default();
         Self(Arc::new(Shared { location, pool }))

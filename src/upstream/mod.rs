@@ -163,7 +163,10 @@ impl Upstream {
         loop {
             let pause = pauses.next();
             let outcome = match self.follow(exchange).await {
-                Ok(response) => match pause.and(retry_after(&response)) {
+                Ok(response) => match pause
+                    .and(retry_after(&response))
+                    .filter(|wait| Instant::now() + *wait < deadline)
+                {
                     Some(wait) => {
                         tokio::time::sleep(wait).await;
                         continue;

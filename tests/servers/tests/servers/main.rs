@@ -10,6 +10,7 @@ mod generated;
 mod harness;
 mod oracle;
 mod paging;
+mod safety;
 mod streams;
 mod subcommands;
 mod surfaces;

@@ -3,7 +3,9 @@
 mod api;
 mod client;
 mod server;
+mod store;
 
 pub use api::{Api, Reply, Request};
 pub use client::{Answer, Client};
 pub use server::Server;
+pub use store::block_on;

@@ -47,6 +47,11 @@ impl Server {
         self
     }
 
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.variables.iter().rfind(|(known, _)| known == name)?;
+        Some(value)
+    }
+
     /// Grants every write.
     pub fn writing(self) -> Server {
         self.args(&["--allow-write", "*"])

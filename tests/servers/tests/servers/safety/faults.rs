@@ -1,0 +1,140 @@
+//! A store that cannot be used refuses writes by name, and reads go on.
+
+use std::fs;
+use std::process::Command;
+
+use super::*;
+use crate::harness::block_on;
+
+/// A server whose store exists, and holds one write.
+fn used(api: &Api) -> Server {
+    let server = ledger(api);
+    printed(&server, &["call", "create"]);
+    api.take();
+    server
+}
+
+#[track_caller]
+fn only_reads(server: &Server, api: &Api, cause: &str) {
+    let mut client = server.connect();
+    let refusal = client
+        .call(create("new"))
+        .refused("Nothing was sent")
+        .refused(cause);
+    refusal.refused(server.store_file().to_str().unwrap());
+    client.call(json!({"operation_id": "list"})).ok();
+    assert_eq!(api.take().method, "GET");
+}
+
+fn alter(server: &Server, change: impl FnOnce(&mut Vec<u8>)) {
+    let mut bytes = fs::read(server.store_file()).unwrap();
+    change(&mut bytes);
+    fs::write(server.store_file(), bytes).unwrap();
+}
+
+#[test]
+fn locked() {
+    let api = numbering();
+    let server = used(&api);
+    block_on(async {
+        let store = server.store();
+        let _lock = store.begin("test").await.unwrap();
+        only_reads(&server, &api, "locked");
+    });
+}
+
+#[test]
+fn locked_while_a_write_is_away() {
+    let (api, arrivals, release) = hesitant();
+    let server = ledger(&api);
+    let mut client = server.connect();
+    client.send_tool("call_operation", create("away"));
+    arrivals.recv().unwrap();
+    block_on(async {
+        let store = server.store();
+        let lock = store.begin("test").await.unwrap();
+        drop(release);
+        assert!(client.answer().ok().notice["store"].is_string());
+        lock.commit().await.unwrap();
+    });
+    client.call(create("away")).refused("outcome is unknown");
+    client.call(create("the store is back")).ok();
+    assert_eq!(api.requests().len(), 2);
+}
+
+#[test]
+fn full() {
+    let api = numbering();
+    let server = used(&api);
+    // To the server, a limit on the size of files is a disk that fills up.
+    let cramped = |arguments: &[&str]| {
+        let plain = server.command();
+        let variables = plain
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?)));
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", r#"trap '' XFSZ; ulimit -f 64; exec "$@""#, "sh"])
+            .envs(variables);
+        shell
+            .arg(plain.get_program())
+            .args(plain.get_args())
+            .args(arguments)
+            .output()
+            .unwrap()
+    };
+    let write = cramped(&["call", "create", "--idempotency-key", "new"]);
+    let error = String::from_utf8(write.stderr).unwrap();
+    assert!(
+        error.starts_with("Nothing was sent") && error.contains("store.sqlite"),
+        "{error}"
+    );
+    assert!(cramped(&["call", "list"]).status.success());
+    assert_eq!(api.take().method, "GET");
+
+    printed(&server, &["call", "create", "--idempotency-key", "new"]);
+    api.take();
+}
+
+#[test]
+fn read_only() {
+    let api = numbering();
+    let server = used(&api);
+    // Permissions do not bind root, but SQLite writes to no file that has this in its header.
+    alter(&server, |bytes| bytes[18] = 3);
+    only_reads(&server, &api, "readonly");
+}
+
+#[test]
+fn no_folder() {
+    let api = numbering();
+    let server = ledger(&api);
+    fs::write(server.folder().join("state"), "").unwrap();
+    only_reads(&server, &api, "WHOLEAPI_STATE_DIR");
+}
+
+#[test]
+fn corrupt() {
+    let api = numbering();
+    let server = used(&api);
+    alter(&server, |bytes| bytes[4096..].fill(0x55));
+    only_reads(&server, &api, "malformed");
+    alter(&server, |bytes| bytes.fill(0x55));
+    only_reads(&server, &api, "not a database");
+
+    let mut client = server.connect();
+    client.call(create("new")).refused("not a database");
+    fs::remove_dir_all(server.folder().join("state")).unwrap();
+    client.call(create("new")).ok();
+}
+
+#[test]
+fn from_a_newer_release() {
+    let api = numbering();
+    let server = used(&api);
+    server.sql("INSERT INTO formats VALUES (999)");
+    let before = fs::read(server.store_file()).unwrap();
+    only_reads(&server, &api, "newer release");
+    assert!(!server.run(&["activity"]).status.success());
+    assert!(fs::read(server.store_file()).unwrap() == before);
+}
