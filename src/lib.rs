@@ -63,6 +63,7 @@ pub use {cli::hosted, host::Hosted};
 #[macro_export]
 macro_rules! include_api {
     ($($folder:literal)?) => {
+        #[allow(clippy::all, reason = "nobody edits generated code")]
         mod wholeapi_generated {
             include!(concat!(env!("OUT_DIR"), $("/", $folder,)? "/api.rs"));
         }
