@@ -63,8 +63,8 @@ def subcommands(table: Table, server: Wholeapi, document: Document) -> None:
         add("search", lambda: ["search", document.summaries[operation]])
         add("describe", lambda: ["describe", operation])
         add("read", lambda: read(250))
-        add(f"read {bytes_shown(3_000_000)} to a file", lambda: read(3_000_000, "--output", f"{state}/answer"))
-        add(f"read {bytes_shown(30_000)} with `fields`", lambda: read(30_000, "--fields", "parcels.id"))
+        add(f"read {bytes_shown(1_500_000)} to a file", lambda: read(1_500_000, "--output", f"{state}/answer"))
+        add(f"read two fields of {bytes_shown(15_000)}", lambda: read(15_000, "--fields", ",".join(workloads.FIELDS)))
         add("write", lambda: write(next(workloads.SERIALS)))
         add("replayed write", lambda: write(-1))
 

@@ -16,8 +16,11 @@ class Server(ABC):
     # The document, or for wholeapi the server that was built from it.
     source: Path
     api_url: str
+    # The dotted paths to keep of each answer, for a server that `narrows`.
+    fields: tuple[str, ...] = ()
 
     name = ""
+    narrows = False
 
     @abstractmethod
     def stdio(self) -> Command: ...
@@ -39,6 +42,7 @@ class Wholeapi(Server):
     """With its defaults, so calls are validated and logged, and writes are stored before they are sent."""
 
     name = "wholeapi"
+    narrows = True
 
     def stdio(self) -> Command:
         return [self.source, "--base-url", self.api_url, "--allow-write", "*", "--rate-limit", "off"]
@@ -53,7 +57,8 @@ class Wholeapi(Server):
         return "describe_operation", {"operation_id": operation}
 
     def call(self, operation: str, params: dict[str, str], body: dict[str, Any] | None = None) -> Call:
-        return "call_operation", {"operation_id": operation, "params": params, **named(body)}
+        fields = {"fields": self.fields} if self.fields else {}
+        return "call_operation", {"operation_id": operation, "params": params, **named(body), **fields}
 
 
 class OpenapiMcp(Server):
@@ -74,9 +79,11 @@ class OpenapiMcp(Server):
 
 class Mcpify(Server):
     name = "mcpify"
+    narrows = True
 
     def stdio(self) -> Command:
-        return [programs.mcpify(), "serve", self.source, "--base-url", self.api_url, "--lazy"]
+        fields = ["--fields", ",".join(path.split(".")[-1] for path in self.fields)] if self.fields else []
+        return [programs.mcpify(), "serve", self.source, "--base-url", self.api_url, "--lazy", *fields]
 
     def http(self, port: int) -> Command:
         return [*self.stdio(), "--http", f"127.0.0.1:{port}"]

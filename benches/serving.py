@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from statistics import median
+from textwrap import shorten
 
 import workloads
 from api import Api
 from documents import Document
-from programs import say
 from servers import Server
 from sessions import Failed, Http, Session, Stdio, free_port
 from table import OURS, Cell, Table, bytes_shown
@@ -43,13 +44,14 @@ def by_document(table: Table, interface: Interface, servers: list[Server], docum
 
 def by_body(table: Table, interface: Interface, servers: list[Server], api: Api) -> None:
     """What depends on the size of an answer or a body."""
+    narrowing = [replace(server, fields=workloads.FIELDS) for server in servers if server.narrows]
     with ExitStack() as sessions:
-        subjects, _ = start(sessions, interface, servers, most=1)
-        for workload, sizes in [
-            (workloads.read, [30_000, 300_000, 3_000_000]),
-            (workloads.fields, [30_000, 300_000]),
-            (workloads.write, [SMALL, 10_000, 100_000]),
-            (workloads.replay, [SMALL, 100_000]),
+        plain, narrowed = (start(sessions, interface, some, most=1)[0] for some in [servers, narrowing])
+        for workload, subjects, sizes in [
+            (workloads.read, plain, [15_000, 150_000, 1_500_000]),
+            (workloads.fields, narrowed, [15_000, 150_000]),
+            (workloads.write, plain, [SMALL, 10_000, 100_000]),
+            (workloads.replay, plain, [SMALL, 100_000]),
         ]:
             for size in sizes:
                 table.add(workload(size).name, bytes_shown(size), compare(workload(size), subjects, api))
@@ -86,8 +88,7 @@ def compare(workload: Workload, subjects: list[Subject], api: Api) -> dict[str, 
         except Failed as failure:
             if subject.server.name == OURS:
                 raise
-            say(f"{subject.server.name}, {workload.name}: {failure}")
-            cells[subject.server.name] = "fails"
+            cells[subject.server.name] = shorten(str(failure), 30)
     before = api.requests
     for _ in range(TURNS):
         for _, step, _, trips in timed:

@@ -120,7 +120,10 @@ class Http(Session):
             "MCP-Protocol-Version": REVISION,
         }
         self.connection.request("POST", "/mcp", json.dumps(message).encode(), headers)
-        return self.connection.getresponse().read()
+        response = self.connection.getresponse()
+        body = response.read()
+        is_stream = "event-stream" in response.getheader("Content-Type", "")
+        return body.rpartition(b"\ndata:")[2] if is_stream else body
 
 
 def free_port() -> int:

@@ -12,6 +12,7 @@ from servers import Server, Wholeapi
 from sessions import Failed, Session
 
 SERIALS = itertools.count()
+FIELDS = ("parcels.id", "parcels.state")
 
 # Its argument counts the uses, so that every server gets the same ones in the same order.
 Step = Callable[[int], object]
@@ -74,19 +75,19 @@ def read(size: int) -> Workload:
 
 
 def fields(size: int) -> Workload:
-    """Two fields of each record, chosen in the call."""
+    """For servers that keep only `FIELDS`."""
 
-    def step(subject: Subject) -> Step | None:
-        tool, arguments = subject.server.call(READ, {"depot": str(size)})
+    def step(subject: Subject) -> Step:
+        call = subject.server.call(READ, {"depot": str(size)})
 
         def narrowed(_: int) -> None:
-            text = subject.session.call(tool, {**arguments, "fields": ["parcels.id", "parcels.state"]})[0]
-            if '"label"' in text or '"state"' not in text:
-                raise Failed("not narrowed")
+            text = subject.session.call(*call)[0]
+            if '"label"' in text or text.count('"state"') != len(api.parcels(size)):
+                raise Failed("not the fields asked for")
 
-        return narrowed if isinstance(subject.server, Wholeapi) else None
+        return narrowed
 
-    return Workload("read with `fields`", step, requests=1)
+    return Workload("read two fields", step, requests=1)
 
 
 def write(size: int) -> Workload:
