@@ -9,6 +9,8 @@
 //!     wholeapi::run(&API)
 //! }
 //! ```
+//!
+//! A [`Server`] adds handwritten tools, and `hosted` mounts either in an axum application.
 
 #![deny(missing_docs)]
 
@@ -31,6 +33,7 @@ mod digest;
 #[cfg(feature = "host")]
 mod host;
 mod identity;
+mod library;
 mod mcp;
 mod present;
 mod rate_limit;
@@ -52,6 +55,7 @@ mod upstream;
 mod validate;
 
 pub use cli::{run, run_with};
+pub use library::{Reply, Server, Session};
 pub use table::Api;
 #[cfg(feature = "host")]
 pub use {cli::hosted, host::Hosted};

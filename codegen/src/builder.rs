@@ -35,6 +35,10 @@ pub struct Lowered {
     pub warnings: Report,
     /// Every file that it was made from.
     pub inputs: Vec<PathBuf>,
+    /// The config among them, if there is one.
+    pub config: Option<PathBuf>,
+    /// The files that the config names, as it writes them: relative to itself.
+    pub named_in_config: Vec<String>,
 }
 
 impl Builder {
@@ -130,11 +134,15 @@ impl Builder {
         let api = api.filter(|_| !diagnostics.has_errors());
         let report = Report::new(diagnostics, &sources, config_file);
         let inputs = sources.paths().map(Path::to_owned).collect();
+        let resources = config.resources.iter().flat_map(|resource| &resource.file);
+        let named = config.overlays.iter().chain(resources);
         match api {
             Some(api) => Ok(Lowered {
                 api,
                 warnings: report,
                 inputs,
+                config: config_path.clone(),
+                named_in_config: named.map(|name| name.to_string()).collect(),
             }),
             None => Err(report),
         }

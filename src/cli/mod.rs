@@ -19,6 +19,7 @@ pub(crate) use completions::Completions;
 pub(crate) use options::Options;
 
 use crate::answer::Answer;
+use crate::library::Server;
 use crate::mcp::{self, Handler};
 use crate::store::Store;
 use crate::table::Api;
@@ -71,17 +72,23 @@ enum Command {
 }
 
 /// Runs a server with the process's arguments. This is all that a server's `main` does.
-pub fn run(api: &'static Api) -> ExitCode {
-    run_with(api, std::env::args_os().collect())
+pub fn run(server: impl Into<Server>) -> ExitCode {
+    run_with(server, std::env::args_os().collect())
 }
 
 /// [`run`], with other arguments. The first is the program's name.
-pub fn run_with(api: &'static Api, arguments: Vec<OsString>) -> ExitCode {
+pub fn run_with(server: impl Into<Server>, arguments: Vec<OsString>) -> ExitCode {
+    run_server(server.into(), arguments)
+}
+
+/// Not generic, so that it is compiled once, with the runtime.
+fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> ExitCode {
     let mut command = command(api);
     let matches = command
         .try_get_matches_from_mut(arguments)
         .unwrap_or_else(|error| error.exit());
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    cli.options.handwritten = tools;
     #[cfg(feature = "host")]
     if cli.command.is_none() && cli.hosting.is_wanted() {
         return crate::host::serve(api, &cli.options, &cli.hosting).unwrap_or_else(report);
@@ -120,15 +127,17 @@ pub fn run_with(api: &'static Api, arguments: Vec<OsString>) -> ExitCode {
 /// too. `--auth` and `--public-url` are required.
 #[cfg(feature = "host")]
 pub fn hosted(
-    api: &'static Api,
+    server: impl Into<Server>,
     options: impl IntoIterator<Item = impl Into<OsString> + Clone>,
 ) -> Result<crate::Hosted, String> {
+    let Server { api, tools } = server.into();
     let matches = command(api)
         .no_binary_name(true)
         .try_get_matches_from(options);
-    let cli = matches
+    let mut cli = matches
         .and_then(|matches| Cli::from_arg_matches(&matches))
         .map_err(|error| error.to_string())?;
+    cli.options.handwritten = tools;
     match &cli
         .hosting
         .public_url

@@ -12,6 +12,7 @@ use super::tls::TlsOptions;
 use crate::activity::{self, Log};
 use crate::caller::Caller;
 use crate::catalogue::{Catalogue, Grant, Writes};
+use crate::library::Handwritten;
 use crate::rate_limit::RateLimit;
 use crate::service::Service;
 use crate::store::Store;
@@ -35,6 +36,9 @@ pub(crate) struct Options {
     pub credential: CredentialOptions,
     #[command(flatten)]
     tls: TlsOptions,
+    /// The program sets these, not its user.
+    #[arg(skip)]
+    pub handwritten: Vec<Handwritten>,
 
     /// Grants writes in an area, or one operation by its id; '*' grants all. Repeatable
     #[arg(long, value_name = "AREA")]
@@ -87,7 +91,7 @@ impl Options {
         let store = Store::from_env(&api.slug());
         Ok(Service {
             api,
-            tools: Toolbox::new(api, self.tools),
+            tools: Toolbox::new(api, self.tools).with_handwritten(&self.handwritten)?,
             upstream,
             longest_answer: self.answer_limit as usize,
             rate_limit: self.rate_limit.0.map(RateLimit::new),

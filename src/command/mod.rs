@@ -5,6 +5,7 @@ mod check;
 mod demo;
 mod diff;
 mod document;
+mod new;
 mod output;
 mod packages;
 
@@ -22,6 +23,7 @@ Examples:
   wholeapi demo                               Watch a server at work
   wholeapi check openapi.yaml                 See what a document gives, without compiling
   wholeapi build openapi.yaml -o my-server    Compile it
+  wholeapi diff old.yaml openapi.yaml         See what an update means for assistants
 
 Exit status: 0 for success, 1 for a fault in the input or a failed build, 2 for wrong usage.";
 
@@ -38,6 +40,7 @@ enum Action {
     Build(build::Arguments),
     Check(check::Arguments),
     Diff(diff::Arguments),
+    New(new::Arguments),
     Demo(demo::Arguments),
     Completions(Completions),
 }
@@ -48,6 +51,7 @@ pub fn main(pinned: &'static crate::Api) -> ExitCode {
         Action::Build(arguments) => build::run(&arguments),
         Action::Check(arguments) => check::run(&arguments),
         Action::Diff(arguments) => Ok(diff::run(&arguments)),
+        Action::New(arguments) => new::run(&arguments),
         Action::Demo(arguments) => demo::run(&arguments, pinned),
         Action::Completions(arguments) => completions(&arguments),
     };

@@ -60,8 +60,14 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let arguments = request.arguments.unwrap_or_default();
         let caller = self.caller.traced(|name| context.meta.get(name)?.as_str());
+        if let Some(tool) = self.service.tools.handwritten(&request.name) {
+            let service = self.service.clone();
+            return tool
+                .call(Handler { service, caller }, request, context)
+                .await;
+        }
+        let arguments = request.arguments.unwrap_or_default();
         match tools::run(&self.service, &caller, &request.name, arguments).await {
             Some(answer) => Ok(CallToolResult::from(answer).into()),
             None => Err(ErrorData::invalid_params(

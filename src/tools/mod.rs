@@ -17,6 +17,7 @@ pub(crate) use input::Input;
 use crate::answer::Answer;
 use crate::caller::Caller;
 use crate::catalogue::Catalogue;
+use crate::library::Handwritten;
 use crate::service::Service;
 use crate::table::{Api, Operation};
 use crate::text::excerpt;
@@ -42,6 +43,7 @@ pub(crate) struct Toolbox {
     api: &'static Api,
     surface: Surface,
     typed: OnceLock<Vec<TypedTools>>,
+    handwritten: Vec<Handwritten>,
 }
 
 impl Toolbox {
@@ -50,7 +52,32 @@ impl Toolbox {
             api,
             surface,
             typed: OnceLock::new(),
+            handwritten: Vec::new(),
         }
+    }
+
+    /// Adds tools of the user's own, unless one would hide another tool.
+    pub fn with_handwritten(mut self, tools: &[Handwritten]) -> Result<Self, String> {
+        for own in tools {
+            let name = &*own.tool.name;
+            let doors = [Door::Any, Door::Reads, Door::Writes].map(Door::name);
+            if [search::NAME, describe::NAME].contains(&name)
+                || doors.contains(&name)
+                || builtin::tools(self.api).any(|tool| tool.name == name)
+                || self.typed().any(|tools| tools.has(name))
+                || self.handwritten(name).is_some()
+            {
+                return Err(format!(
+                    "two tools are named `{name}`; rename the handwritten one"
+                ));
+            }
+            self.handwritten.push(own.clone());
+        }
+        Ok(self)
+    }
+
+    pub fn handwritten(&self, name: &str) -> Option<&Handwritten> {
+        self.handwritten.iter().find(|own| own.tool.name == name)
     }
 
     /// A page of the caller's tools, and where the next starts.
@@ -65,6 +92,7 @@ impl Toolbox {
                 .map(|door| door.tool(&api_name, catalogue)),
         );
         plain.extend(builtin::tools(self.api));
+        plain.extend(self.handwritten.iter().map(|own| own.tool.clone()));
         let typed: Vec<_> = self
             .typed()
             .flat_map(|tools| tools.offered(catalogue))

@@ -3,5 +3,7 @@
 mod demo_api;
 mod diff;
 mod folder;
+mod library;
 mod load;
+mod new;
 mod usage;

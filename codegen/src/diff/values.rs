@@ -57,6 +57,8 @@ pub fn compare(olds: &Shapes, news: &Shapes, [old, new]: [ShapeId; 2]) -> Compar
         Direction::Request => (Rule::Narrowed, Rule::Widened),
         Direction::Response => (Rule::OutputGone, Rule::OutputChanged),
     };
+    let is_split = direction == Direction::Response && old.variants.len() == 1;
+    let siblings = if is_split { &new.variants[..] } else { &[] };
     let mut successors = HashSet::new();
     let mut per_variant = Vec::new();
     for (before, after) in succession(olds, old, news, new) {
@@ -76,7 +78,7 @@ pub fn compare(olds: &Shapes, news: &Shapes, [old, new]: [ShapeId; 2]) -> Compar
         if old.variants.len() > 1 && new.variants.len() > 1 {
             notes.description("", before.flat.description, after.flat.description);
         }
-        for (place, pair) in variants::compare(olds, before, news, after, &mut notes) {
+        for (place, pair) in variants::compare(olds, before, news, after, siblings, &mut notes) {
             let variant = variant.clone();
             comparison.children.push((Step { place, variant }, pair));
         }

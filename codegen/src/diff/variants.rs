@@ -22,6 +22,7 @@ pub fn compare(
     old: &Variant,
     news: &Shapes,
     new: &Variant,
+    siblings: &[Variant],
     notes: &mut Notes,
 ) -> Vec<(String, [ShapeId; 2])> {
     let mut sides = Sides {
@@ -29,6 +30,7 @@ pub fn compare(
         old,
         news,
         new,
+        siblings,
         notes,
         children: Vec::new(),
     };
@@ -49,6 +51,8 @@ struct Sides<'s> {
     old: &'s Variant<'s>,
     news: &'s Shapes<'s>,
     new: &'s Variant<'s>,
+    /// Other variants that `old` may have been split into.
+    siblings: &'s [Variant<'s>],
     notes: &'s mut Notes,
     children: Vec<(String, [ShapeId; 2])>,
 }
@@ -262,7 +266,15 @@ impl Sides<'_> {
         let (old, new) = (self.old, self.new);
         for (name, before, after) in paired(&old.fields, &new.fields) {
             let place = format!(".{name}");
-            match (before, after) {
+            let moved = self
+                .siblings
+                .iter()
+                .find_map(|sibling| sibling.fields.get(name));
+            if after.is_none() && moved.is_some() {
+                self.notes
+                    .add(&place, Rule::OutputChanged, "is now only in some variants");
+            }
+            match (before, after.or(moved)) {
                 (Some(&before), Some(&after)) => self.child(&place, [before, after]),
                 (Some(_), None) if self.is_request() => self.notes.input_gone(&place),
                 (Some(&before), None) if self.olds[before].flat.sensitive => {

@@ -168,7 +168,9 @@ fn describe(shapes: &Shapes, variant: &Variant) -> String {
         text += &format!("({})", facts.join("; "));
     }
     for (words, inner) in [("of", variant.items), ("with others", variant.additional)] {
-        if is_plain(shapes, inner) && shapes[inner].digest != shapes[ANY].digest {
+        if inner == variant.additional && shapes[inner].flat.is_never() {
+            text += " without others";
+        } else if is_plain(shapes, inner) && shapes[inner].digest != shapes[ANY].digest {
             text += &format!(" {words} [{}]", summary(shapes, inner, false));
         }
     }

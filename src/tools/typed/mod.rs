@@ -82,6 +82,10 @@ impl TypedTools {
             .filter_map(|tool| self.narrow(tool, catalogue))
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.tools.iter().any(|tool| tool.name == name)
+    }
+
     pub fn get<'a>(&'a self, name: &str, catalogue: &Catalogue) -> Option<Offered<'a>> {
         self.narrow(self.tools.iter().find(|tool| tool.name == name)?, catalogue)
     }

@@ -73,6 +73,7 @@ components:
       type: object
       properties:
         total: {type: number}
+        phone: {type: string, x-identity: true}
         stage: {type: string, enum: [new, sent]}
         secret: {type: string, x-sensitive: true}
         buyer: {type: object, properties: {email: {type: string, x-identity: true}}}

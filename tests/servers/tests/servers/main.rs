@@ -2,6 +2,7 @@
 
 mod calls;
 mod catalogue;
+mod contracts;
 mod credentials;
 mod cursors;
 mod documents;

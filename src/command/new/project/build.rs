@@ -1,0 +1,3 @@
+fn main() -> Result<(), wholeapi_codegen::Report> {
+    wholeapi_codegen::build("@DOCUMENT@")
+}

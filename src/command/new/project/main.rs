@@ -1,0 +1,5 @@
+wholeapi::include_api!();
+
+fn main() -> std::process::ExitCode {
+    wholeapi::run(&API)
+}
