@@ -32,6 +32,7 @@ mod demo;
 mod digest;
 #[cfg(feature = "host")]
 mod host;
+#[cfg_attr(not(feature = "host"), allow(dead_code))] // `whoami` needs only a part
 mod identity;
 mod library;
 mod mcp;
