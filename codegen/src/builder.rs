@@ -124,13 +124,18 @@ impl Builder {
         });
         let files = files.collect();
 
-        let api =
-            load::load(&self.document, &overlays, &mut sources, &mut diagnostics).map(|document| {
-                let mut api = lower::lower(&document.root, &config, &mut diagnostics);
-                api.hash = document.hash;
-                surface::add(&mut api, &config, &files, &mut diagnostics);
-                api
-            });
+        let document = load::load(&self.document, &overlays, &mut sources, &mut diagnostics);
+        let is_whole = !diagnostics.has_errors();
+        let api = document.map(|document| {
+            let mut api = lower::lower(&document.root, &config, &mut diagnostics);
+            api.hash = document.hash;
+            surface::add(&mut api, &config, &files, &mut diagnostics);
+            api
+        });
+        if !is_whole {
+            // They would mostly be about the parts that could not be read.
+            diagnostics.drop_warnings();
+        }
         let api = api.filter(|_| !diagnostics.has_errors());
         let report = Report::new(diagnostics, &sources, config_file);
         let inputs = sources.paths().map(Path::to_owned).collect();

@@ -61,6 +61,10 @@ impl Diagnostics {
         self.0.iter().any(|found| found.severity == Severity::Error)
     }
 
+    pub(crate) fn drop_warnings(&mut self) {
+        self.0.retain(|found| found.severity == Severity::Error);
+    }
+
     fn add(&mut self, severity: Severity, place: Place, message: String, remedy: &'static str) {
         self.0.push(Diagnostic {
             severity,

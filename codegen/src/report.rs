@@ -293,12 +293,13 @@ fn clip(text: &str, characters: usize) -> &str {
         .map_or(text, |(end, _)| &text[..end])
 }
 
-/// `text` with whatever could start a line, steer a terminal or reorder what it shows spelt out.
+/// `text` with whatever could start a line, steer a terminal, reorder what it shows or pass for a
+/// space spelt out.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
         if character.is_control()
-            || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            || matches!(character, '\u{a0}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
         {
             safe.extend(character.escape_default());
         } else {

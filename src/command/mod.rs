@@ -42,6 +42,7 @@ enum Action {
     Diff(diff::Arguments),
     New(new::Arguments),
     Demo(demo::Arguments),
+    /// Prints the completion script for a shell.
     Completions(Completions),
 }
 

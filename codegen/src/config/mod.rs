@@ -90,6 +90,11 @@ pub struct Failure {
 impl Config {
     /// Reads a config. If it has faults they are reported, and what is returned must not be built.
     pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Config {
+        if text.trim().is_empty() {
+            let remedy =
+                "Restore it if it was cut short, since it now hides nothing. Otherwise remove it.";
+            diagnostics.warn(Place::Config(0..0), "the config is empty", remedy);
+        }
         let mut report = |error: &toml::de::Error, remedy| {
             let place = Place::Config(error.span().unwrap_or_default());
             diagnostics.error(place, error.message(), remedy);

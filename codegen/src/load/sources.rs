@@ -145,7 +145,9 @@ impl Source {
     /// The text decides, since documents are often saved under the wrong extension. Only a YAML
     /// file that opens with a bracket, which may be either, has to be tried.
     pub(super) fn is_json(&self) -> bool {
-        self.text.trim_start().starts_with(['{', '['])
+        let start = self.text.trim_start();
+        let opens_comment = start.starts_with("//") || start.starts_with("/*");
+        (opens_comment || start.starts_with(['{', '[']))
             && (!self.has_extension(&["yaml", "yml"]) || json::is_valid(&self.text))
     }
 

@@ -13,6 +13,10 @@ use super::controls::Masked;
 use super::limits::{self, Budget};
 use super::{Fault, pointer};
 
+/// Text that was copied from a web page often has these where it seems to have spaces.
+const NO_BREAK_SPACE: char = '\u{a0}';
+const USE_PLAIN_SPACES: &str = "Replace the no-break spaces (U+00A0) here by plain ones.";
+
 /// Parses the one document in `text`, expanding aliases and merge keys.
 pub fn parse(text: &str, budget: &mut Budget, warnings: &mut Vec<Fault>) -> Result<Value, Fault> {
     let masked = Masked::new(text);
@@ -143,6 +147,13 @@ impl Reader<'_> {
 
     /// A key is the text as written, so `200` and `1.10` need no quotes.
     fn key(&mut self, event: Event, range: Range<usize>, depth: usize) -> Result<String, Fault> {
+        // Taken for indentation, it would move the key to another place and rename it.
+        if let Some((text, ScalarStyle::Plain { .. })) = event.scalar()
+            && (text.starts_with(NO_BREAK_SPACE) || text.ends_with(NO_BREAK_SPACE))
+        {
+            let message = "this key starts or ends with a no-break space";
+            return Err(Fault::new(message, USE_PLAIN_SPACES).at(range));
+        }
         let written = event
             .scalar()
             .map(|(text, _)| self.events.source.reveal(text));
@@ -254,12 +265,21 @@ fn number(text: &str) -> Option<Number> {
 }
 
 fn syntax_fault(error: &ScanError, source: &Masked) -> Fault {
-    let offset = source.offset(error.marker().byte_offset().unwrap_or_default());
-    Fault::new(
-        format!("invalid YAML: {}", error.info()),
-        "Check the indentation here, and put quotes around text that holds `: ` or starts with a symbol.",
-    )
-    .at(offset..offset + 1)
+    let offset = error.marker().byte_offset().unwrap_or_default();
+    // The parser may notice one only on the next line.
+    let mut lines = source
+        .text
+        .lines()
+        .skip(error.marker().line().saturating_sub(2))
+        .take(2);
+    let remedy = match lines.any(|line| line.contains(NO_BREAK_SPACE)) {
+        true => USE_PLAIN_SPACES,
+        false => {
+            "Check the indentation here, and put quotes around text that holds `: ` or starts with a symbol."
+        }
+    };
+    let offset = source.offset(offset);
+    Fault::new(format!("invalid YAML: {}", error.info()), remedy).at(offset..offset + 1)
 }
 
 /// Where each of the `wanted` pointers is written: at its key, if it has one.

@@ -58,6 +58,13 @@ fn unreadable_files() {
 #[test]
 fn other_kinds_of_document() {
     pin("empty", &[("api.yaml", "")]);
+    pin(
+        "empty_config",
+        &[
+            ("api.yaml", &format!("{HEAD}paths: {{/a: {{get: {{}}}}}}")),
+            ("wholeapi.toml", ""),
+        ],
+    );
     pin("not_an_api", &[("api.json", r#"{"message": "Not Found"}"#)]);
     pin(
         "unsupported_version",
@@ -87,6 +94,15 @@ fn syntax() {
     );
     pin_yaml("yaml_syntax", "paths:\n  /a:\n    summary: Note: this\n");
     pin_yaml("yaml_after_controls", "x-a: \u{80}\u{7f}\nx-b: Note: this");
+    pin_yaml(
+        "yaml_no_break_indent",
+        "x-a:\n\u{a0}\u{a0}x-sensitive: true",
+    );
+    pin_yaml("yaml_no_break_after_key", "x-a:\u{a0}1\nx-b: 2");
+    pin(
+        "json_comment",
+        &[("api.json", "// Pets\n{\"openapi\": \"3.0.3\"}")],
+    );
     pin_yaml("yaml_two_documents", "---\nopenapi: 3.0.3");
     pin_yaml("yaml_recursive_alias", "x-a: &a {items: *a}");
     pin_yaml("yaml_merge_of_text", "x-a: {<<: text}");

@@ -80,6 +80,13 @@ impl<'a> SchemaTable<'_, 'a> {
             let message = "no listed value has the schema's type, so the list is not checked";
             self.loosen(id, node, message.into(), "Make `enum` and `type` agree.");
         }
+        for (key, limit) in node
+            .members()
+            .filter(|(key, limit)| values::is_faulty_limit(key, limit))
+        {
+            let message = format!("`{key}` is not a number, so it is not checked");
+            self.loosen(id, limit, message, "Write the limit as a number.");
+        }
         schema.minimum = values::bound(node, "minimum", "exclusiveMinimum", f64::ge);
         schema.maximum = values::bound(node, "maximum", "exclusiveMaximum", f64::le);
         schema.multiple_of = values::number(&node["multipleOf"]).filter(|n| n.as_f64() > Some(0.0));

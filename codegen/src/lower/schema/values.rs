@@ -70,6 +70,16 @@ pub fn number(value: &Value) -> Option<Number> {
     number.filter(|number| number.as_f64().is_some())
 }
 
+/// Whether a keyword is a limit, such as `maxLength`, with text that is no number for its value.
+pub fn is_faulty_limit(keyword: &str, value: &Value) -> bool {
+    const LIMITS: &str = "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength \
+        maxLength minItems maxItems minContains maxContains minProperties maxProperties";
+    value.is_string()
+        && LIMITS.split(' ').any(|limit| limit == keyword)
+        && number(value).is_none()
+        && !matches!(value.as_str(), Some("true" | "false"))
+}
+
 /// The tighter of a limit and its exclusive twin, which older dialects write as a flag.
 pub fn bound(
     node: &Value,
