@@ -50,6 +50,7 @@ def shuffled_json(text: str) -> str:
 def shuffled_yaml(text: str) -> str:
     """Works on nodes, so that every scalar stays as it is written."""
     root = yaml.compose(text, yaml.CSafeLoader)
+    assert root, "the document is empty"
     unread = [root]
     while unread:
         node = unread.pop()
