@@ -32,6 +32,25 @@ pub(crate) fn values(text: &str) -> impl Iterator<Item = Option<&str>> {
     values.map(|value| value.ok().map(RawValue::get))
 }
 
+/// The value at a JSON pointer, found without building the others.
+pub(crate) fn at<'a>(text: &'a str, pointer: &str) -> Option<&'a str> {
+    let mut steps = pointer.split('/').skip(1);
+    steps.try_fold(values(text).next()??, |value, step| {
+        let name = step.replace("~1", "/").replace("~0", "~");
+        let (mut found, mut position) = (None, 0);
+        each_entry(value, |entry| {
+            if entry
+                .name()
+                .map_or(name.parse() == Ok(position), |own| own == name)
+            {
+                found = Some(entry.value);
+            }
+            position += 1;
+        });
+        found
+    })
+}
+
 /// Whether one of the [`values`], or a part of one, has entries.
 pub(crate) fn is_container(value: &str) -> bool {
     value.starts_with(['{', '['])

@@ -18,6 +18,7 @@ pub(crate) struct Catalogue {
     pub grant: Grant,
     /// The routes that no other operation may lead to, by method.
     watched: OnceLock<HashMap<&'static str, Vec<detour::Watched>>>,
+    offered: OnceLock<Vec<bool>>,
     tags: OnceLock<Vec<&'static str>>,
 }
 
@@ -27,6 +28,7 @@ impl Catalogue {
             api,
             grant,
             watched: OnceLock::new(),
+            offered: OnceLock::new(),
             tags: OnceLock::new(),
         }
     }
@@ -34,6 +36,18 @@ impl Catalogue {
     /// The one decision that every tool asks.
     pub fn offers(&self, operation: &Operation) -> bool {
         self.grant.allows(operation)
+    }
+
+    /// [`Catalogue::offers`] for each operation, by position.
+    pub fn offered(&self) -> &[bool] {
+        let decide = || {
+            self.api
+                .operations
+                .iter()
+                .map(|it| self.offers(it))
+                .collect()
+        };
+        self.offered.get_or_init(decide)
     }
 
     pub fn operations(&self) -> impl Iterator<Item = &'static Operation> + '_ {

@@ -96,6 +96,11 @@ pub(crate) fn mask(api: &Api, operation: &Operation, caller: &Caller, call: &Cal
 }
 
 impl Redaction {
+    /// Whether any field of the operation is marked.
+    pub(crate) fn covers(&self, operation: &Operation) -> bool {
+        self.of(operation).is_some()
+    }
+
     pub(crate) fn of(&self, operation: &Operation) -> Option<&Marked> {
         let at = self
             .operations

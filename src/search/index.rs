@@ -41,6 +41,8 @@ pub(super) enum Role {
     Filler,
     /// A filler that opens a noun phrase.
     Article,
+    /// A filler that may complete a verb from afar, as `off` does.
+    Particle,
 }
 
 /// What a query asks to be done.
@@ -50,6 +52,8 @@ pub(super) struct Intent(u8);
 impl Intent {
     pub const UNKNOWN: Self = Self(0);
     pub const WRITE: Self = Self(1);
+    pub const READ: Self = Self(2);
+    pub const LIST: Self = Self(3);
 }
 
 /// What a term says about one operation. Each figure is from 0 to 1.
@@ -66,7 +70,7 @@ impl Posting {
         fraction(self.0[4])
     }
 
-    /// The parts of the summary, the path and the path's last segment that the term makes up.
+    /// The parts of the title, the path and the path's last segment that the term makes up.
     pub fn shares(self) -> [f32; 3] {
         [self.0[5], self.0[6], self.0[7]].map(fraction)
     }
@@ -88,10 +92,6 @@ impl Sections {
             links: next(),
             postings: next(),
         }
-    }
-
-    pub fn operation_count(&self) -> usize {
-        self.profiles.len()
     }
 
     /// The languages that a query may be in.
@@ -150,8 +150,8 @@ impl Sections {
     }
 
     pub fn role(&self, key: Key) -> Role {
-        use Role::{Article, Filler, Foreign, PlainVerb, Word};
-        [Foreign, Word, PlainVerb, Filler, Article][usize::from(self.keys[key.0][12])]
+        use Role::{Article, Filler, Foreign, Particle, PlainVerb, Word};
+        [Foreign, Word, PlainVerb, Filler, Article, Particle][usize::from(self.keys[key.0][12])]
     }
 
     pub fn intent(&self, key: Key) -> Intent {

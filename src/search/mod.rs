@@ -5,19 +5,21 @@
 //! caller is offered.
 
 mod index;
+mod path;
 mod query;
 mod score;
 mod spelling;
 
 pub use index::Index;
 use index::{Key, Posting, Sections};
+pub(crate) use path::on_path;
 
 /// The positions of the operations that match `query`, best first.
 ///
-/// The answer is what an index of the `offered` operations alone would give.
-pub fn rank(index: &Index, query: &str, offered: &dyn Fn(usize) -> bool) -> Vec<usize> {
+/// `offered` has a flag for each operation, and the answer is what an index of the offered ones
+/// alone would give.
+pub fn rank(index: &Index, query: &str, offered: &[bool]) -> Vec<usize> {
     let sections = Sections::of(index.bytes);
-    let offered = (0..sections.operation_count()).map(offered).collect();
     let view = View {
         index,
         sections,
@@ -30,7 +32,7 @@ pub fn rank(index: &Index, query: &str, offered: &dyn Fn(usize) -> bool) -> Vec<
 struct View<'a> {
     index: &'a Index,
     sections: Sections,
-    offered: Vec<bool>,
+    offered: &'a [bool],
 }
 
 impl View<'_> {

@@ -11,12 +11,12 @@ const LONGEST_PHRASE: usize = 4;
 /// What the meanings of a phrase are worth to each of its words.
 const PHRASE: f32 = 0.9;
 /// What the lookup of a name is worth, beside a word that asks for a search.
-const NAME: f32 = 0.7;
+const NAME: f32 = 0.85;
+/// What a word's own meanings keep within a listed phrase: `log` says little in "log in".
+const APART: f32 = 0.6;
 
 pub(super) struct Query {
     pub words: Vec<Word>,
-    /// The terms for neighbouring words, where an operation has them side by side too.
-    pub pairs: Vec<Key>,
     pub intent: Intent,
 }
 
@@ -43,6 +43,7 @@ pub(super) struct Reading {
 /// A word of the query, filler or not.
 struct Token {
     text: String,
+    is_plural: bool,
     role: Role,
     intent: Intent,
     readings: Vec<Reading>,
@@ -50,29 +51,36 @@ struct Token {
 
 impl Token {
     fn is_filler(&self) -> bool {
-        matches!(self.role, Role::Filler | Role::Article)
+        matches!(self.role, Role::Filler | Role::Article | Role::Particle)
     }
 }
 
 pub(super) fn read(text: &str, view: &View) -> Query {
     let written = (view.index.split)(&text[..text.floor_char_boundary(LONGEST_QUERY)]);
+    // Capitals mark no name in a query that has them on every word.
+    let has_case = written
+        .iter()
+        .any(|word| word.starts_with(char::is_lowercase));
     let written = written.into_iter().take(MOST_WORDS).enumerate();
-    let mut tokens: Vec<_> = written.map(|(nth, word)| token(word, nth, view)).collect();
+    let mut tokens: Vec<_> = written
+        .map(|(nth, word)| token(word, nth > 0 && has_case, view))
+        .collect();
+    join_particle(&mut tokens, view);
+    read_phrases(&mut tokens, view);
     if tokens.iter().all(Token::is_filler) {
         tokens.iter_mut().for_each(|token| token.role = Role::Word);
     }
-    read_phrases(&mut tokens, view);
 
     let (verb, intent) = verb(&tokens).unzip();
     let is_noun = |&nth: &usize| !tokens[nth].is_filler() && Some(nth) != verb;
     let start = (0..tokens.len()).find(is_noun).unwrap_or_default();
     let object = start..start + (start..tokens.len()).take_while(is_noun).count();
 
-    let content: Vec<_> = tokens.iter().filter(|token| !token.is_filler()).collect();
-    let pairs = content
-        .windows(2)
-        .map(|pair| [pair[0].text.as_str(), &pair[1].text].concat());
-    let pairs = pairs.filter_map(|pair| view.sections.find(&pair)).collect();
+    let intent = in_number(
+        intent,
+        &tokens[object.clone()],
+        object.len() == tokens.len(),
+    );
 
     let content = tokens
         .into_iter()
@@ -85,28 +93,23 @@ pub(super) fn read(text: &str, view: &View) -> Query {
     });
     Query {
         words: words.collect(),
-        pairs,
-        intent: intent.unwrap_or(Intent::UNKNOWN),
+        intent,
     }
 }
 
-fn token(written: &str, position: usize, view: &View) -> Token {
-    let token = look_up((view.index.fold)(written), 1.0, view);
-    if token.role != Role::Foreign || token.readings.iter().any(|it| view.has(it.term)) {
-        return token;
+fn token(written: &str, may_be_name: bool, view: &View) -> Token {
+    let folded = (view.index.fold)(written);
+    let is_plural = written.ends_with('s') && !folded.ends_with('s');
+    let mut token = look_up(folded, 1.0, view);
+    if token.role == Role::Foreign && !token.readings.iter().any(|it| view.has(it.term)) {
+        if may_be_name && written.starts_with(char::is_uppercase) {
+            // An unknown word with a capital is the name of a thing, which must first be looked up.
+            token.readings = look_up("search".into(), NAME, view).readings;
+        } else if let Some((word, worth)) = spelling::correct(written, &token.text, view) {
+            token = look_up(word, worth, view);
+        }
     }
-    // An unknown word with a capital is the name of a thing, which must first be looked up.
-    let correction = spelling::correct(&token.text, view);
-    let is_name = position > 0 && written.starts_with(char::is_uppercase);
-    match correction {
-        _ if is_name => Token {
-            role: Role::Foreign,
-            intent: Intent::UNKNOWN,
-            ..look_up("search".into(), NAME, view)
-        },
-        Some((word, worth)) => look_up(word, worth, view),
-        None => token,
-    }
+    Token { is_plural, ..token }
 }
 
 fn look_up(text: String, worth: f32, view: &View) -> Token {
@@ -122,7 +125,7 @@ fn look_up(text: String, worth: f32, view: &View) -> Token {
 
     let listed = keys.iter().copied().find(is_listed);
     let role = match listed.map(|key| sections.role(key)) {
-        Some(Role::Filler | Role::Article) if listed != own => Role::Word,
+        Some(Role::Filler | Role::Article | Role::Particle) if listed != own => Role::Word,
         role => role.unwrap_or(Role::Foreign),
     };
     let intent = listed.map_or(Intent::UNKNOWN, |key| sections.intent(key));
@@ -132,6 +135,7 @@ fn look_up(text: String, worth: f32, view: &View) -> Token {
         .collect();
     Token {
         text,
+        is_plural: false,
         role,
         intent,
         readings,
@@ -145,6 +149,23 @@ fn readings(key: Key, worth: f32, span: usize, view: &View) -> impl Iterator<Ite
         worth: worth * link,
         span,
     })
+}
+
+/// Moves a particle up to its verb: "turn the alerts off" is read as "turn off the alerts".
+fn join_particle(tokens: &mut [Token], view: &View) {
+    let Some(verb) = tokens.iter().position(|token| !token.is_filler()) else {
+        return;
+    };
+    let completes_verb = |token: &Token| {
+        let phrase = view
+            .sections
+            .find(&[tokens[verb].text.as_str(), &token.text].concat());
+        token.role == Role::Particle
+            && phrase.is_some_and(|key| view.sections.role(key) != Role::Foreign)
+    };
+    if let Some(distance) = tokens[verb + 1..].iter().position(completes_verb) {
+        tokens[verb + 1..=verb + 1 + distance].rotate_right(1);
+    }
 }
 
 /// Lets words that belong together (`sign in`, `web hook`) stand for what they mean together.
@@ -165,12 +186,20 @@ fn read_phrases(tokens: &mut [Token], view: &View) {
             if span == 0 && is_listed {
                 (phrase[0].role, phrase[0].readings) = (Role::Word, Vec::new());
             }
-            if is_listed || span == phrase.len() {
-                for token in phrase {
-                    token
-                        .readings
-                        .extend(readings(key, PHRASE, span.max(1), view));
+            if !is_listed && span < phrase.len() {
+                continue;
+            }
+            for token in phrase {
+                for own in token
+                    .readings
+                    .iter_mut()
+                    .filter(|it| is_listed && it.span == 1)
+                {
+                    own.worth *= APART;
                 }
+                token
+                    .readings
+                    .extend(readings(key, PHRASE, span.max(1), view));
             }
         }
     }
@@ -189,6 +218,16 @@ fn verb(tokens: &[Token]) -> Option<(usize, Intent)> {
     ((0..=first).find_map(stated))
         .or(takes_object.then_some((first, Intent::WRITE)))
         .or(plain.and_then(stated))
+}
+
+/// A plural object asks for a list, unless a verb asks for a write or the first word may be one.
+fn in_number(intent: Option<Intent>, object: &[Token], is_alone: bool) -> Intent {
+    let is_plural = |noun: Option<&Token>| noun.is_some_and(|noun| noun.is_plural);
+    match intent {
+        Some(Intent::READ) if is_plural(object.last()) => Intent::LIST,
+        None if is_plural(object.first()) || is_alone && is_plural(object.last()) => Intent::LIST,
+        intent => intent.unwrap_or(Intent::UNKNOWN),
+    }
 }
 
 fn best_first(mut readings: Vec<Reading>) -> Vec<Reading> {

@@ -5,84 +5,52 @@ use super::View;
 use super::index::{Key, Posting};
 use super::query::{Query, Reading, Word};
 
-/// How much it adds when the query covers all of the summary, of the path, and when its object is
-/// the path's last segment.
-const SUMMARY: f32 = 0.5;
-const PATH: f32 = 0.5;
-const RESOURCE: f32 = 0.3;
-/// What two words side by side add, beside one word.
-const PAIR: f32 = 0.2;
+/// How much it adds when the query covers all of the title (the summary and the id), all of the
+/// path, and when its object is the path's last segment.
+const TITLE: f32 = 0.5;
+const PATH: f32 = 0.8;
+const RESOURCE: f32 = 0.25;
 /// How much a plain verb counts as a word, since it already counts as the intent.
 const PLAIN_VERB: f32 = 0.5;
 /// The least share of the best score that is still a match.
-const CUT_OFF: f32 = 0.25;
+const CUT_OFF: f32 = 0.2;
 
+/// How well one word, or all of a query, matches one operation.
 #[derive(Default, Clone, Copy)]
-struct Tally {
-    text: f32,
-    /// The parts of the summary, the path and its last segment that the query accounts for.
-    covered: [f32; 3],
-    has_subject: bool,
-}
-
-/// A word's best match in one operation.
-#[derive(Clone, Copy)]
 struct Match {
-    value: f32,
-    /// How much of the posting's shares the word accounts for.
-    credit: f32,
-    posting: Posting,
+    text: f32,
+    /// The parts of the title, the path and its last segment that are accounted for.
+    covered: [f32; 3],
+    /// Whether more matched than a plain verb.
+    has_subject: bool,
 }
 
 pub(super) fn rank(query: &Query, view: &View) -> Vec<usize> {
     let offered = view.offered.iter().filter(|&&offered| offered).count() as f32;
     let rarity = |uses: f32| (1.0 + offered / (uses + 0.5)).ln();
     let only_verbs = query.words.iter().all(|word| word.is_plain_verb);
-    let mut tallies = vec![Tally::default(); view.offered.len()];
-    let mut best = vec![None; view.offered.len()];
+    let mut totals = vec![Match::default(); view.offered.len()];
+    let mut best = totals.clone();
 
     for word in &query.words {
         let weight = if word.is_plain_verb { PLAIN_VERB } else { 1.0 };
         for operation in matches(word, view, rarity, &mut best) {
-            let Some(Match {
-                value,
-                credit,
-                posting,
-            }) = best[operation].take()
-            else {
-                continue;
-            };
-            let tally = &mut tallies[operation];
-            let [summary, path, resource] = posting.shares();
-            tally.text += weight * value;
-            tally.covered[0] += credit * summary;
-            tally.covered[1] += credit * path;
-            tally.covered[2] += if word.is_object {
-                credit * resource
-            } else {
-                0.0
-            };
-            tally.has_subject |= only_verbs || !word.is_plain_verb;
-        }
-    }
-    for &pair in &query.pairs {
-        let rarity = rarity(uses(pair, view));
-        for posting in view.postings(pair) {
-            tallies[posting.operation()].text += PAIR * rarity * posting.strength();
+            let (found, total) = (std::mem::take(&mut best[operation]), &mut totals[operation]);
+            let [title, path, resource] = found.covered;
+            total.text += weight * found.text;
+            total.covered[0] += title;
+            total.covered[1] += path;
+            total.covered[2] += if word.is_object { resource } else { 0.0 };
+            total.has_subject |= only_verbs || !word.is_plain_verb;
         }
     }
 
-    let matched = tallies
-        .iter()
-        .enumerate()
-        .filter(|(_, tally)| tally.has_subject);
-    let scores = matched.map(|(operation, tally)| {
-        let [summary, path, resource] = tally.covered.map(|part| part.min(1.0));
-        let naming = 1.0 + SUMMARY * summary + PATH * path + RESOURCE * resource;
-        (
-            operation,
-            tally.text * naming * view.sections.fit(operation, query.intent),
-        )
+    let matched = totals.iter().enumerate().filter(|(_, it)| it.has_subject);
+    let scores = matched.map(|(operation, total)| {
+        let [title, path, resource] = total.covered.map(|part| part.min(1.0));
+        let naming = 1.0 + TITLE * title + PATH * path + RESOURCE * resource;
+        let fit = view.sections.fit(operation, query.intent);
+        (operation, total.text * naming * fit)
     });
     best_first(scores.collect())
 }
@@ -92,33 +60,27 @@ fn matches(
     word: &Word,
     view: &View,
     rarity: impl Fn(f32) -> f32,
-    best: &mut [Option<Match>],
+    best: &mut [Match],
 ) -> Vec<usize> {
     let mut operations = Vec::new();
     // A reading is as rare as it is to match this well or better, so that an obscure synonym
     // never outweighs the word itself.
     let mut uses_so_far = 0.0;
     for equals in word.readings.chunk_by(|a, b| a.worth == b.worth) {
-        uses_so_far += equals
-            .iter()
-            .map(|reading| uses(reading.term, view))
-            .sum::<f32>();
+        uses_so_far += equals.iter().map(|it| uses(it.term, view)).sum::<f32>();
         let rarity = rarity(uses_so_far);
         for &Reading { term, worth, span } in equals {
-            let credit = worth / span as f32;
             let weight = rarity * worth / (span as f32).sqrt();
+            let credit = worth.sqrt() / span as f32;
             for posting in view.postings(term) {
-                let value = weight * posting.strength();
                 let best = &mut best[posting.operation()];
-                if best.is_none() {
+                if best.text == 0.0 {
                     operations.push(posting.operation());
                 }
-                if best.is_none_or(|best| value > best.value) {
-                    *best = Some(Match {
-                        value,
-                        credit,
-                        posting,
-                    });
+                best.text = best.text.max(weight * posting.strength());
+                // Each name has its own best reading: `repository` here, and `repos` there.
+                for (covered, share) in best.covered.iter_mut().zip(posting.shares()) {
+                    *covered = covered.max(credit * share);
                 }
             }
         }

@@ -7,9 +7,27 @@ use super::index::{Key, Role};
 const ONE_SLIP: f32 = 0.9;
 const TWO_SLIPS: f32 = 0.7;
 const ABBREVIATION: f32 = 0.7;
+/// How much likelier a guess is when it has the same letters.
+const SAME_LETTERS: f32 = 2.0;
 
-/// The known word that is nearest to `word`, and what a match of it is worth.
-pub(super) fn correct(word: &str, view: &View) -> Option<(String, f32)> {
+/// The known word that is nearest to an unknown one, and what a match of it is worth.
+pub(super) fn correct(written: &str, folded: &str, view: &View) -> Option<(String, f32)> {
+    // A slip can lead the rules for plurals astray: `invocies` is not the plural of `invocy`.
+    let written = written.to_lowercase();
+    let mut forms = vec![folded, written.trim_end_matches('s'), &written];
+    forms.dedup();
+    let guesses = forms.into_iter().filter_map(|form| nearest(form, view));
+    let best = guesses.max_by(|a, b| a.likelihood.total_cmp(&b.likelihood))?;
+    Some((best.word.to_owned(), best.worth))
+}
+
+struct Guess {
+    word: &'static str,
+    worth: f32,
+    likelihood: f32,
+}
+
+fn nearest(word: &str, view: &View) -> Option<Guess> {
     let most_slips = match word.chars().count() {
         _ if word.contains(char::is_numeric) => return None,
         0..=2 => return None,
@@ -38,10 +56,20 @@ pub(super) fn correct(word: &str, view: &View) -> Option<(String, f32)> {
             _ if is_longer => ABBREVIATION,
             _ => return None,
         };
-        Some((text, worth, worth.powi(8) * familiarity(key, view)?))
+        // Swapped or doubled letters are a likelier slip than a wrong one.
+        let kinship = if self::letters(text.as_bytes()) == letters {
+            SAME_LETTERS
+        } else {
+            1.0
+        };
+        let likelihood = worth.powi(8) * kinship * familiarity(key, view)?;
+        Some(Guess {
+            word: text,
+            worth,
+            likelihood,
+        })
     });
-    let (text, worth, _) = guesses.max_by(|a, b| a.2.total_cmp(&b.2))?;
-    Some((text.to_owned(), worth))
+    guesses.max_by(|a, b| a.likelihood.total_cmp(&b.likelihood))
 }
 
 /// How likely a word is to be wanted. Nothing if only operations that the caller lacks have it.

@@ -20,12 +20,13 @@ use crate::catalogue::Catalogue;
 use crate::library::Handwritten;
 use crate::service::Service;
 use crate::table::{Api, Operation};
-use crate::text::excerpt;
 use call::Door;
 use typed::TypedTools;
 
 /// The most tools on a page of the list.
 const PAGE_LENGTH: usize = 500;
+/// The most bytes of the API's name that descriptions repeat.
+const LONGEST_NAME: usize = 72;
 
 /// How the operations are offered.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -82,7 +83,7 @@ impl Toolbox {
 
     /// A page of the caller's tools, and where the next starts.
     pub fn list(&self, catalogue: &Catalogue, start: usize) -> (Vec<Tool>, Option<usize>) {
-        let api_name = excerpt(self.api.name);
+        let api_name = self.api_name();
         let mut plain = Vec::new();
         if self.surface != Surface::Each {
             plain.extend([search::tool(&api_name), describe::tool()]);
@@ -137,10 +138,13 @@ impl Toolbox {
             true => "Only the writes that the user has granted are listed.",
             false => "This connection is read-only: the user has granted no writes.",
         };
-        format!(
-            "These tools reach {}.\n{steps}{writes}",
-            excerpt(self.api.name)
-        )
+        format!("These tools reach {}.\n{steps}{writes}", self.api_name())
+    }
+
+    /// The API's name, cut so that the tools cost about the same context for any API.
+    fn api_name(&self) -> String {
+        let name = self.api.name;
+        name[..name.floor_char_boundary(LONGEST_NAME)].replace(char::is_control, " ")
     }
 
     /// The tools that call any operation by its id.

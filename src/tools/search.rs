@@ -1,5 +1,7 @@
 //! `search_operations`
 
+use std::borrow::Cow;
+
 use rmcp::model::Tool;
 use serde::Serialize;
 use serde_json::json;
@@ -75,30 +77,17 @@ pub(crate) fn run(catalogue: &Catalogue, mut input: Input) -> Result<Answer, Ans
     input.finish(NAME)?;
 
     let tag = tag.map(|tag| tag.trim().to_lowercase());
-    let wanted = |operation: &&Operation| {
-        method
-            .as_ref()
-            .is_none_or(|method| method.trim().eq_ignore_ascii_case(operation.method))
-            && tag
-                .as_ref()
-                .is_none_or(|tag| operation.tags.iter().any(|own| own.to_lowercase() == *tag))
-    };
-    let found: Vec<_> = match query
-        .as_deref()
-        .map(str::trim)
-        .filter(|query| !query.is_empty())
-    {
-        Some(query) => ranked(catalogue, query)
-            .into_iter()
-            .filter(wanted)
-            .collect(),
-        None => catalogue.operations().filter(wanted).collect(),
+    let method = method.map(|method| method.trim().to_uppercase());
+    let wanted = wanted(catalogue, tag.as_deref(), method.as_deref());
+    let found = match query.as_deref().map_or("", str::trim) {
+        "" | "*" => (0..wanted.len()).filter(|at| wanted[*at]).collect(),
+        query => ranked(catalogue, query, &wanted),
     };
     let operations: Vec<_> = found
         .iter()
         .skip(offset)
         .take(limit)
-        .map(|operation| row(catalogue, operation))
+        .map(|position| row(catalogue, &catalogue.api.operations[*position]))
         .collect();
 
     let (shown_tags, more_tags) = catalogue
@@ -123,17 +112,43 @@ pub(crate) fn run(catalogue: &Catalogue, mut input: Input) -> Result<Answer, Ans
     ))
 }
 
-/// The matches of a query, best first. An exact id or alias is the best of all.
-fn ranked(catalogue: &Catalogue, query: &str) -> Vec<&'static Operation> {
-    let operations = catalogue.api.operations;
-    let exact = catalogue.get(query);
-    let offered = |position: usize| catalogue.offers(&operations[position]);
-    let matches = crate::search::rank(&catalogue.api.index, query, &offered).into_iter();
-    let others = matches.filter(|position| exact.is_none_or(|exact| exact.position != *position));
-    exact
-        .into_iter()
-        .chain(others.map(|position| &operations[position]))
+/// For each operation, whether it is offered and passes the filters.
+fn wanted<'a>(
+    catalogue: &'a Catalogue,
+    tag: Option<&str>,
+    method: Option<&str>,
+) -> Cow<'a, [bool]> {
+    if tag.is_none() && method.is_none() {
+        return catalogue.offered().into();
+    }
+    let spellings = tag.map(|tag| spellings(catalogue, tag));
+    let passes = |operation: &Operation| {
+        let has_tag = |tags: &Vec<_>| operation.tags.iter().any(|own| tags.contains(own));
+        method.is_none_or(|method| method == operation.method)
+            && spellings.as_ref().is_none_or(has_tag)
+    };
+    let all = catalogue.api.operations.iter().zip(catalogue.offered());
+    all.map(|(operation, offered)| *offered && passes(operation))
         .collect()
+}
+
+/// The tags that are this one in lower case.
+fn spellings(catalogue: &Catalogue, tag: &str) -> Vec<&'static str> {
+    let tags = catalogue.tags().iter().copied();
+    tags.filter(|known| known.to_lowercase() == tag).collect()
+}
+
+/// The positions of a query's matches, best first. An exact id, alias or path is the best of all.
+fn ranked(catalogue: &Catalogue, query: &str, wanted: &[bool]) -> Vec<usize> {
+    let mut found = match catalogue.get(query) {
+        Some(operation) => vec![operation.position],
+        None => crate::search::on_path(catalogue.api.operations, query, wanted),
+    };
+    found.retain(|position| wanted[*position]);
+    let mut others = crate::search::rank(&catalogue.api.index, query, wanted);
+    others.retain(|position| !found.contains(position));
+    found.extend(others);
+    found
 }
 
 fn row(catalogue: &Catalogue, operation: &Operation) -> Row {
@@ -156,13 +171,7 @@ fn row(catalogue: &Catalogue, operation: &Operation) -> Row {
 }
 
 fn hint(catalogue: &Catalogue, total: usize, tag: Option<&str>, by_method: bool) -> String {
-    let known = |tag: &&str| {
-        catalogue
-            .tags()
-            .iter()
-            .any(|known| known.to_lowercase() == *tag)
-    };
-    match tag.filter(|tag| !known(tag)) {
+    match tag.filter(|tag| spellings(catalogue, tag).is_empty()) {
         Some(tag) => match crate::text::nearest(tag, catalogue.tags().iter().copied()).first() {
             Some(near) => format!("There is no tag `{}`. Did you mean `{near}`?", excerpt(tag)),
             None => format!("There is no tag `{}`. Use one of `tags`, or none.", excerpt(tag)),

@@ -55,12 +55,18 @@ pub(super) async fn read(
     }
 
     let mut notice = Map::new();
+    let save_to = exchange.save_to.filter(|_| status < 300);
     let mut body = Body::new(response, deadline);
     let decoded = if status < 300 && media.as_ref().is_some_and(is_binary) {
         Err(Vec::new())
     } else {
         let (start, end) = body.start().await?;
-        decode(start, media.as_ref(), end, &mut notice).map(|text| (text, end))
+        // Text that is too long to hold can be saved as a file, unless fields must be cut from it.
+        match end == End::TooLong && save_to.is_some() && !api.redaction.covers(exchange.operation)
+        {
+            true => Err(start),
+            false => decode(start, media.as_ref(), end, &mut notice).map(|text| (text, end)),
+        }
     };
     let (content, end) = match decoded {
         Ok((text, End::TooLate)) if !is_stream(&text, media.as_ref()) => return Err(Setback::Late),
@@ -73,10 +79,7 @@ pub(super) async fn read(
             }
             (Content::Text(text), end)
         }
-        Err(start) => {
-            let save_to = exchange.save_to.filter(|_| status < 300);
-            file(start, body, content_type, save_to).await?
-        }
+        Err(start) => file(start, body, content_type, save_to).await?,
     };
     notice.extend(shortfall(end).map(|remark| ("incomplete".into(), remark.into())));
     // A redirect that is left standing was not carried out, except the one that says it was.
@@ -202,10 +205,9 @@ fn is_binary(media: &Mime) -> bool {
 }
 
 fn is_marked(text: &str, mark: &FailureMark) -> bool {
-    let body: Value = serde_json::from_str(text).unwrap_or_default();
-    body.pointer(mark.pointer)
-        .is_some_and(|found| match mark.equals {
-            Some(json) => serde_json::from_str(json).is_ok_and(|failure: Value| failure == *found),
-            None => !found.is_null(),
-        })
+    let parsed = |json| serde_json::from_str::<Value>(json).ok();
+    raw_json::at(text, mark.pointer).is_some_and(|found| match mark.equals {
+        Some(failure) => parsed(failure) == parsed(found),
+        None => found != "null",
+    })
 }

@@ -19,12 +19,12 @@ pub enum Action {
     Other,
 }
 
-/// What a query asks for.
+/// What a query asks for. The runtime knows the first four by their places.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub enum Intent {
     #[default]
     Unknown,
-    /// Any write. The runtime relies on its place: it stands for a verb that no list has.
+    /// Any write. It also stands for a verb that no list has.
     Write,
     Read,
     List,
@@ -95,8 +95,8 @@ impl Intent {
             //                List Get  Create Update Delete Other
             Self::Unknown => [1.0, 1.0, 0.8,   0.75,  0.6,   0.8],
             Self::Write   => [0.2, 0.2, 1.0,   1.0,   0.75,  1.0],
-            Self::Read    => [1.0, 1.0, 0.1,   0.1,   0.0,   0.2],
-            Self::List    => [1.0, 0.65, 0.0,  0.0,   0.0,   0.1],
+            Self::Read    => [0.88, 1.0, 0.1,   0.1,   0.0,   0.2],
+            Self::List    => [1.0, 0.55, 0.0,  0.0,   0.0,   0.1],
             Self::Create  => [0.1, 0.1, 1.0,   0.55,  0.0,   0.75],
             Self::Update  => [0.1, 0.1, 0.45,  1.0,   0.2,   0.7],
             Self::Delete  => [0.1, 0.1, 0.2,   0.4,   1.0,   0.65],

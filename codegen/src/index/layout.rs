@@ -11,7 +11,7 @@
 //! | keys      | key, in byte order  | where its text, links and postings start; role, intent |
 //! | text      | key                 | its UTF-8 |
 //! | links     | link                | key, worth |
-//! | postings  | term of an operation | operation, strength, summary, path, resource |
+//! | postings  | term of an operation | operation, strength, title, path, resource |
 //!
 //! One more record closes the keys, so that each range ends where the next one starts.
 
@@ -45,7 +45,7 @@ pub fn write(
         }
         for &(operation, it) in &entry.postings {
             postings.extend(number(operation));
-            postings.extend([it.strength, it.summary, it.path, it.resource].map(fraction));
+            postings.extend([it.strength, it.title, it.path, it.resource].map(fraction));
         }
     }
 

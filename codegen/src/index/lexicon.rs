@@ -13,7 +13,7 @@ use super::words;
 /// How much a match of another form of a word (`deploy`, `deployment`) is worth.
 const OTHER_FORM: f32 = 0.8;
 /// Chains of links that are worth less than this are noise.
-const FAINTEST: f32 = 0.35;
+const FAINTEST: f32 = 0.4;
 
 /// What is known about a term or a stem.
 #[derive(Default)]

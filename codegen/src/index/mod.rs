@@ -45,7 +45,12 @@ pub fn build(api: &ir::Api) -> Vec<u8> {
 /// How likely an operation is to be wanted, whatever the query.
 fn prior(operation: &ir::Operation) -> f32 {
     let depth = operation.route.path.matches('{').count() as f32;
-    let standing = if operation.deprecated {
+    // Some documents say it only in words.
+    let description = operation.description.to_lowercase();
+    let is_said = operation.id.contains("deprecated")
+        || description.starts_with("deprecated")
+        || description.contains("deprecated:");
+    let standing = if operation.deprecated || is_said {
         DEPRECATED
     } else {
         1.0

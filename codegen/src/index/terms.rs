@@ -14,7 +14,7 @@ const ID: f32 = 0.8;
 const SEGMENT: f32 = 1.2;
 const KEYWORD: f32 = 4.0;
 const TAG: f32 = 0.6;
-const DESCRIPTION: f32 = 0.7;
+const DESCRIPTION: f32 = 0.8;
 const INPUT: f32 = 0.35;
 const CHOICE: f32 = 0.45;
 const INPUT_DESCRIPTION: f32 = 0.12;
@@ -37,8 +37,8 @@ const LONGEST_WORD: usize = 40;
 pub struct Evidence {
     /// How surely the operation is about the term.
     pub strength: f32,
-    /// The part of the summary that the term makes up.
-    pub summary: f32,
+    /// The part of the title that the term makes up. The summary is one half, and the id the other.
+    pub title: f32,
     /// The part of the path that it makes up.
     pub path: f32,
     /// The part of the path's last segment that it makes up.
@@ -62,8 +62,8 @@ pub fn weigh(passages: &[Passage], vocabulary: &Vocabulary) -> Terms {
         segments_after -= i32::from(field == Field::Segment);
         for mention in read(field, text, vocabulary) {
             let evidence = terms.entry(mention.term.clone()).or_default();
-            if field == Field::Summary {
-                evidence.summary += mention.share;
+            if matches!(field, Field::Summary | Field::Id) {
+                evidence.title += mention.share / 2.0;
             } else if field == Field::Segment {
                 evidence.path += mention.share * PARENT.powi(segments_after) / whole_path;
                 evidence.resource += if segments_after == 0 {

@@ -13,8 +13,8 @@ const SYNONYMS: &str = include_str!("vocabulary/synonyms.txt");
 const SPANISH: &str = include_str!("vocabulary/spanish.txt");
 
 /// How much a match through each kind of link is worth, beside a match of the word itself.
-const SYNONYM: f32 = 0.75;
-const RELATED: f32 = 0.55;
+const SYNONYM: f32 = 0.85;
+const RELATED: f32 = 0.65;
 const TRANSLATION: f32 = 0.95;
 const LATER_TRANSLATION: f32 = 0.8;
 const CONFIGURED: f32 = 0.95;
@@ -25,7 +25,7 @@ const SAMPLE: usize = 5000;
 pub type Links = BTreeMap<String, BTreeMap<String, f32>>;
 
 /// The part that a word plays in a query.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     /// A word that only the document has.
     #[default]
@@ -38,6 +38,8 @@ pub enum Role {
     Filler,
     /// A filler that opens a noun phrase.
     Article,
+    /// A filler that may complete a verb from afar, as `off` does.
+    Particle,
 }
 
 /// The vocabulary, as it applies to one document.
@@ -116,9 +118,11 @@ impl Vocabulary {
         let links = [&self.synonyms, &self.translations, &self.configured]
             .into_iter()
             .flatten();
-        for word in links.flat_map(|(word, meanings)| meanings.keys().chain([word])) {
-            self.roles
-                .insert(word.clone(), (Role::Word, Intent::Unknown));
+        let linked = links.flat_map(|(word, meanings)| meanings.keys().chain([word]).cloned());
+        // Each word of a phrase is known too, or the `rid` of "get rid of" would pass for a typo.
+        let parts = lines(SYNONYMS).chain(lines(VERBS)).flat_map(words::split);
+        for word in linked.chain(parts.map(words::fold)) {
+            self.roles.insert(word, (Role::Word, Intent::Unknown));
         }
     }
 
@@ -154,7 +158,9 @@ impl Vocabulary {
         let languages = self.languages();
         for (language, role, words) in fillers() {
             for word in words.filter(|_| languages.contains(&language)) {
-                self.roles.entry(word.clone()).or_default().0 = role;
+                // `a` is an article in one language and a mere filler in another.
+                let known = &mut self.roles.entry(word.clone()).or_default().0;
+                *known = role.max(*known);
                 if [self.language, "en"].contains(&language) {
                     self.fillers.insert(word);
                 }
@@ -183,8 +189,9 @@ fn language_of<'a>(prose: impl Iterator<Item = &'a str>) -> &'static str {
 fn fillers() -> impl Iterator<Item = (&'static str, Role, impl Iterator<Item = String>)> {
     entries(FILLERS).map(|(heading, words)| {
         let words = words.split_whitespace().map(words::fold);
-        match heading.strip_suffix(" articles") {
-            Some(language) => (language, Role::Article, words),
+        match heading.split_once(' ') {
+            Some((language, "articles")) => (language, Role::Article, words),
+            Some((language, _)) => (language, Role::Particle, words),
             None => (heading, Role::Filler, words),
         }
     })
