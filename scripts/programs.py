@@ -72,7 +72,7 @@ def documents_in(folder: Path) -> Iterator[dict[str, Path]]:
 
 @contextmanager
 def as_fixtures(documents: dict[str, Path]) -> Iterator[dict[str, str]]:
-    """An environment in which tests/servers compiles these documents, and not its own, into one program.
+    """An environment in which tests/servers compiles these documents into one program with its own.
 
     That takes a debug build on dependencies that the tests have compiled, so it is much quicker than `wholeapi build`.
     """

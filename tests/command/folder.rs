@@ -34,6 +34,21 @@ impl Folder {
     pub fn run(&self, arguments: &[&str]) -> Run {
         self.command(arguments).output().unwrap().into()
     }
+
+    /// `files`, and what `wholeapi check` says of the first of them.
+    pub fn checked(&self, files: &[(&str, &str)]) -> String {
+        let Run {
+            code,
+            stdout,
+            stderr,
+        } = self.run(&["check", files[0].0]);
+        let shown = |(name, text): &(&str, &str)| match text.len() {
+            0..1000 => format!("── {name}\n{}\n", text.trim_end()),
+            bytes => format!("── {name} ({bytes} bytes)\n"),
+        };
+        let inputs: String = files.iter().map(shown).collect();
+        format!("{inputs}── exit {}\n{stderr}{stdout}", code.unwrap())
+    }
 }
 
 /// How a command ended.

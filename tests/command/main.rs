@@ -5,5 +5,6 @@ mod diff;
 mod folder;
 mod library;
 mod load;
+mod lower;
 mod new;
 mod usage;

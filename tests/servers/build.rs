@@ -1,6 +1,6 @@
 //! Compiles the pinned document, with its own config and with the example's, and the
 //! `openapi.json` or `openapi.yaml` of each folder in `fixtures/`, into one program. The scripts
-//! name another folder of documents in `WHOLEAPI_FIXTURES`.
+//! name one more such folder in `WHOLEAPI_FIXTURES`.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -8,16 +8,22 @@ use std::path::PathBuf;
 use wholeapi_codegen::{Builder, write_if_changed};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let fixtures = std::env::var("WHOLEAPI_FIXTURES").unwrap_or("fixtures".into());
     println!("cargo::rerun-if-env-changed=WHOLEAPI_FIXTURES");
-    println!("cargo::rerun-if-changed={fixtures}");
+    let mut entries = Vec::new();
+    for folder in [Ok("fixtures".into()), std::env::var("WHOLEAPI_FIXTURES")]
+        .into_iter()
+        .flatten()
+    {
+        println!("cargo::rerun-if-changed={folder}");
+        entries.extend(std::fs::read_dir(folder)?);
+    }
     let pinned = Builder::new("../../openapi.json");
     let with_tools = pinned.clone().config("../../examples/crm/wholeapi.toml");
     let mut servers = vec![
         ("crm".to_owned(), pinned),
         ("crm_tools".to_owned(), with_tools),
     ];
-    for entry in std::fs::read_dir(fixtures)? {
+    for entry in entries {
         let entry = entry?;
         let documents = ["openapi.json", "openapi.yaml"].map(|name| entry.path().join(name));
         if let Some(document) = documents.into_iter().find(|path| path.exists()) {

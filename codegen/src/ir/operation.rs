@@ -57,7 +57,7 @@ pub struct Operation {
     pub bodies: Vec<Body>,
     /// Whether a call must give a body.
     pub body_required: bool,
-    /// False where config switches schema checks off. Names and required parameters still hold.
+    /// False where config switches schema checks off. Undeclared and missing parameters still count.
     pub validated: bool,
     /// The `Accept` header to send unless the call gives one. Empty for none.
     pub accept: String,

@@ -49,13 +49,20 @@ impl<'a> Context<'_, 'a> {
             }
         }
 
+        // JSON cannot carry the files of a schema that it shares with a multipart body.
+        let has_files = |body: &Body| body.fields.iter().any(|field| field.file);
+        if let Some(upload) = operation.bodies.iter().position(has_files)
+            && fields::has_binary(&self.schemas, operation.bodies[0].schema)
+        {
+            operation.bodies[..=upload].rotate_right(1);
+        }
         // Stripe gives every GET a body that can hold nothing.
         if !required && matches!(endpoint.method.as_str(), "GET" | "HEAD" | "DELETE") {
             (operation.bodies).retain(|body| !fields::holds_nothing(&self.schemas, body.schema));
         }
         operation.body_required = required && !operation.bodies.is_empty();
         for body in &mut operation.bodies {
-            if !matches!(body.kind, BodyKind::Text | BodyKind::Binary) {
+            if operation.validated && !matches!(body.kind, BodyKind::Text | BodyKind::Binary) {
                 body.closed_fields = fields::closed(&self.schemas, body.schema);
             }
         }
@@ -77,7 +84,8 @@ impl<'a> Context<'_, 'a> {
         let is_bare_object = is_only(Type::Object) && parts.iter().all(|p| p.properties.is_empty());
 
         if media::is_multipart(media_type) {
-            (BodyKind::Multipart, schema)
+            // Its files will lose their checks, which other users of the schema must keep.
+            (BodyKind::Multipart, self.schemas.unshare(schema))
         } else if is_file {
             (BodyKind::Binary, schema)
         } else if media::essence(media_type) == media::JSON_PATCH

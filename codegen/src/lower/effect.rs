@@ -101,24 +101,18 @@ impl Wording {
 
     /// The word that says that the operation acts, unless its sentence says that it reads.
     fn acting_verb(&self) -> Option<&str> {
+        let says_it_reads = starts_among(READING, &self.sentence);
         // Where a parameter picks the procedure, the method says nothing.
         if let Some(verb) = self.procedure.first() {
-            let reads = self
-                .procedure
-                .iter()
-                .any(|word| exactly_among(READING, word));
-            return (!reads || among(ACTING, verb)).then_some(verb);
+            let reads = among(READING, verb) || says_it_reads && !among(ACTING, verb);
+            return (!reads).then_some(verb);
         }
-        if starts_among(READING, &self.sentence) {
-            return None;
-        }
-        let by_name = [&self.action, &self.id].into_iter().find_map(|name| {
-            let (verb, object) = name.split_first()?;
-            let acts =
-                exactly_among(ACTING, verb) || exactly_among(ACTING_ON, verb) && !object.is_empty();
-            (acts && !names_report(object)).then_some(verb.as_str())
-        });
-        self.verb_of_sentence().or(by_name)
+        let by_name = || {
+            [&self.action, &self.id]
+                .into_iter()
+                .find_map(|name| verb_of_name(name))
+        };
+        (self.verb_of_sentence().or_else(by_name)).filter(|_| !says_it_reads)
     }
 
     fn verb_of_sentence(&self) -> Option<&str> {
@@ -142,6 +136,18 @@ impl Wording {
         let names = self.id.iter().chain(&self.action).chain(&self.procedure);
         (names.chain(self.sentence.first())).any(|word| among(DESTROYING, word))
     }
+}
+
+/// The verb that a name starts with, as in `sendMail`, or a plain one at its end: `items_delete`.
+fn verb_of_name(name: &[String]) -> Option<&str> {
+    let ((first, object), last) = (name.split_first()?, name.last()?);
+    let acts =
+        exactly_among(ACTING, first) || exactly_among(ACTING_ON, first) && !object.is_empty();
+    // To take a deletion for a read is the worse mistake.
+    if acts && (among(DESTROYING, first) || !names_report(object)) {
+        return Some(first);
+    }
+    (exactly_among(ACTING, last) && !names_report(name)).then_some(last)
 }
 
 /// The procedure that a path key's query or fragment names, without its namespace.

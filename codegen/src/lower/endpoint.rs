@@ -108,9 +108,6 @@ pub fn all<'a>(source: &Source<'a>) -> Vec<Endpoint<'a>> {
     }
     let mut endpoints = Vec::new();
     for (key, item) in (paths.members()).filter(|(key, _)| !key.starts_with("x-")) {
-        if let Err(reason) = source.require(item) {
-            source.warn(item, reason, "Point the reference at a path item.");
-        }
         let items = chain(source, item);
         let shared = Markers::nearest(items.iter().map(|item| Markers::read(source, item)));
         let mut methods = IndexSet::new();
@@ -149,9 +146,9 @@ pub fn all<'a>(source: &Source<'a>) -> Vec<Endpoint<'a>> {
 
 /// A node and each one that it refers to in turn, since any of them may carry a marker.
 fn chain<'a>(source: &Source<'a>, node: &'a Value) -> Vec<&'a Value> {
-    match source.resolve(node) {
-        Some(_) => std::iter::successors(Some(node), |node| source.target(node)).collect(),
-        None => vec![node],
+    match source.require(node) {
+        Ok(_) => std::iter::successors(Some(node), |node| source.target(node)).collect(),
+        Err(_) => vec![node],
     }
 }
 

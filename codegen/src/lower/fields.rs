@@ -63,6 +63,24 @@ pub fn is_binary(schema: &Schema) -> bool {
     matches!(schema.format.as_deref(), Some("binary" | "file"))
 }
 
+/// Whether some top-level field is raw bytes, or a list of them.
+pub fn has_binary(schemas: &SchemaTable, id: SchemaId) -> bool {
+    let fields = schemas
+        .facets(id)
+        .into_iter()
+        .flat_map(|facet| facet.properties.values());
+    let mut values = fields.flat_map(|&field| with_items(schemas, field));
+    values.any(|id| is_binary(schemas.get(id)))
+}
+
+/// A field's facets, and those of its items.
+fn with_items(schemas: &SchemaTable, field: SchemaId) -> Vec<SchemaId> {
+    let facets = schemas.facet_ids(field);
+    let items = facets.iter().filter_map(|&id| schemas.get(id).items);
+    let items: Vec<_> = items.flat_map(|id| schemas.facet_ids(id)).collect();
+    [facets, items].concat()
+}
+
 impl Context<'_, '_> {
     /// The fields of a form or multipart body that are files, or have a notation of their own.
     pub fn form_fields(
@@ -119,15 +137,8 @@ impl Context<'_, '_> {
 
     /// Turns the schemas of a field that stand for a file, alone or in a list, into files.
     fn mark_files(&mut self, field: SchemaId, holds_bytes: bool) -> bool {
-        let mut candidates = self.schemas.facet_ids(field);
-        let items = candidates
-            .iter()
-            .filter_map(|&id| self.schemas.get(id).items);
-        let items: Vec<_> = items.flat_map(|id| self.schemas.facet_ids(id)).collect();
-        candidates.extend(items);
-
         let mut found = false;
-        for id in candidates {
+        for id in with_items(&self.schemas, field) {
             let schema = self.schemas.get(id);
             let is_plain_string = schema.types == [Type::String] && schema.format.is_none();
             if is_binary(schema) || (holds_bytes && is_plain_string && schema.name.is_none()) {

@@ -10,13 +10,8 @@ impl<'a> Context<'_, 'a> {
     pub fn add_responses(&mut self, endpoint: &Endpoint<'a>, operation: &mut Operation) {
         let responses = endpoint.own("responses").members();
         for (status, node) in responses.filter(|(status, _)| !status.starts_with("x-")) {
-            let response = match self.source.require(node) {
-                Ok(response) => response,
-                Err(reason) => {
-                    let remedy = "Point the reference at a response.";
-                    self.source.warn(node, reason, remedy);
-                    continue;
-                }
+            let Ok(response) = self.source.require(node) else {
+                continue;
             };
             markers::refuse_on_wrapper(self.source, response);
             let mut content = Vec::new();

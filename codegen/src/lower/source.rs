@@ -96,9 +96,17 @@ impl<'a> Source<'a> {
         end
     }
 
-    /// Like [`Self::resolve`], with the reason to skip an operation that needs the node.
+    /// Like [`Self::resolve`], but a broken reference is reported, and is a reason to skip.
     pub fn require(&self, node: &'a Value) -> Result<&'a Value, String> {
-        (self.resolve(node)).ok_or_else(|| format!("the reference {} leads nowhere", node["$ref"]))
+        self.resolve(node).ok_or_else(|| {
+            let reason = format!("the reference {} leads nowhere", node["$ref"]);
+            self.warn(
+                node,
+                reason.clone(),
+                "Correct the reference, or add what it names.",
+            );
+            reason
+        })
     }
 
     /// Notes a problem at `node` that the build goes on with.

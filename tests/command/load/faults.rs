@@ -10,18 +10,7 @@ fn pin(name: &str, files: &[(&str, &str)]) {
 }
 
 fn pin_in(name: &str, folder: &Folder, files: &[(&str, &str)]) {
-    let run = folder.run(&["check", files[0].0]);
-    let shown = |(name, text): &(&str, &str)| match text.len() {
-        0..1000 => format!("── {name}\n{}\n", text.trim_end()),
-        bytes => format!("── {name} ({bytes} bytes)\n"),
-    };
-    let inputs: String = files.iter().map(shown).collect();
-    let outcome = format!(
-        "{inputs}── exit {}\n{}{}",
-        run.code.unwrap(),
-        run.stderr,
-        run.stdout
-    );
+    let outcome = folder.checked(files);
     insta::with_settings!({snapshot_path => "../../../snapshots/load", prepend_module_to_snapshot => false, omit_expression => true}, {
         insta::assert_snapshot!(name, outcome);
     });

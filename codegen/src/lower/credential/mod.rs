@@ -109,7 +109,9 @@ impl Credentials {
             let schemes = requirement
                 .members()
                 .filter_map(|(name, _)| self.schemes.get(name));
-            together(schemes.cloned().collect())
+            let mut places: Vec<_> = schemes.cloned().collect();
+            places.sort_by_key(rank);
+            together(places)
         };
         (security.items().iter().map(places))
             .filter(|places| !places.is_empty())
@@ -131,9 +133,8 @@ impl Credentials {
     }
 }
 
-/// Places that are used at once, the preferred first. A header has room for only one.
-fn together(mut places: Vec<Placement>) -> Vec<Placement> {
-    places.sort_by_key(rank);
+/// Places that are used at once. A header has room for only one.
+fn together(places: Vec<Placement>) -> Vec<Placement> {
     let mut distinct: Vec<Placement> = Vec::new();
     for place in places {
         if !distinct.iter().any(|known| same_place(known, &place)) {

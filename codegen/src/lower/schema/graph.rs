@@ -70,6 +70,37 @@ fn applied(schema: &mut Schema) -> impl Iterator<Item = &mut SchemaId> {
         .chain(conditional)
 }
 
+/// Copies a schema, its fields and their items, each with its facets, and returns the first copy.
+pub fn copy_to_fields(schemas: &mut Schemas, root: SchemaId) -> SchemaId {
+    let mut copied = IndexSet::<_>::from_iter(schemas.facets(root));
+    let fields = copied
+        .iter()
+        .flat_map(|&id| schemas[id].properties.values());
+    let fields: Vec<_> = fields.flat_map(|&id| schemas.facets(id)).collect();
+    let items = fields.iter().filter_map(|&id| schemas[id].items);
+    copied.extend(
+        fields
+            .iter()
+            .copied()
+            .chain(items.flat_map(|id| schemas.facets(id))),
+    );
+
+    let first = schemas.0.len();
+    let relink = |link: &mut SchemaId| {
+        if let Some(index) = copied.get_index_of(link) {
+            *link = SchemaId(first + index);
+        }
+    };
+    for &id in &copied {
+        let mut copy = schemas[id].clone();
+        applied(&mut copy).for_each(relink);
+        let inner = copy.properties.values_mut().chain(&mut copy.items);
+        inner.chain(&mut copy.subtypes).for_each(relink);
+        schemas.0.push(copy);
+    }
+    SchemaId(first)
+}
+
 /// Removes from `schema` each check that applies one of the `unwanted` schemas to the same value.
 fn remove_checks(schema: &mut Schema, unwanted: impl Fn(&SchemaId) -> bool) {
     schema.all_of.retain(|part| !unwanted(part));

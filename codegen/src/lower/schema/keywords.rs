@@ -77,8 +77,13 @@ impl<'a> SchemaTable<'_, 'a> {
         schema.allowed = values::allowed(node, &schema.types);
         if schema.allowed.as_ref().is_some_and(Vec::is_empty) {
             schema.allowed = None;
-            let message = "no listed value has the schema's type, so the list is not checked";
-            self.loosen(id, node, message.into(), "Make `enum` and `type` agree.");
+            let message = "`enum` lists no value of the schema's type, so it is not checked";
+            self.loosen(
+                id,
+                node,
+                message.into(),
+                "List the allowed values, in the type that the schema has.",
+            );
         }
         for (key, limit) in node
             .members()

@@ -103,6 +103,11 @@ impl<'s, 'a> SchemaTable<'s, 'a> {
         ids.map(|id| self.get(id)).collect()
     }
 
+    /// A copy of a body's schema down to its fields' items, which can be changed for that body alone.
+    pub fn unshare(&mut self, id: SchemaId) -> SchemaId {
+        graph::copy_to_fields(&mut self.schemas, id)
+    }
+
     /// Makes a schema that of an upload, which has no checks.
     pub fn make_file(&mut self, id: SchemaId) {
         let old = std::mem::take(&mut self.schemas.0[id.0]);

@@ -41,7 +41,7 @@ pub fn allowed(node: &Value, types: &[Type]) -> Option<Vec<Value>> {
         None => node["enum"].items(),
     };
     let values = listed.iter().filter_map(|value| with_type(value, types));
-    (!listed.is_empty()).then(|| values.collect())
+    (!listed.is_empty() || node["enum"].is_array()).then(|| values.collect())
 }
 
 /// A listed value as the type that its author meant: quotes are often missing, or there in error.

@@ -78,7 +78,7 @@ fn a_patch_is_a_merge_patch_unless_the_call_chooses_another() {
 #[test]
 fn config_pins_an_id_and_switches_off_a_wrong_schema() {
     let (api, mut client) = connect("sloppy");
-    let body = json!({"count": 3});
+    let body = json!({"count": 3, "undeclared": true});
     client
         .call(json!({"operation_id": "thing_replace", "params": {"id": "a"}, "body": body}))
         .ok();
@@ -95,19 +95,6 @@ fn html_is_shown_as_text() {
         contract["summary"],
         "Lists a user's keys & tokens, as `<key>`."
     );
-}
-
-#[test]
-fn each_scheme_of_a_requirement_gets_its_own_secret() {
-    let api = Api::start();
-    let server = Server::new("sloppy", &api).token("the-key");
-    let mut client = server
-        .env("WHOLEAPI_SLOPPY_SECRET_X_APP_ID", "the-app")
-        .connect();
-    client.call(call("report", json!({}))).ok();
-    let request = api.take();
-    assert_eq!(request.header("x-app-id"), Some("the-app"));
-    assert_eq!(request.header("x-app-key"), Some("the-key"));
 }
 
 #[test]

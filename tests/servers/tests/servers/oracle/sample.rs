@@ -192,7 +192,9 @@ impl<'a> Sampler<'a> {
             }
             _ if is_top => {}
             Value::Object(fields) if descends => {
-                fields.insert(self.random.choice(STRINGS).unwrap().into(), self.anything());
+                // A form cannot write a field with an empty name.
+                let name = self.random.choice(&STRINGS[1..]).unwrap();
+                fields.insert(name.to_string(), self.anything());
             }
             Value::String(text) if self.random.bool() => text.push('é'),
             Value::Number(number) if number.is_i64() && self.random.bool() => {

@@ -12,12 +12,15 @@ const ONE_SCHEMA: &str = "items additionalItems contains unevaluatedItems additi
     propertyNames unevaluatedProperties not if then else prefixItems";
 const NAMED_SCHEMAS: &str = "properties patternProperties dependentSchemas";
 
-/// The route and the schema of each write whose preferred body is JSON or a form.
+/// The route and the schema of each write whose body is JSON or a form, and holds no file.
 pub fn bodies(root: &Value) -> Vec<(String, Value)> {
     let mut bodies = Vec::new();
     for (path, item) in root["paths"].as_object().unwrap() {
         for method in ["post", "put", "patch"] {
             let content = &resolved(root, &item[method]["requestBody"])["content"];
+            if content.get("multipart/form-data").is_some() {
+                continue;
+            }
             let types = [
                 "application/json",
                 "application/merge-patch+json",
@@ -84,6 +87,7 @@ impl<'a> Converter<'a> {
                 "anyOf" | "oneOf" => parts.push(json!({"anyOf": self.convert(value, &excused)})),
                 _ if members.contains_key("$ref")
                     && self.root["openapi"].as_str() < Some("3.1") => {}
+                "enum" if *value == json!([]) => {}
                 "required" => {
                     let names = value.as_array().into_iter().flatten();
                     let names: Vec<_> = names
