@@ -65,10 +65,10 @@ fn a_raw_body_arrives_byte_for_byte_under_the_chosen_type() {
     let file = json!({"base64": BASE64_STANDARD.encode(every_byte())});
     for (arguments, content_type) in [
         (call("put_blob", file.clone()), "application/octet-stream"),
-        (call("put_avatar", file.clone()), "image/png"),
+        (call("put_avatar", file.clone()), "image/jpeg"),
         (
-            json!({"operation_id": "put_avatar", "params": {"Content-Type": "image/jpeg"}, "body": file}),
-            "image/jpeg",
+            json!({"operation_id": "put_avatar", "params": {"Content-Type": "image/png"}, "body": file}),
+            "image/png",
         ),
     ] {
         client.call(arguments).ok();
