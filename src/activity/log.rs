@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::Entry;
-use super::row::{self, Row};
+use super::row::{self, ROWS_A_STATEMENT, Row};
 use crate::caller::Caller;
 use crate::store::{self, Store};
 
@@ -12,8 +12,6 @@ use crate::store::{self, Store};
 const DELAY: Duration = Duration::from_secs(1);
 /// The most memory that records may take while the store is away.
 const MOST_BYTES: usize = 16 << 20;
-/// SQLite looks each parameter up in a list, so longer statements cost more a row.
-const ROWS_A_STATEMENT: usize = 16;
 /// Few enough that a write never waits long behind them.
 const ROWS_A_COMMIT: usize = 1024;
 

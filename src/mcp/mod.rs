@@ -108,7 +108,8 @@ impl ServerHandler for Handler {
         let resource = resources::offered(&self.caller.catalogue)
             .find(|resource| resource.uri == request.uri)
             .ok_or_else(unknown)?;
-        let text = resources::read(&self.service, &self.caller, resource).await;
+        // rmcp copies one future for all kinds of request several times, so each must be small.
+        let text = Box::pin(resources::read(&self.service, &self.caller, resource)).await;
         let contents = ResourceContents::text(
             text.map_err(|error| ErrorData::internal_error(error, None))?,
             resource.uri,

@@ -154,13 +154,13 @@ impl Draft {
         if !faults.is_empty() {
             return Err(faults);
         }
-        self.request.path = self.operation.path.into();
-        for (parameter, text) in &self.path_values {
-            // A value's own braces are escaped, so it is never taken for a later `{name}`.
-            self.request.path = self
-                .request
-                .path
-                .replace(&format!("{{{}}}", parameter.name), text);
+        // Fixed text and names take turns between the braces.
+        for (at, piece) in self.operation.path.split(['{', '}']).enumerate() {
+            let value = self
+                .path_values
+                .iter()
+                .find(|(parameter, _)| at % 2 == 1 && parameter.name == piece);
+            self.request.path += value.map_or(piece, |(_, text)| text);
         }
         let headers = &mut self.request.headers;
         if !self.cookies.is_empty() {

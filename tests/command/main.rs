@@ -7,4 +7,5 @@ mod library;
 mod load;
 mod lower;
 mod new;
+mod surface;
 mod usage;
