@@ -141,6 +141,12 @@ impl FieldMarkers {
     }
 }
 
+/// Whether a parameter is marked as not meant for the API's users.
+pub fn is_internal(source: &Source, parameter: &Value) -> bool {
+    marked(source, parameter)
+        .any(|(name, marker)| name == "internal" && marker.flag() == Some(true))
+}
+
 /// Whether a node has a marker of a field, true or false.
 pub fn marks_field(node: &Value) -> bool {
     (node.members()).any(|(key, _)| matches!(marker_name(key), Some("sensitive" | "identity")))

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::endpoint::Endpoint;
-use super::markers::FieldMarkers;
+use super::markers::{self, FieldMarkers};
 use super::operation::Context;
 use super::path::QueryPart;
 use super::source::{Lenient, Source};
@@ -138,6 +138,7 @@ impl<'a> Context<'_, 'a> {
             Ok(false)
         };
         let place = match location {
+            _ if !required && markers::is_internal(self.source, node) => return Ok(false),
             Location::Path => {
                 return left_out("its path lacks it", "Put the parameter in the path.");
             }

@@ -68,6 +68,16 @@ fn the_area_is_the_marker_else_the_first_tag_else_the_paths_topic() {
 }
 
 #[test]
+fn an_internal_parameter_is_left_out_unless_it_is_required() {
+    let parameters = json!([
+        {"name": "debug", "in": "query", "x-internal": true},
+        {"name": "shard", "in": "query", "x-internal": true, "required": true},
+    ]);
+    let parameters = operation("GET /pets", json!({"parameters": parameters})).parameters;
+    assert_eq!(Vec::from_iter(parameters.iter().map(|p| &p.key)), ["shard"]);
+}
+
+#[test]
 fn scopes_come_from_security_and_else_from_the_marker() {
     let either = json!([{"oauth": ["a", "b"]}, {"oauth": ["c"]}]);
     for (security, scopes) in [
