@@ -10,6 +10,8 @@ static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
 pub static RUNTIME: Package = Package {
     top_level: &[
         ("Cargo.toml", include_bytes!("../../Cargo.toml")),
+        ("LICENSE-APACHE", include_bytes!("../../LICENSE-APACHE")),
+        ("LICENSE-MIT", include_bytes!("../../LICENSE-MIT")),
         ("build.rs", include_bytes!("../../build.rs")),
     ],
     src: &SOURCES,

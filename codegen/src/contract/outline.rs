@@ -21,6 +21,7 @@ pub fn outline(schemas: &Schemas, id: SchemaId) -> String {
         let mut pen = Pen {
             schemas,
             typed,
+            outer: Vec::new(),
             text: String::new(),
         };
         pen.value(&[vec![id]], levels, 0);
@@ -46,13 +47,15 @@ struct Pen<'a> {
     schemas: &'a Schemas,
     /// Whether scalars show their type.
     typed: bool,
+    /// The values that the current one is inside. None is opened inside itself.
+    outer: Vec<Vec<All>>,
     text: String,
 }
 
 impl<'a> Pen<'a> {
     /// Draws a value that has any of these shapes, opening `levels` of objects.
-    fn value(&mut self, shapes: &[All], levels: usize, nesting: usize) {
-        let shapes = shapes_of(self.schemas, shapes, Direction::Response);
+    fn value(&mut self, given: &[All], levels: usize, nesting: usize) {
+        let shapes = shapes_of(self.schemas, given, Direction::Response);
         let types: IndexSet<_> = (shapes.iter())
             .flat_map(|shape| shape.types.iter().flatten())
             .filter(|&&kind| kind != Type::Null)
@@ -61,7 +64,10 @@ impl<'a> Pen<'a> {
         let items = shapes.iter().map(|shape| shape.items.clone());
         let items: Vec<_> = items.filter(|items| !items.is_empty()).collect();
         if shapes.iter().any(|shape| !shape.properties.is_empty()) {
-            self.object(&shapes, levels);
+            let is_recursive = self.outer.iter().any(|outer| outer == given);
+            self.outer.push(given.to_vec());
+            self.object(&shapes, if is_recursive { 0 } else { levels });
+            self.outer.pop();
         } else if !items.is_empty() && nesting < MAX_NESTING {
             self.text.push('[');
             self.value(&items, levels, nesting + 1);

@@ -8,6 +8,7 @@ mod api;
 mod catalogue;
 mod notes;
 mod operation;
+mod pairing;
 mod render;
 mod request;
 mod response;

@@ -126,6 +126,11 @@ fn body(walker: &mut Walker, place: &str, old: &Body, new: &Body, notes: &mut No
         cleared,
     );
     walker.compare(place, [Some(*schema), Some(new.schema)], notes);
+    // A closed body refuses other fields, whatever its schema says of them.
+    if closed_fields.is_some() || new.closed_fields.is_some() {
+        let others = format!("{place}.*");
+        notes.0.retain(|note| note.place != others);
+    }
 
     let kept = walker.new.field_types(walker.new.root(Some(new.schema)));
     for (name, types) in walker.old.field_types(walker.old.root(Some(*schema))) {

@@ -1,12 +1,13 @@
-//! Compares two shapes, one level deep: their types, their markers, and which variant became which.
+//! Compares two shapes, one level deep: their types, their markers and their variants.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
 
+use super::pairing::{digests, label, succession};
 use super::{Note, Notes, Rule, variants};
 use crate::flat::{Direction, admits, canonical};
 use crate::ir::Type;
 use crate::shape::{ALL_TYPES, Shape, ShapeId, Shapes, Variant};
-use crate::words::{listed, quoted, types};
+use crate::words::types;
 
 /// What differs between two shapes, and the pairs inside them that remain to be compared.
 #[derive(Default)]
@@ -38,7 +39,7 @@ impl Comparison {
     }
 }
 
-pub fn compare(olds: &Shapes, news: &Shapes, [old, new]: [ShapeId; 2]) -> Comparison {
+pub fn compare<'a>(olds: &Shapes<'a>, news: &Shapes<'a>, [old, new]: [ShapeId; 2]) -> Comparison {
     let (old, new, direction) = (&olds[old], &news[new], olds.direction);
     let mut comparison = Comparison::default();
     let mut notes = Notes::default();
@@ -169,7 +170,8 @@ fn response_types(old: &Shape, new: &Shape, notes: &mut Notes) {
     if before != after {
         let remains = |kind: Type| new.variants.iter().any(|variant| variant.overlaps(kind));
         let is_lost = |v: &Variant| !v.is_leaf() && !v.types.iter().any(|&kind| remains(kind));
-        let is_kept = before.is_empty() || before.iter().any(|&kind| remains(kind));
+        let is_kept =
+            before.is_empty() || before == ALL_TYPES || before.iter().any(|&kind| remains(kind));
         let rule = match is_kept && !old.variants.iter().any(is_lost) {
             true => Rule::OutputChanged,
             false => Rule::OutputRetyped,
@@ -184,103 +186,9 @@ fn response_types(old: &Shape, new: &Shape, notes: &mut Notes) {
 }
 
 fn retyped(before: &[Type], after: &[Type]) -> String {
-    format!("was {} and is now {}", types(before), types(after))
-}
-
-/// Each old variant with the position of a new one that takes its place, or none if it is gone.
-/// A variant of several types may have several successors, and one whose types are gone has no entry.
-fn succession<'s, 'a>(
-    olds: &Shapes,
-    old: &'s Shape<'a>,
-    news: &Shapes,
-    new: &Shape,
-) -> Vec<(&'s Variant<'a>, Option<usize>)> {
-    let by_digest = digests(new);
-    let mut by_label: HashMap<String, Vec<usize>> = HashMap::new();
-    for (position, variant) in new.variants.iter().enumerate() {
-        (by_label.entry(label(news, variant)).or_default()).push(position);
+    match (before, after) {
+        (_, []) => "may no longer have a value".into(),
+        ([], _) => format!("may now be {}", types(after)),
+        _ => format!("was {} and is now {}", types(before), types(after)),
     }
-    let twin = |variant: &Variant| {
-        let same = by_digest
-            .get(&variant.digest)
-            .into_iter()
-            .flatten()
-            .copied();
-        // Variants that differ only in words are told apart by them.
-        let is_reworded =
-            |&at: &usize| new.variants[at].flat.description != variant.flat.description;
-        let namesake = || match by_label.get(&label(olds, variant))?[..] {
-            [only] if !variant.fields.is_empty() => Some(only),
-            _ => None,
-        };
-        same.min_by_key(is_reworded).or_else(namesake)
-    };
-    let twins: Vec<_> = old.variants.iter().map(twin).collect();
-    let taken: HashSet<_> = twins.iter().flatten().copied().collect();
-
-    let mut succession = Vec::new();
-    for (variant, twin) in old.variants.iter().zip(twins) {
-        let likeliest = |&kind: &Type| {
-            let candidates = new.variants.iter().enumerate().rev();
-            let candidates = candidates.filter(|(_, other)| other.overlaps(kind));
-            let (position, _) = candidates.max_by_key(|(position, other)| {
-                (
-                    !taken.contains(position),
-                    likeness(olds, variant, news, other),
-                )
-            })?;
-            // An object is not compared with one that stands for another, unless the two merged.
-            let is_kept = |name| new.variants[position].fields.contains_key(name);
-            let is_merged =
-                variant.fields.keys().all(is_kept) && constants(olds, variant).is_empty();
-            Some((is_merged || !taken.contains(&position)).then_some(position))
-        };
-        let successors: BTreeSet<_> = match twin {
-            Some(twin) => [Some(twin)].into(),
-            None => variant.types.iter().filter_map(likeliest).collect(),
-        };
-        succession.extend(successors.into_iter().map(|successor| (variant, successor)));
-    }
-    succession
-}
-
-fn likeness(olds: &Shapes, old: &Variant, news: &Shapes, new: &Variant) -> (usize, usize, bool) {
-    let shared =
-        || (old.fields.iter()).filter_map(|(name, &id)| Some((id, *new.fields.get(name)?)));
-    let unchanged = shared().filter(|&(old, new)| olds[old].digest == news[new].digest);
-    let is_alike = old.flat.allowed.is_some() == new.flat.allowed.is_some();
-    (unchanged.count(), shared().count(), is_alike)
-}
-
-/// The positions of a shape's variants, by digest.
-fn digests(shape: &Shape) -> HashMap<u64, Vec<usize>> {
-    let mut positions: HashMap<_, Vec<_>> = HashMap::new();
-    for (position, variant) in shape.variants.iter().enumerate() {
-        positions.entry(variant.digest).or_default().push(position);
-    }
-    positions
-}
-
-/// What tells a variant from the others: a constant field, its name, its fields or its types.
-fn label(shapes: &Shapes, variant: &Variant) -> String {
-    let constants = constants(shapes, variant);
-    match variant.flat.name {
-        _ if !constants.is_empty() => listed(constants),
-        Some(name) => quoted(name),
-        None if variant.fields.is_empty() => listed(variant.types.iter().map(|kind| kind.name())),
-        None if variant.required.is_empty() => format!("with {}", listed(variant.fields.keys())),
-        None => format!("with {}", listed(&variant.required)),
-    }
-}
-
-/// The fields that can have only one value, each with it.
-fn constants(shapes: &Shapes, variant: &Variant) -> Vec<String> {
-    let constant = |(name, &field): (&&str, &ShapeId)| match &shapes[field].variants[..] {
-        [only] => match only.flat.allowed.as_deref()? {
-            [value] => Some(format!("{name}={value}")),
-            _ => None,
-        },
-        _ => None,
-    };
-    variant.fields.iter().filter_map(constant).collect()
 }

@@ -78,3 +78,5 @@ components:
         secret: {type: string, x-sensitive: true}
         buyer: {type: object, properties: {email: {type: string, x-identity: true}}}
         seller: {anyOf: [{properties: {login: {}}}, {properties: {slug: {}}}]}
+        contact: {anyOf: [{properties: {at: {description: Home}}}, {properties: {at: {description: Work}}}]}
+        lines: {anyOf: [{items: {properties: {sku: {}}}}, {items: {properties: {code: {}}}}]}
