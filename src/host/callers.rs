@@ -197,50 +197,49 @@ impl Callers {
         let workspace = member.as_ref().and_then(Member::workspace_id).or(chosen);
         self.enter(&mut credential, workspace)?;
 
-        let mut grant = self.ceiling(member.as_ref());
-        let api = self.service.api;
-        let granted = api.operations.iter().filter(|operation| {
+        let (api, member) = (self.service.api, member.as_ref());
+        let mut grant = self.ceiling(member);
+        let granted = |operation: &&Operation| {
             grant.writes.include(operation) && applicant.may_write(operation.area)
-        });
-        grant.writes = granted.collect();
-        let key = match applicant {
-            Applicant::Server if chosen.is_none() => self.server.key.clone(),
-            Applicant::Server => self.service.caller_key(
-                [&self.server.key]
-                    .into_iter()
-                    .map(String::as_str)
-                    .chain(workspace),
-            ),
-            Applicant::Subject(Subject { issuer, id, .. }) => {
-                self.service
-                    .caller_key(["subject", issuer, id, workspace.unwrap_or_default()])
-            }
-            Applicant::Key { secret, .. } => self
-                .service
-                .caller_key([secret].into_iter().chain(workspace)),
-            Applicant::Person { id, .. }
-                if member.as_ref().is_some_and(|member| member.person.id == id) =>
+        };
+        grant.writes = api.operations.iter().filter(granted).collect();
+        let key = self.key(applicant, workspace);
+        let name = match (applicant, member) {
+            (Applicant::Person { id, .. }, _)
+                if member.is_none_or(|member| member.person.id != id) =>
             {
-                self.person_key(id, workspace)
-            }
-            Applicant::Person { .. } => {
                 return Err(Refusal::Invalid(
                     "the credential is now someone else's".into(),
                 ));
             }
-        };
-        let name = match (applicant, member) {
             (Applicant::Server, _) => self.server.name.clone(),
             (Applicant::Subject(subject), _) => excerpt(&subject.name).into(),
             (_, Some(member)) => member.name(),
             (_, None) => format!("key {}", &key[..8]),
         };
+        let catalogue = Arc::new(Catalogue::new(api, grant));
         Ok(Caller {
             key,
             name,
             credential,
-            catalogue: Arc::new(Catalogue::new(api, grant)),
+            catalogue,
         })
+    }
+
+    /// What an applicant's replays, cursors, approvals and rate limit belong to.
+    fn key(&self, applicant: Applicant, workspace: Option<&str>) -> String {
+        let of = |pieces: &[&str]| {
+            self.service
+                .caller_key(pieces.iter().copied().chain(workspace))
+        };
+        match applicant {
+            // The same caller as on the server's command line.
+            Applicant::Server if self.workspace.is_none() => self.server.key.clone(),
+            Applicant::Server => of(&["server", &self.server.key]),
+            Applicant::Subject(subject) => of(&["subject", &subject.issuer, &subject.id]),
+            Applicant::Key { secret, .. } => of(&["key", secret]),
+            Applicant::Person { id, .. } => self.person_key(id, workspace),
+        }
     }
 
     async fn identity(

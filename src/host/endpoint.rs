@@ -13,7 +13,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::Host;
 use super::auth::Auth;
-use super::gate::{self, Origins};
+use super::gate::{self, Origins, Refused};
 use super::observe::CallerName;
 use crate::mcp::Handler;
 
@@ -45,31 +45,28 @@ pub(super) fn router(host: &Arc<Host>, auth: &Arc<Auth>, largest_request: usize)
         .with_state(Arc::new(endpoint))
 }
 
-/// A stranger's body is never read.
+/// A stranger's body takes no share of the budget.
 async fn answer(
     State(endpoint): State<Arc<Endpoint>>,
     request: Request,
-) -> Result<Response, Response> {
+) -> Result<Response, Refused> {
     let Endpoint { host, auth, config } = &*endpoint;
     let (head, body) = request.into_parts();
-    let caller = auth
-        .authenticate(&head)
-        .await
-        .map_err(|refusal| auth.challenge(&head, refusal))?;
+    let caller = match auth.authenticate(&head).await {
+        Ok(caller) => caller,
+        Err(refusal) => return Ok(gate::turn_away(body, auth.challenge(&head, refusal)).await),
+    };
     let name = Extension(CallerName(caller.name.clone()));
     let handler = Handler {
         service: host.service.clone(),
         caller: caller.traced(|name| head.headers.get(name)?.to_str().ok()),
     };
 
-    let request = host
-        .bodies
-        .read(
-            Request::from_parts(head, body),
-            config.max_request_body_bytes,
-        )
-        .await;
-    let (request, _share) = request.map_err(IntoResponse::into_response)?;
+    let (request, limit) = (
+        Request::from_parts(head, body),
+        config.max_request_body_bytes,
+    );
+    let (request, _share) = host.bodies.read(request, limit).await?;
     let transport = StreamableHttpService::new(
         move || Ok(handler.clone()),
         Arc::new(NeverSessionManager::default()),

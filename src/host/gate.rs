@@ -22,6 +22,8 @@ const SMALL_BODY: usize = 64 * 1024;
 /// The bytes that all larger bodies may take up together, unless one alone may be larger.
 const BUDGET: usize = 32 * 1024 * 1024;
 
+const CLOSE: [(HeaderName, &str); 1] = [(header::CONNECTION, "close")];
+
 /// Whose pages may send a request.
 #[derive(Clone, Copy)]
 pub(super) enum Origins {
@@ -63,32 +65,32 @@ pub(super) async fn admit<F: Future<Output = Response>>(
     let name = name
         .or(request.uri().authority().map(|name| name.as_str()))
         .unwrap_or_default();
-    if !site.answers_to(name) {
-        return Refused(
-            StatusCode::FORBIDDEN,
-            "the Host header is not this server's; see --public-url and --allow-host".into(),
-        )
-        .into_response();
-    }
-    let foreign = headers.get(header::ORIGIN).filter(|origin| {
-        !origin
+    let is_own = |origin: &&HeaderValue| {
+        origin
             .to_str()
             .is_ok_and(|origin| site.is_own(origin, name))
-    });
-    let allowed = match (foreign, origins) {
-        (None, _) => return handle(request).await,
-        (Some(_), Origins::Any) => HeaderValue::from_static("*"),
-        (Some(origin), Origins::Guests)
-            if origin.to_str().is_ok_and(|origin| site.is_guest(origin)) =>
-        {
-            origin.clone()
+    };
+    let is_guest = |origin: &HeaderValue| origin.to_str().is_ok_and(|origin| site.is_guest(origin));
+    let verdict = match (
+        headers.get(header::ORIGIN).filter(|origin| !is_own(origin)),
+        origins,
+    ) {
+        _ if !site.answers_to(name) => {
+            Err("the Host header is not this server's; see --public-url and --allow-host")
         }
-        _ => {
-            return Refused(
-                StatusCode::FORBIDDEN,
-                "requests from this Origin are not allowed; see --allow-origin".into(),
+        (None, _) => return handle(request).await,
+        (Some(_), Origins::Any) => Ok(HeaderValue::from_static("*")),
+        (Some(origin), Origins::Guests) if is_guest(origin) => Ok(origin.clone()),
+        _ => Err("requests from this Origin are not allowed; see --allow-origin"),
+    };
+    let allowed = match verdict {
+        Ok(allowed) => allowed,
+        Err(reason) => {
+            return turn_away(
+                request.into_body(),
+                refusal(StatusCode::FORBIDDEN, reason.into()),
             )
-            .into_response();
+            .await;
         }
     };
     let asked = headers.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
@@ -189,12 +191,26 @@ impl Bodies {
     }
 }
 
-/// A refusal at the gate.
+/// Gives a refusal that did not need the body. A small one is dropped first, since the connection
+/// would otherwise be reset, and the client might never see why.
+pub(super) async fn turn_away(body: Body, refusal: Response) -> Response {
+    let drained = tokio::time::timeout(
+        Duration::from_secs(1),
+        axum::body::to_bytes(body, SMALL_BODY),
+    )
+    .await;
+    ((!matches!(drained, Ok(Ok(_)))).then_some(CLOSE), refusal).into_response()
+}
+
+fn refusal(status: StatusCode, reason: String) -> Response {
+    explained((status, format!("{reason}\n")), reason)
+}
+
+/// A body that was not read to its end.
 pub(super) struct Refused(StatusCode, String);
 
 impl IntoResponse for Refused {
     fn into_response(self) -> Response {
-        let Refused(status, reason) = self;
-        explained((status, format!("{reason}\n")), reason)
+        (CLOSE, refusal(self.0, self.1)).into_response()
     }
 }

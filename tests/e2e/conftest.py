@@ -1,13 +1,16 @@
 """Fixtures. What is slow to start or build is made once in a run, and only if a test asks for it."""
 
-from collections.abc import Iterator
+import functools
+import json
+import subprocess
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
 import httpx2
 import pytest
 
-from harness import assistant, programs, servers
+from harness import assistant, hosting, programs, recorder, servers
 from harness import gitea as live_gitea
 from harness import postgres as live_postgres
 
@@ -54,3 +57,43 @@ def connect(tmp_path: Path) -> Iterator[assistant.Connect]:
             return connections.enter_context(assistant.connected(client))
 
         yield start
+
+
+@pytest.fixture
+def host(tmp_path: Path) -> Iterator[hosting.Host]:
+    """Starts a server on HTTP. Those of one test share the store in `tmp_path/state`."""
+    with ExitStack() as running:
+
+        def start(server: Path, base_url: str, *options: str, port: int = 0, **variables: str) -> hosting.Hosted:
+            port = port or programs.free_port()
+            command: programs.Command = [server, "--http", f"127.0.0.1:{port}", "--base-url", base_url, *options]
+            variables["WHOLEAPI_STATE_DIR"] = str(tmp_path / "state")
+            return running.enter_context(hosting.hosted(command, port, variables, tmp_path))
+
+        yield start
+
+
+@pytest.fixture
+def crm_wire(demo_api: str) -> Iterator[recorder.Recorder]:
+    with recorder.recording(demo_api) as recording:
+        yield recording
+
+
+@pytest.fixture
+def crm(crm_wire: recorder.Recorder, host: hosting.Host) -> Callable[..., hosting.Hosted]:
+    """Starts the pinned server on HTTP, in front of a demo API whose requests `crm_wire` records."""
+    return functools.partial(host, servers.pinned_server(), crm_wire.base_url)
+
+
+@pytest.fixture
+def conformance(tmp_path: Path) -> Callable[..., dict[str, str]]:
+    """Runs one scenario of the MCP conformance suite, and gives the status of each check."""
+    suite = programs.npm("@modelcontextprotocol/conformance@0.2.0-alpha.12") / ".bin/conformance"
+
+    def run(*arguments: str) -> dict[str, str]:
+        subprocess.run([programs.node(), suite, *arguments, "-o", tmp_path / "checks"], check=False, timeout=120)
+        [report] = (tmp_path / "checks").rglob("checks.json")
+        worst_last = sorted(json.loads(report.read_text()), key=lambda check: check["status"] == "FAILURE")
+        return {check["id"]: check["status"] for check in worst_last}
+
+    return run

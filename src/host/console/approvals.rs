@@ -7,6 +7,7 @@ use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::{Extension, Form};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::session::Visit;
 use super::{Console, Paging};
@@ -131,7 +132,7 @@ pub(super) async fn decide(
         .redirect(&format!("/console/approvals/{}", hold.id)))
 }
 
-/// A request as text, with no character hidden from whoever approves it.
+/// A request as text, with JSON indented and no character hidden from whoever approves it.
 fn spelled_out(request: &Preview) -> String {
     let Preview {
         method,
@@ -139,6 +140,11 @@ fn spelled_out(request: &Preview) -> String {
         headers,
         body,
     } = request;
+    let is_json =
+        |(name, value): &(String, String)| name == "Content-Type" && value.contains("json");
+    let json = body.as_deref().filter(|_| headers.iter().any(is_json));
+    let json = json.and_then(|body| serde_json::from_str::<Value>(body).ok());
+    let body = json.map(|json| format!("{json:#}")).or(body.clone());
     let mut lines = vec![format!("{method} {url}")];
     lines.extend(
         headers

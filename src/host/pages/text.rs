@@ -105,6 +105,7 @@ texts! {
     approvals: "Approvals", "Aprobaciones";
     approvals_help: "These calls are held. Nothing is sent until a person approves it.", "Estas llamadas están retenidas. No se envía nada hasta que una persona lo apruebe.";
     no_approvals: "Nothing is waiting.", "No hay nada pendiente.";
+    reason: "Why it is held:", "Motivo de la retención:";
     will_be_sent: "What will be sent", "Lo que se enviará";
     expires: "Expires", "Caduca";
     pending: "Waiting", "Pendiente";
@@ -124,7 +125,7 @@ texts! {
     no_grants: "No assistant is connected.", "No hay ningún asistente conectado.";
     application: "Application", "Aplicación";
     person: "Person", "Persona";
-    may_write: "May change", "Puede modificar";
+    may_write: "May change", "Modifica";
     read_only: "Read-only", "Solo lectura";
     since: "Since", "Desde";
     revoke: "Revoke", "Revocar";

@@ -12,6 +12,8 @@ import httpx2
 from harness import programs
 
 PACKAGE = "gitea=1.25.5"
+# So short that a test sees a server renew the tokens of those who signed in.
+ACCESS_TOKEN_SECONDS = 6
 
 SETTINGS = """\
 WORK_PATH = {folder}
@@ -25,6 +27,8 @@ OFFLINE_MODE = true
 DB_TYPE = sqlite3
 [security]
 INSTALL_LOCK = true
+[oauth2]
+ACCESS_TOKEN_EXPIRATION_TIME = {seconds}
 [picture]
 DISABLE_GRAVATAR = true
 [cron.update_checker]
@@ -82,7 +86,7 @@ def start() -> Iterator[Gitea]:
         program = Path(shutil.copy(found, folder / "gitea"))  # an unprivileged user cannot read root's cache
         gitea = Gitea(program, folder, programs.free_port())
         settings = folder / "app.ini"
-        settings.write_text(SETTINGS.format(folder=folder, port=gitea.port))
+        settings.write_text(SETTINGS.format(folder=folder, port=gitea.port, seconds=ACCESS_TOKEN_SECONDS))
         settings.chmod(0o666)  # Gitea adds its secrets to it
         gitea.command("migrate")
         with programs.running(

@@ -61,6 +61,11 @@ def npm(package: str) -> Path:
     return installed(package, install) / "node_modules"
 
 
+def node() -> Path:
+    """A Node.js that is new enough for the MCP tools."""
+    return conda("nodejs=24") / "node"
+
+
 def installed(package: str, install: Callable[[Path], None]) -> Path:
     """A package's folder in the cache. An installation that was cut short is made again."""
     prefix = CACHE / "programs" / "".join(letter if letter.isalnum() else "-" for letter in package).strip("-")
@@ -88,6 +93,13 @@ def free_port() -> int:
 def listens(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def wait_until(condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
 
 
 def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
