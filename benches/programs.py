@@ -34,9 +34,13 @@ def wholeapi() -> Path:
 
 
 def openapi_mcp() -> Path:
-    program = PEERS / "openapi-mcp/bin/openapi-mcp"
+    return from_crates_io("openapi-mcp", "0.1.1")
+
+
+def from_crates_io(name: str, version: str) -> Path:
+    program = PEERS / name / "bin" / name
     if not program.exists():
-        run(["cargo", "install", "--locked", "--root", program.parents[1], "openapi-mcp@0.1.1"])
+        run(["cargo", "install", "--locked", "--root", program.parents[1], f"{name}@{version}"])
     return program
 
 

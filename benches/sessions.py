@@ -117,6 +117,7 @@ class Http(Session):
         headers = {
             "Content-Type": "application/json",
             "Accept": "application/json, text/event-stream",
+            "Authorization": "Bearer benchmark",
             "MCP-Protocol-Version": REVISION,
         }
         self.connection.request("POST", "/mcp", json.dumps(message).encode(), headers)
