@@ -179,17 +179,18 @@ def test_tokens_of_an_outside_issuer(crm, crm_wire):
         assert {request.headers["authorization"] for request in crm_wire.requests} == {f"Bearer {ANA}"}
 
         claims = {"iss": issuer, "aud": audience, "sub": "one", "exp": int(time.time()) + 600}
-        assert server.post(jwt.encode(claims, key, "RS256")).status_code == 200
+
+        def signed(claims, key=key, algorithm="RS256"):
+            return jwt.encode(claims, jwt.Key.load(key, algorithm), algorithm)
+
+        assert server.post(signed(claims)).status_code == 200
         for token in [
             issued("one", "write:contacts", "https://other.test/mcp"),
-            jwt.encode(claims | {"exp": int(time.time()) - 60}, key, "RS256"),
-            jwt.encode(claims | {"iss": "https://other.test"}, key, "RS256"),
-            *(
-                jwt.encode({name: claims[name] for name in claims.keys() - {left_out}}, key, "RS256")
-                for left_out in claims
-            ),
-            jwt.encode(claims, rsa.generate_private_key(65537, 2048), "RS256"),
-            jwt.encode(claims, "a shared secret of thirty-two bytes", "HS256"),
+            signed(claims | {"exp": int(time.time()) - 60}),
+            signed(claims | {"iss": "https://other.test"}),
+            *(signed({name: claims[name] for name in claims.keys() - {left_out}}) for left_out in claims),
+            signed(claims, rsa.generate_private_key(65537, 2048)),
+            signed(claims, "a shared secret of thirty-two bytes", "HS256"),
             jwt.encode(claims, None, "none"),
         ]:
             assert server.post(token).status_code == 401

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::Extension;
 use axum::extract::{RawQuery, State};
-use axum::response::{IntoResponse, Redirect};
+use axum::response::{AppendHeaders, IntoResponse, Redirect};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +59,7 @@ pub(super) async fn returned(
     let state = query.required("state")?;
     let sealed = page.cookie("errand").ok_or(Trouble::Expired)?;
     let errand = issuer.take_back(&page, &format!("errand {state}"), sealed)?;
-    let forget = [page.set_cookie("errand", "", Duration::ZERO)];
+    let forget = AppendHeaders([page.set_cookie("errand", "", Duration::ZERO)]);
     // The provider's code works once, so this page cannot be asked for again.
     page.translation = None;
     Ok((forget, issuer.resume(page, errand, state, &query).await).into_response())
