@@ -55,7 +55,7 @@ const WIDEST: usize = 48;
 
 /// Control characters, and those that take no room or turn text around. The joiners that emoji and
 /// some scripts need are left alone.
-fn is_hidden(c: char) -> bool {
+pub(crate) fn is_hidden(c: char) -> bool {
     c.is_control()
         || matches!(c,
             '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'

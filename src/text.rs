@@ -74,8 +74,7 @@ pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
 
 /// Text that a terminal shows and does not obey. Only line breaks and tabs keep their effect.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let reorders = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let acts = |c: char| c.is_control() && !matches!(c, '\n' | '\t') || reorders(c);
+    let acts = |c: char| crate::terminal::is_hidden(c) && !matches!(c, '\n' | '\t');
     if !text.contains(acts) {
         return text.into();
     }

@@ -131,6 +131,11 @@ async fn examine(
             &format!("the API takes another secret too, and {variable} is not set"),
         );
     }
+    if caller.catalogue.operations().any(Operation::writes) {
+        let usable = service.store.check().await;
+        usable.map_err(|fault| format!("writes will be refused, since {fault}"))?;
+        report("ok", &format!("store: {}", service.store));
+    }
     let held = caller.credential.is_held();
     let (mut open, mut refusal) = (None, None);
     for operation in probes {

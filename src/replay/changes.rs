@@ -9,7 +9,7 @@ use crate::store::{self, Transaction, query, query_as};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Change {
     Nothing = 0,
-    /// It made something new, and so left earlier writes standing.
+    /// It made something new, or nothing says otherwise, so earlier writes stand.
     Creation = 1,
     /// It may have undone an earlier write.
     Other = 2,
@@ -38,12 +38,12 @@ pub(super) async fn since(
     })
 }
 
-/// Adds a change, and returns its turn. The clock keeps turns growing once old ones have expired.
-pub(super) async fn record(
+/// Records a write as it is claimed, in case no answer ever says what it did. Returns its turn. The
+/// clock keeps turns growing once old ones have expired.
+pub(super) async fn foresee(
     transaction: &mut Transaction<'_>,
     write: &Write<'_>,
-    change: Change,
-) -> store::Result<Option<i64>> {
+) -> store::Result<i64> {
     let insert = query_as(
         "INSERT INTO changes (caller, turn, fingerprint, kind, expires_at)
          SELECT $1, CASE WHEN latest >= $2 THEN latest + 1 ELSE $2 END, $3, $4, $5
@@ -54,21 +54,27 @@ pub(super) async fn record(
         .bind(&write.caller.key)
         .bind(store::now())
         .bind(&write.fingerprint);
-    let turn = transaction
-        .one(insert.bind(change as i64).bind(store::after(DAY)))
-        .await?;
-    Ok(turn.map(|(turn,)| turn))
+    let insert = insert
+        .bind(write.presumed_change() as i64)
+        .bind(store::after(DAY));
+    Ok(transaction.one(insert).await?.map_or(0, |(turn,)| turn))
 }
 
-/// Takes back a change that was recorded ahead of its write. The row stays, so its turn is not reused.
-pub(super) async fn retract(
+/// Says what the write at `turn` did. It moves behind those claimed meanwhile, as it may have
+/// reached the API after them.
+pub(super) async fn settle(
     transaction: &mut Transaction<'_>,
     write: &Write<'_>,
     turn: i64,
+    change: Change,
 ) -> store::Result<()> {
-    let update = query("UPDATE changes SET kind = 0 WHERE caller = $1 AND turn = $2");
-    transaction
-        .execute(update.bind(&write.caller.key).bind(turn))
-        .await
-        .map(drop)
+    let update = query(
+        "UPDATE changes SET kind = $3, turn = (SELECT MAX(turn) + 1 FROM changes WHERE caller = $1)
+         WHERE caller = $1 AND turn = $2",
+    );
+    let update = update
+        .bind(&write.caller.key)
+        .bind(turn)
+        .bind(change as i64);
+    transaction.execute(update).await.map(drop)
 }

@@ -29,8 +29,8 @@ pub(super) struct Claim {
     pub is_retry: bool,
     /// The approval that lets it go.
     pub approval: Option<String>,
-    /// The turn of the change that was recorded ahead, in case this process dies.
-    pub turn: Option<i64>,
+    /// Its place among the caller's changes.
+    pub turn: i64,
 }
 
 /// Waits for any duplicate in flight, and puts the call on record with whatever is decided.
@@ -171,10 +171,7 @@ impl Decision<'_, '_> {
         .bind(store::after(LEASE))
         .bind(store::after(DAY));
         self.transaction.execute(upsert).await?;
-        let turn = match write.may_undo() {
-            true => changes::record(self.transaction, write, Change::Other).await?,
-            false => None,
-        };
+        let turn = changes::foresee(self.transaction, write).await?;
         self.entry.close(Outcome::Unknown, None);
         Ok(Step::Send(Claim {
             slot,

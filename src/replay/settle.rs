@@ -88,18 +88,13 @@ pub(super) async fn settle(
     }
     let change = match fate {
         Fate::Done(change) => change,
-        Fate::Unknown if write.may_undo() => Change::Other,
-        _ => Change::Nothing,
+        Fate::Unknown => write.presumed_change(),
+        Fate::Refused | Fate::NotSent => Change::Nothing,
     };
 
     let mut transaction = store.begin(&write.caller.key).await?;
     transaction.execute(statement).await?;
-    if let Some(turn) = claim.turn.filter(|_| change != Change::Other) {
-        changes::retract(&mut transaction, write, turn).await?;
-    }
-    if change != Change::Nothing {
-        changes::record(&mut transaction, write, change).await?;
-    }
+    changes::settle(&mut transaction, write, claim.turn, change).await?;
     match &claim.approval {
         Some(id) if fate == Fate::NotSent => approval::give_back(&mut transaction, id).await?,
         Some(id) => approval::use_up(&mut transaction, id).await?,

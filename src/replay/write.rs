@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::changes::Change;
 use crate::call::Call;
 use crate::caller::Caller;
 use crate::digest::sha256;
@@ -75,9 +76,12 @@ impl<'a> Write<'a> {
         }
     }
 
-    /// Whether it may undo an earlier write even if no answer ever says so.
-    pub(super) fn may_undo(&self) -> bool {
-        self.sets_state() || self.operation.effect == Effect::Destroy
+    /// What it is taken to have done for as long as no answer says.
+    pub(super) fn presumed_change(&self) -> Change {
+        match self.sets_state() || self.operation.effect == Effect::Destroy {
+            true => Change::Other,
+            false => Change::Creation,
+        }
     }
 
     /// Whether sending it again is harmless when the first attempt may have arrived.

@@ -160,8 +160,15 @@ impl Store {
     }
 
     fn fault(&self, cause: Cause) -> Error {
-        let store = self.0.location.to_string();
+        let store = self.to_string();
         Error { store, cause }
+    }
+}
+
+/// Where it is, without any password.
+impl std::fmt::Display for Store {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.location.fmt(f)
     }
 }
 

@@ -111,6 +111,11 @@ fn no_folder() {
     let server = ledger(&api);
     fs::write(server.folder().join("state"), "").unwrap();
     only_reads(&server, &api, "WHOLEAPI_STATE_DIR");
+    let findings = String::from_utf8(server.run(&["doctor"]).stdout).unwrap();
+    assert!(
+        findings.contains("FAIL writes will be refused"),
+        "{findings}"
+    );
 }
 
 #[test]
