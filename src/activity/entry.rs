@@ -5,10 +5,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
-use serde_json::json;
+use serde::Serialize;
 
-use super::row::{self, Row};
-use super::{Facts, Outcome, Payloads, Settings};
+use super::{Facts, Outcome, Payloads, Settings, row};
 use crate::answer::Answer;
 use crate::call::Call;
 use crate::caller::Caller;
@@ -145,32 +144,29 @@ impl Entry {
 
     /// Commits `transaction` with this record in it, so that neither is on disk without the other.
     pub async fn commit_with(&mut self, mut transaction: Transaction<'_>) -> store::Result<()> {
-        transaction.execute(row::upsert(&[self.row()])).await?;
+        row::save(&mut transaction, &[self.row()]).await?;
         transaction.commit().await?;
         self.is_saved = true;
         Ok(())
     }
 
     /// The row that the store still lacks.
-    pub(super) fn unsaved(&self) -> Option<Row> {
+    pub(super) fn unsaved(&self) -> Option<String> {
         (!self.is_saved).then(|| self.row())
     }
 
-    fn row(&self) -> Row {
-        Row {
-            id: self.id.clone(),
-            caller: self.caller.key.clone(),
-            name: store::plain(&self.caller.name),
-            operation: self.operation.clone(),
-            writes: self.writes,
-            outcome: self.outcome,
-            expires_at: store::after(self.settings.retention()),
-            facts: serde_json::to_string(&self.facts).unwrap_or_default(),
-            payloads: self
-                .payloads
-                .as_ref()
-                .map(|payloads| json!(payloads).to_string()),
-        }
+    fn row(&self) -> String {
+        to_json(&(
+            &self.id,
+            &self.caller.key,
+            store::plain(&self.caller.name),
+            &self.operation,
+            u8::from(self.writes),
+            self.outcome,
+            store::after(self.settings.retention()),
+            to_json(&self.facts),
+            self.payloads.as_ref().map(to_json),
+        ))
     }
 
     fn look_up(&mut self, asked_for: &str) {
@@ -205,4 +201,8 @@ impl Entry {
         self.caller.credential.scrub(&mut payload);
         start_of(&payload, PAYLOAD_LENGTH).into_owned()
     }
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every key is a string")
 }

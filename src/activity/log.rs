@@ -3,8 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::Entry;
-use super::row::{self, ROWS_A_STATEMENT, Row};
+use super::{Entry, row};
 use crate::caller::Caller;
 use crate::store::{self, Store};
 
@@ -44,7 +43,7 @@ pub(crate) struct Log {
 
 #[derive(Default)]
 struct Queue {
-    rows: Vec<Row>,
+    rows: Vec<String>,
     /// The size of `rows`, and of those being saved.
     bytes: usize,
     /// Records that found no room.
@@ -71,11 +70,11 @@ impl Log {
     pub fn add(self: &Arc<Self>, entry: Entry) {
         let Some(row) = entry.unsaved() else { return };
         let mut queue = self.queue();
-        if queue.bytes + row.size() > MOST_BYTES {
+        if queue.bytes + row.len() > MOST_BYTES {
             queue.lost += 1;
             return;
         }
-        queue.bytes += row.size();
+        queue.bytes += row.len();
         queue.rows.push(row);
         if !std::mem::replace(&mut queue.has_timer, true) {
             tokio::spawn(self.clone().keep_saving());
@@ -116,7 +115,7 @@ impl Log {
                 self.queue().rows.splice(..0, rows);
                 return Err(fault);
             }
-            self.queue().bytes -= rows.drain(..batch).map(|row| row.size()).sum::<usize>();
+            self.queue().bytes -= rows.drain(..batch).map(|row| row.len()).sum::<usize>();
         }
         match std::mem::take(&mut self.queue().lost) {
             0 => {}
@@ -127,12 +126,10 @@ impl Log {
         Ok(())
     }
 
-    async fn commit(&self, rows: &[Row]) -> store::Result<()> {
+    async fn commit(&self, rows: &[String]) -> store::Result<()> {
         // No two batches share a row, so none need wait for another.
-        let mut transaction = self.store.begin(&rows[0].id).await?;
-        for rows in rows.chunks(ROWS_A_STATEMENT) {
-            transaction.execute(row::upsert(rows)).await?;
-        }
+        let mut transaction = self.store.begin(&store::random_id()).await?;
+        row::save(&mut transaction, rows).await?;
         transaction.commit().await
     }
 

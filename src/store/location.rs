@@ -77,6 +77,13 @@ impl Location {
         Ok(pool.acquire_timeout(WAIT).connect_lazy_with(options))
     }
 
+    pub fn json_items(&self) -> &'static str {
+        match self {
+            Self::Postgres(_) => "json_array_elements(CAST($1 AS json))",
+            _ => "json_each($1)",
+        }
+    }
+
     /// The SQL that starts a transaction and keeps out the others of the same subject.
     pub fn begin(&self, subject: &str) -> AssertSqlSafe<String> {
         AssertSqlSafe(match self {

@@ -196,6 +196,11 @@ impl Transaction<'_> {
         Ok(self.all(query).await?.pop())
     }
 
+    /// The SQL for a table whose column `value` has the items of the JSON list in `$1`.
+    pub fn json_items(&self) -> &'static str {
+        self.store.0.location.json_items()
+    }
+
     /// Returns once the changes are on disk.
     pub async fn commit(self) -> Result<()> {
         let run = async { Ok(self.inner.commit().await?) };

@@ -143,3 +143,44 @@ def test_an_uploaded_attachment_arrives_whole(
 
     assert attachment["name"] == "diagnóstico.log"
     assert direct.get(attachment["browser_download_url"]).content == content
+
+
+def test_a_repeated_issue_is_made_once_and_a_new_key_makes_another(
+    assistant: Assistant, repo: dict[str, str], direct: httpx2.Client
+) -> None:
+    """Gitea ignores `Idempotency-Key`, so this is the server's own doing."""
+
+    def create(**key: str) -> int:
+        return int(assistant.call("issue_create_issue", params=repo, body={"title": "Brakes"}, **key).json()["number"])
+
+    def issues() -> int:
+        return len(direct.get("/repos/{owner}/{repo}/issues".format(**repo)).json())
+
+    assert (create(), create(), issues()) == (1, 1, 1)
+    assert (create(idempotency_key="second"), create(idempotency_key="second"), issues()) == (2, 2, 2)
+
+
+def test_close_reopen_close_leaves_it_closed(assistant: Assistant, repo: dict[str, str], direct: httpx2.Client) -> None:
+    assistant.call("issue_create_issue", params=repo, body={"title": "Brakes"}).json()
+    for state in ["closed", "open", "closed"]:
+        assistant.call("issue_edit_issue", params={**repo, "index": 1}, body={"state": state}).json()
+        assert direct.get("/repos/{owner}/{repo}/issues/1".format(**repo)).json()["state"] == state
+
+
+def test_create_delete_create_is_no_success_while_nothing_exists(
+    assistant: Assistant, user: User, direct: httpx2.Client
+) -> None:
+    def exists() -> bool:
+        return direct.get(f"/repos/{user.name}/shed").is_success
+
+    assistant.call("create_current_user_repo", body={"name": "shed"}).json()
+    assert not assistant.call("repo_delete", params={"owner": user.name, "repo": "shed"}).is_error
+
+    again = assistant.call("create_current_user_repo", body={"name": "shed"})
+    assert again.is_error and "idempotency_key" in again.text and not exists()
+    assistant.call("create_current_user_repo", body={"name": "shed"}, idempotency_key="again").json()
+    assert exists()
+
+    # The same DELETE as before, which must go out again.
+    assert not assistant.call("repo_delete", params={"owner": user.name, "repo": "shed"}).is_error
+    assert not exists()
