@@ -41,6 +41,7 @@ pub(super) async fn claim(
 ) -> store::Result<Step> {
     let mut awaited = None;
     loop {
+        let place = service.store.queue_up().await?;
         let mut transaction = service.store.begin(&write.caller.key).await?;
         let mut decision = Decision {
             service,
@@ -54,7 +55,7 @@ pub(super) async fn claim(
                 return Ok(step);
             }
             Err(duplicate) => {
-                drop(transaction);
+                drop((transaction, place));
                 duplicate.earlier.wait(&service.store, write).await?;
                 awaited = Some(duplicate);
             }

@@ -14,7 +14,7 @@ use super::{Cause, format};
 const FILE: &str = "store.sqlite";
 
 /// How long to wait for a lock or a connection. sqlx gives SQLite's busy handler the same.
-const WAIT: Duration = Duration::from_secs(5);
+pub(super) const WAIT: Duration = Duration::from_secs(5);
 
 pub(super) enum Location {
     Folder(PathBuf),

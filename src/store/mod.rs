@@ -17,13 +17,13 @@ mod tests;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ring::rand::{SecureRandom, SystemRandom};
 use serde::de::DeserializeOwned;
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::{Any, AnyPool, FromRow};
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, Semaphore, SemaphorePermit};
 
 use error::Cause;
 pub use error::{Error, Result};
@@ -44,6 +44,9 @@ impl<T: for<'r> FromRow<'r, AnyRow> + Send + Unpin> Row for T {}
 /// The longest that one step may take, so that a database that has gone silent hangs no call.
 const PATIENCE: Duration = Duration::from_secs(12);
 
+/// How many may [queue up](Store::queue_up) for a connection. PostgreSQL's pool has ten.
+const PLACES: usize = 8;
+
 /// A handle on the database, which is opened on first use and again after a fault.
 #[derive(Clone)]
 pub struct Store(Arc<Shared>);
@@ -51,6 +54,7 @@ pub struct Store(Arc<Shared>);
 struct Shared {
     location: Location,
     pool: Mutex<Arc<OnceCell<AnyPool>>>,
+    places: Semaphore,
 }
 
 impl Store {
@@ -71,8 +75,11 @@ impl Store {
     }
 
     fn at(location: Location) -> Self {
-        let pool = Mutex::default();
-        Self(Arc::new(Shared { location, pool }))
+        Self(Arc::new(Shared {
+            location,
+            pool: Mutex::default(),
+            places: Semaphore::new(PLACES),
+        }))
     }
 
     /// Runs one statement, and returns the number of rows that it changed.
@@ -109,6 +116,18 @@ impl Store {
             Location::Folder(folder) => Some(location::create_private_file(folder, name)),
             _ => None,
         }
+    }
+
+    /// A place for new work, of which there are few, so that a burst of it neither times out in
+    /// the pool nor holds up work under way. The wait fails only if it is long and the store does.
+    pub async fn queue_up(&self) -> Result<SemaphorePermit<'_>> {
+        let (began, pool) = (Instant::now(), Arc::downgrade(&self.current()));
+        let place = self.0.places.acquire().await.expect("it is never closed");
+        let has_failed = pool.as_ptr() != Arc::as_ptr(&self.current());
+        if has_failed && began.elapsed() > location::WAIT {
+            return Err(self.fault(Cause::Silent));
+        }
+        Ok(place)
     }
 
     /// Succeeds if the database answers.

@@ -44,6 +44,17 @@ fn locked() {
 }
 
 #[test]
+fn a_burst_of_writes_is_no_fault() {
+    let api = numbering();
+    let mut client = ledger(&api).connect();
+    for n in 0..1000 {
+        client.send_tool("call_operation", create(n));
+    }
+    assert!((0..1000).all(|_| client.answer().ok().notice.is_null()));
+    assert_eq!(api.requests().len(), 1000);
+}
+
+#[test]
 fn locked_while_a_write_is_away() {
     let (api, arrivals, release) = hesitant();
     let server = ledger(&api);
