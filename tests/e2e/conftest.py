@@ -15,6 +15,13 @@ from harness import gitea as live_gitea
 from harness import postgres as live_postgres
 
 
+@pytest.fixture(scope="session", autouse=True)
+def quick_builds() -> Iterator[None]:
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WHOLEAPI_CACHE_DIR", str(servers.unoptimised_cache()))
+        yield
+
+
 @pytest.fixture(scope="session")
 def gitea() -> Iterator[live_gitea.Gitea]:
     with live_gitea.start() as started:

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,17 @@ def wholeapi() -> Path:
 def pinned_server() -> Path:
     """The server of the top-level openapi.json, for use with `demo_api`."""
     return cargo_programs()["wholeapi-server"]
+
+
+def unoptimised_cache() -> Path:
+    """A cache in which `wholeapi build` does all but optimise, which is most of what compiling costs."""
+    cache = programs.CACHE / "unoptimised"
+    manifest = tomllib.loads((programs.ROOT / "src/command/build/server/manifest.toml").read_text())
+    profiles = ["release", *(f"release.package.{name}" for name in manifest["profile"]["release"]["package"])]
+    # Cargo runs below this folder, and its settings override a manifest's.
+    (cache / ".cargo").mkdir(parents=True, exist_ok=True)
+    (cache / ".cargo/config.toml").write_text("".join(f"profile.{name}.opt-level = 0\n" for name in profiles))
+    return cache
 
 
 def build(document: Path, server: Path, config: Path | None = None) -> Path:
