@@ -151,3 +151,24 @@ rule = [
         "credential.parameters = 'token'",
     );
 }
+
+#[test]
+fn an_approval_rule_that_would_not_hold_what_it_says_is_reported() {
+    let document = r#"
+paths:
+  /letters:
+    get: {operationId: listLetters}
+    post: {operationId: sendLetter, requestBody: {content: {application/json: {schema: {properties: {to: {}}}}}}}
+"#;
+    let config = r#"
+approval = [
+  { free = 1 },
+  { area = "letter" },
+  { operation = "listLetters" },
+  { operation = "POST /letters", distinct = "to" },
+  { area = "LETTERS", distinct = "body.too" },
+  { area = "*", distinct = "body.to.id" },
+]
+"#;
+    pin("approvals", document, config);
+}

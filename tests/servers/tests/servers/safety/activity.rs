@@ -108,8 +108,10 @@ fn a_running_server_saves_its_reads_in_batches() {
 
 #[test]
 fn a_server_that_calls_nothing_makes_no_store() {
-    let server = ledger(&Api::start());
-    printed(&server, &["search", "notes"]);
+    let server = Server::new("ledger", &Api::start());
+    let mut client = server.connect();
+    client.tool("search_operations", "{}").ok();
+    leave(client);
     assert!(!server.store_file().exists());
 }
 

@@ -4,6 +4,7 @@ mod activity;
 mod approvals;
 mod crashes;
 mod faults;
+mod formats;
 mod marked;
 mod model;
 mod replay;
