@@ -1,7 +1,6 @@
 """Times whole processes: a server's subcommands, and the commands that read a document."""
 
 import json
-import os
 import resource
 import subprocess
 import tempfile
@@ -70,6 +69,7 @@ def subcommands(table: Table, server: Wholeapi, document: Document) -> None:
 
 
 def check_and_diff(table: Table, document: Document) -> None:
+    """mcpify's nearest to `check` is `list`, which reads the document and prints its tools."""
     ours, theirs, old, new = programs.wholeapi(), programs.mcpify(), document.path, document.changed
     checks = {OURS: typical(lambda: [ours, "check", old]), Mcpify.name: typical(lambda: [theirs, "list", old])}
     table.add("check", document, {**checks})
@@ -88,7 +88,15 @@ def build(table: Table, document: Document) -> Path:
     return server
 
 
-def first_build(table: Table, document: Document) -> None:
-    with tempfile.TemporaryDirectory() as cache:
-        command: Command = [programs.wholeapi(), "build", document.path, "--stdio-only", "-o", f"{cache}/out"]
-        table.add("first build", document, {OURS: once(command, env={**os.environ, "WHOLEAPI_CACHE_DIR": cache})})
+def build_as_library(table: Table, document: Document) -> Path:
+    """Builds the document's server in a project of its own, through `build.rs`, and then again."""
+    project, target = document.path.parent / "library", programs.CACHE / "library"
+    cargo: Command = ["cargo", "build", "--release", "--target-dir", target]
+    if not project.exists():
+        programs.run([programs.wholeapi(), "new", project, "--spec", programs.ROOT / "openapi.json"])
+        (project / "wholeapi.toml").write_text("")
+        programs.run(cargo, cwd=project)
+    (project / "openapi.json").write_bytes(document.path.read_bytes())
+    for what in ["cargo build, document changed", "cargo build, nothing changed"]:
+        table.add(what, document, {OURS: once(cargo, cwd=project)})
+    return target / "release/library"

@@ -1,21 +1,23 @@
 """Times servers over MCP. They run side by side and take turns, so a busy moment costs all of them."""
 
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from statistics import median
 from textwrap import shorten
 
 import workloads
 from api import Api
 from documents import Document
+from programs import say
 from servers import Server
 from sessions import Failed, Http, Session, Stdio, free_port
-from table import OURS, Cell, Table, bytes_shown
+from table import Cell, Table, bytes_shown
 from workloads import Step, Subject, Workload
 
 TURNS, TURN_SECONDS = 3, 0.25
+LOG_SECONDS = 1.1
 SMALL = 250
 
 # Starts a server, if it has this interface.
@@ -78,32 +80,49 @@ def start(
 
 def compare(workload: Workload, subjects: list[Subject], api: Api) -> dict[str, Cell]:
     """Mean CPU and median elapsed time of one use, in ms. The first use is not timed."""
-    cells: dict[str, Cell] = {}
-    timed: list[tuple[Subject, Step, float, list[float]]] = []
-    for subject in subjects:
-        try:
-            if step := workload.step(subject):
-                step(0)
-                timed.append((subject, step, subject.session.cpu_seconds(), []))
-        except Failed as failure:
-            if subject.server.name == OURS:
-                raise
-            cells[subject.server.name] = shorten(str(failure), 30)
-    before = api.requests
+    timers = [Timer(subject, step) for subject in subjects if (step := workload.step(subject))]
+    for timer in timers:
+        timer.warm_up()
     for _ in range(TURNS):
-        for _, step, _, trips in timed:
-            take_turn(step, trips)
-    if api.requests - before != workload.requests * sum(len(trips) for *_, trips in timed):
-        raise Failed(f"{workload.name}: the API did not get {workload.requests} request(s) from each use")
-    # Read last, so that work which a server puts off, such as its log, is counted.
-    time.sleep(TURN_SECONDS)
-    for subject, _, cpu, trips in timed:
-        cells[subject.server.name] = ((subject.session.cpu_seconds() - cpu) / len(trips) * 1e3, median(trips) * 1e3)
-    return {subject.server.name: cells.get(subject.server.name, "") for subject in subjects}
+        for timer in timers:
+            timer.take_turn(workload, api)
+    # Work that a server puts off, such as writing its log, is counted too.
+    time.sleep(LOG_SECONDS)
+    return {timer.subject.server.name: timer.cell() for timer in timers}
 
 
-def take_turn(step: Step, trips: list[float]) -> None:
-    end = time.perf_counter() + TURN_SECONDS
-    while (started := time.perf_counter()) < end:
-        step(len(trips))
-        trips.append(time.perf_counter() - started)
+@dataclass
+class Timer:
+    subject: Subject
+    step: Step
+    cpu_before: float = 0
+    trips: list[float] = field(default_factory=list)
+    failure: str = ""
+
+    def warm_up(self) -> None:
+        with self.noting_failure():
+            self.step(0)
+        self.cpu_before = self.subject.session.cpu_seconds()
+
+    def take_turn(self, workload: Workload, api: Api) -> None:
+        end = time.perf_counter() + TURN_SECONDS
+        with self.noting_failure():
+            while not self.failure and (started := time.perf_counter()) < end:
+                before = api.requests
+                self.step(len(self.trips))
+                self.trips.append(time.perf_counter() - started)
+                if api.requests - before != workload.requests:
+                    raise Failed(f"sent {api.requests - before} requests")
+
+    def cell(self) -> Cell:
+        cpu = self.subject.session.cpu_seconds() - self.cpu_before
+        return self.failure or (cpu / len(self.trips) * 1e3, median(self.trips) * 1e3)
+
+    @contextmanager
+    def noting_failure(self) -> Iterator[None]:
+        """A failure stands in the table in place of the figures, and the other servers go on."""
+        try:
+            yield
+        except Failed as failure:
+            say(f"{self.subject.server.name}: {failure}")
+            self.failure = shorten(str(failure), 30)

@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import re
+import select
 import socket
 import subprocess
 import tempfile
@@ -120,6 +121,9 @@ class Http(Session):
             "Authorization": "Bearer benchmark",
             "MCP-Protocol-Version": REVISION,
         }
+        # A server closes a connection that stands idle while the others have their turn.
+        if self.connection.sock and select.select([self.connection.sock], [], [], 0)[0]:
+            self.connection.close()
         self.connection.request("POST", "/mcp", json.dumps(message).encode(), headers)
         response = self.connection.getresponse()
         body = response.read()
