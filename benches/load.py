@@ -10,7 +10,6 @@ import json
 import multiprocessing
 import os
 import socket
-import statistics
 import tempfile
 import time
 from dataclasses import dataclass, field
@@ -21,7 +20,7 @@ import documents
 import programs
 from programs import Command
 from servers import Call, Fastmcp, Mcpify, Wholeapi
-from sessions import REVISION, Http, free_port
+from sessions import REVISION, Failed, Http, free_port
 
 SIZE = 1000
 PATIENCE = 30
@@ -86,7 +85,9 @@ def measure(name: str, command: Command, port: int, call: Call, clients: int, se
         elapsed, cpu = time.monotonic() - started, session.cpu_seconds() - cpu
     calls, fifth = len(tally.latencies), len(tally.memory) // 5
     memory = ", ".join(f"{max(tally.memory[n * fifth : (n + 1) * fifth]):.0f}" for n in range(5))
-    p99 = statistics.quantiles(tally.latencies, n=100)[-1] * 1000
+    if not calls:
+        raise Failed(f"{name} answered no call")
+    p99 = sorted(tally.latencies)[calls * 99 // 100] * 1000
     figures = f"{calls / elapsed:,.0f} | {tally.errors} | {p99:,.0f} | {cpu * 1000 / calls:.2f}"
     print(f"| {name} | {seconds} | {figures} | {memory} |", flush=True)
 

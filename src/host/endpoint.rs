@@ -11,10 +11,10 @@ use axum::{Extension, Router};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::Host;
 use super::auth::Auth;
 use super::gate::{self, Origins, Refused};
 use super::observe::CallerName;
+use super::{Host, shortcut};
 use crate::mcp::Handler;
 
 struct Endpoint {
@@ -62,15 +62,22 @@ async fn answer(
         caller: caller.traced(|name| head.headers.get(name)?.to_str().ok()),
     };
 
-    let (request, limit) = (
-        Request::from_parts(head, body),
-        config.max_request_body_bytes,
-    );
-    let (request, _share) = host.bodies.read(request, limit).await?;
+    let (body, _share) = host
+        .bodies
+        .read(body, config.max_request_body_bytes)
+        .await?;
+    if let Some(response) = shortcut::answer(&handler, &head, &body).await {
+        return Ok((name, response).into_response());
+    }
+    let request = Request::from_parts(head, Body::from(body));
     let transport = StreamableHttpService::new(
         move || Ok(handler.clone()),
         Arc::new(NeverSessionManager::default()),
         config.clone(),
     );
-    Ok((name, transport.handle(request).await.map(Body::new)).into_response())
+    Ok((
+        name,
+        Box::pin(transport.handle(request)).await.map(Body::new),
+    )
+        .into_response())
 }

@@ -40,9 +40,10 @@ pub(super) fn guard(routes: Router, host: &Arc<Host>, origins: Origins) -> Route
     let gate = async |State((host, origins)): State<(Arc<Host>, Origins)>,
                       request: Request,
                       next: Next| {
-        let handle = |request| async {
-            match host.bodies.read(request, SMALL_BODY).await {
-                Ok((request, _share)) => next.run(request).await,
+        let handle = |request: Request| async {
+            let (head, body) = request.into_parts();
+            match host.bodies.read(body, SMALL_BODY).await {
+                Ok((body, _share)) => next.run(Request::from_parts(head, body.into())).await,
                 Err(refusal) => refusal.into_response(),
             }
         };
@@ -134,13 +135,12 @@ impl Bodies {
         }
     }
 
-    /// The request with its body in memory, and its share of the budget, to hold while it is handled.
+    /// A body, and its share of the budget, to hold while it is handled.
     pub async fn read(
         &self,
-        request: Request,
+        mut body: Body,
         limit: usize,
-    ) -> Result<(Request, Vec<SemaphorePermit<'_>>), Refused> {
-        let (parts, mut body) = request.into_parts();
+    ) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Refused> {
         let too_large = || {
             Refused(
                 StatusCode::PAYLOAD_TOO_LARGE,
@@ -187,7 +187,7 @@ impl Bodies {
         tokio::time::timeout(self.patience, read)
             .await
             .map_err(late)??;
-        Ok((Request::from_parts(parts, Body::from(bytes)), share))
+        Ok((bytes, share))
     }
 }
 

@@ -18,6 +18,7 @@ mod observe;
 mod options;
 mod pages;
 mod secrets;
+mod shortcut;
 mod site;
 
 use std::sync::Arc;

@@ -77,6 +77,26 @@ def test_the_python_client_gets_the_servers_credential_for_the_token(crm, crm_wi
     assert {request.headers["authorization"] for request in crm_wire.requests} == {f"Bearer {ANA}"}
 
 
+@pytest.mark.parametrize("revision", ["2025-06-18", "2025-11-25", "2026-07-28"])
+def test_the_shortcut_for_tool_calls_answers_as_the_transport_does(crm, revision):
+    server, headers, meta = crm(), {"MCP-Protocol-Version": revision}, {}
+    if revision == "2026-07-28":
+        meta = {"io.modelcontextprotocol/protocolVersion": revision, "io.modelcontextprotocol/clientCapabilities": {}}
+    for tool, named in [
+        ("search_operations",) * 2,
+        ("call_operation",) * 2,
+        ("missing",) * 2,
+        ("search_operations", "x"),
+    ]:
+        params = {"name": tool, "arguments": {"query": "leads"}, "_meta": meta}
+        headers |= {"Mcp-Method": "tools/call", "Mcp-Name": named}
+        short, long = (
+            server.post(None, "tools/call", params, headers=headers | {"Accept": accept})
+            for accept in ("application/json, text/event-stream", "text/event-stream, application/json")
+        )
+        assert (short.status_code, short.json()) == (long.status_code, long.json())
+
+
 def test_strangers_and_other_sites_are_refused(crm, crm_wire):
     server = crm("--auth", "token", "--allow-origin", "https://app.test", "--allow-host", "mcp.test", **BY_TOKEN)
     for token, error in [(None, ""), (ANA, ', error="invalid_token"'), (TOKEN[:-1], ', error="invalid_token"')]:
