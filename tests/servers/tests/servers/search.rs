@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::harness::{Api, Client, Server};
 
 fn shop() -> Client {
-    Server::new("shop", &Api::start()).writing().connect()
+    Server::new("storefront", &Api::start()).writing().connect()
 }
 
 fn search(client: &mut Client, arguments: Value) -> Value {
@@ -162,7 +162,7 @@ fn a_word_of_a_withheld_operation_finds_nothing() {
     let queries = ["zyzzyva", "zyzzyav", "payroll_get", "/payroll"];
     assert_first(&mut shop(), &queries.map(|query| (query, "payroll_get")));
 
-    let mut client = Server::new("shop", &Api::start())
+    let mut client = Server::new("storefront", &Api::start())
         .args(&["--scopes", "other"])
         .connect();
     let nothing = search(&mut client, json!({"query": "qwxz"}));
@@ -178,7 +178,7 @@ fn a_word_of_a_withheld_operation_finds_nothing() {
 
 #[test]
 fn the_tool_list_is_small_and_names_the_api() {
-    for (fixture, name) in [("shop", "Shop"), ("answers", "𝄞𝄞𝄞")] {
+    for (fixture, name) in [("storefront", "Shop"), ("answers", "𝄞𝄞𝄞")] {
         let mut client = Server::new(fixture, &Api::start()).writing().connect();
         let list = client.request("tools/list", "{}").to_string();
         assert!(
