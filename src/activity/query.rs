@@ -1,6 +1,7 @@
 //! Reads the record of calls, for the command line and the console.
 
-use sqlx::AssertSqlSafe;
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, FromRow, Row};
 
 use super::{Outcome, Record};
 use crate::store::{self, Store, query_as};
@@ -65,17 +66,6 @@ pub(super) fn id_prefix(micros: i64) -> String {
 
 const PREFIX_LENGTH: usize = 14;
 
-type Row = (
-    String,
-    String,
-    String,
-    String,
-    i64,
-    String,
-    String,
-    Option<String>,
-);
-
 async fn select(
     store: &Store,
     conditions: &[(&'static str, Option<&str>)],
@@ -94,7 +84,7 @@ async fn select(
     let payloads = if with_payloads {
         "payloads"
     } else {
-        "CAST(NULL AS TEXT)"
+        "CAST(NULL AS TEXT) AS payloads"
     };
     // The `+` keeps the planner from the expiry index, which would have it sort every row.
     let sql = format!(
@@ -105,27 +95,27 @@ async fn select(
     let select = given().fold(select, |select, (_, value)| {
         select.bind(store::plain(value))
     });
-    let rows = store.all(select).await?;
-    rows.into_iter().map(|row| record(store, row)).collect()
+    store.all(select).await
 }
 
-fn record(store: &Store, row: Row) -> store::Result<Record> {
-    let (id, caller, credential, operation, writes, outcome, facts, payloads) = row;
-    let micros = id
-        .get(..PREFIX_LENGTH)
-        .and_then(|prefix| i64::from_str_radix(prefix, 16).ok());
-    let outcome = Outcome::named(&outcome).unwrap_or(Outcome::Unknown);
-    Ok(Record {
-        time: store::timestamp(micros.unwrap_or_default() / 1000),
-        id,
-        caller,
-        credential,
-        operation,
-        writes: writes != 0,
-        outcome,
-        replayed: outcome == Outcome::Replayed,
-        held: outcome == Outcome::Held,
-        facts: store.parse(&facts)?,
-        payloads: payloads.map(|json| store.parse(&json)).transpose()?,
-    })
+impl FromRow<'_, AnyRow> for Record {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        let id: String = row.try_get("id")?;
+        let prefix = id.get(..PREFIX_LENGTH).unwrap_or_default();
+        let micros = i64::from_str_radix(prefix, 16).unwrap_or_default();
+        let outcome = Outcome::named(row.try_get("outcome")?).unwrap_or(Outcome::Unknown);
+        Ok(Record {
+            id,
+            time: store::timestamp(micros / 1000),
+            caller: row.try_get("caller")?,
+            credential: row.try_get("name")?,
+            operation: row.try_get("operation")?,
+            writes: row.try_get::<i64, _>("writes")? != 0,
+            outcome,
+            replayed: outcome == Outcome::Replayed,
+            held: outcome == Outcome::Held,
+            facts: store::json_column(row, "facts")?.unwrap_or_default(),
+            payloads: store::json_column(row, "payloads")?,
+        })
+    }
 }

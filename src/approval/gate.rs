@@ -161,18 +161,18 @@ async fn hold(
         "INSERT INTO approvals (id, caller, slot, fingerprint, state, name, operation, reason, held_at, expires_at, arguments, request)
          VALUES ($1, $2, $3, $4, 'pending', $5, $6, $7, $8, $9, $10, $11)",
     );
-    let insert = (insert
+    let insert = insert
         .bind(id)
         .bind(&write.caller.key)
         .bind(&write.slot)
-        .bind(&write.fingerprint))
-    .bind(store::plain(&write.caller.name))
-    .bind(write.operation.id)
-    .bind(reason)
-    .bind(store::now())
-    .bind(expires_at)
-    .bind(json!(Arguments::of(write.call)).to_string())
-    .bind(json!(preview(service, write)).to_string());
+        .bind(&write.fingerprint)
+        .bind(store::plain(&write.caller.name))
+        .bind(write.operation.id)
+        .bind(reason)
+        .bind(store::now())
+        .bind(expires_at)
+        .bind(json!(Arguments::of(write.call)).to_string())
+        .bind(json!(preview(service, write)).to_string());
     transaction.execute(insert).await?;
     Ok(pending(service, entry, id, reason, expires_at))
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sqlx::AssertSqlSafe;
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, FromRow, Row};
 
 use crate::store::{self, QueryAs, Store, query, query_as};
 
@@ -97,13 +98,13 @@ pub async fn list(store: &Store, caller: Option<&str>, settled: bool) -> store::
     } else {
         "AND state IN ('pending', 'approved')"
     };
-    holds(store, select(open, caller)).await
+    store.all(select(open, caller)).await
 }
 
 /// The held call with this id, if it is `caller`'s and has not lapsed. Without a caller, anyone's.
 pub async fn find(store: &Store, id: &str, caller: Option<&str>) -> store::Result<Option<Hold>> {
     let select = select("AND id = $3", caller).bind(store::plain(id));
-    Ok(holds(store, select).await?.pop())
+    store.one(select).await
 }
 
 /// Records the decision of the person called `by` on a call that [`find`] finds. Returns whether
@@ -148,20 +149,7 @@ pub async fn due(store: &Store) -> store::Result<Vec<String>> {
     Ok(rows.into_iter().map(|(caller,)| caller).collect())
 }
 
-type Row = (
-    String,
-    String,
-    String,
-    String,
-    String,
-    String,
-    i64,
-    i64,
-    Option<String>,
-    Option<String>,
-);
-
-fn select<'q>(condition: &'static str, caller: Option<&'q str>) -> QueryAs<'q, Row> {
+fn select<'q>(condition: &'static str, caller: Option<&'q str>) -> QueryAs<'q, Hold> {
     let sql = format!(
         "SELECT id, state, caller, name, operation, reason, held_at, expires_at, decided_by, request
          FROM approvals WHERE expires_at > $1 AND caller = COALESCE($2, caller) {condition}
@@ -170,34 +158,19 @@ fn select<'q>(condition: &'static str, caller: Option<&'q str>) -> QueryAs<'q, R
     query_as(AssertSqlSafe(sql)).bind(store::now()).bind(caller)
 }
 
-async fn holds(store: &Store, select: QueryAs<'_, Row>) -> store::Result<Vec<Hold>> {
-    let rows = store.all(select).await?;
-    rows.into_iter().map(|row| hold(store, row)).collect()
-}
-
-fn hold(store: &Store, row: Row) -> store::Result<Hold> {
-    let (
-        id,
-        state,
-        caller,
-        credential,
-        operation,
-        reason,
-        held_at,
-        expires_at,
-        decided_by,
-        request,
-    ) = row;
-    Ok(Hold {
-        id,
-        state: State::named(&state),
-        caller,
-        credential,
-        operation,
-        reason,
-        held_at: store::timestamp(held_at),
-        expires_at: store::timestamp(expires_at),
-        decided_by,
-        request: request.map(|json| store.parse(&json)).transpose()?,
-    })
+impl FromRow<'_, AnyRow> for Hold {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        Ok(Hold {
+            id: row.try_get("id")?,
+            state: State::named(row.try_get("state")?),
+            caller: row.try_get("caller")?,
+            credential: row.try_get("name")?,
+            operation: row.try_get("operation")?,
+            reason: row.try_get("reason")?,
+            held_at: store::timestamp(row.try_get("held_at")?),
+            expires_at: store::timestamp(row.try_get("expires_at")?),
+            decided_by: row.try_get("decided_by")?,
+            request: store::json_column(row, "request")?,
+        })
+    }
 }

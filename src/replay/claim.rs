@@ -18,6 +18,7 @@ use crate::upstream::Reply;
 pub(super) enum Step {
     Send(Claim),
     Answer(Result<Reply, Answer>),
+    Wait(Duplicate),
 }
 
 /// The right to send a write.
@@ -33,39 +34,31 @@ pub(super) struct Claim {
     pub turn: i64,
 }
 
-/// Waits for any duplicate in flight, and puts the call on record with whatever is decided.
+/// Decides a call, and puts it on record unless it must wait. `awaited` is what it last waited for.
 pub(super) async fn claim(
     service: &Service,
     write: &Write<'_>,
     entry: &mut Entry,
+    awaited: Option<Duplicate>,
 ) -> store::Result<Step> {
-    let mut awaited = None;
-    loop {
-        let place = service.store.queue_up().await?;
-        let mut transaction = service.store.begin(&write.caller.key).await?;
-        let mut decision = Decision {
-            service,
-            write,
-            entry,
-            transaction: &mut transaction,
-        };
-        match decision.make(awaited.take()).await? {
-            Ok(step) => {
-                entry.commit_with(transaction).await?;
-                return Ok(step);
-            }
-            Err(duplicate) => {
-                drop((transaction, place));
-                duplicate.earlier.wait(&service.store, write).await?;
-                awaited = Some(duplicate);
-            }
-        }
+    let _place = service.store.queue_up().await?;
+    let mut transaction = service.store.begin(&write.caller.key).await?;
+    let mut decision = Decision {
+        service,
+        write,
+        entry,
+        transaction: &mut transaction,
+    };
+    let step = decision.make(awaited).await?;
+    if !matches!(step, Step::Wait(_)) {
+        entry.commit_with(transaction).await?;
     }
+    Ok(step)
 }
 
 /// An earlier write that was in flight when the call arrived.
-struct Duplicate {
-    earlier: Earlier,
+pub(super) struct Duplicate {
+    pub earlier: Earlier,
     /// What other writes had done by then. Later ones came after this call, so they do not count.
     since: Change,
 }
@@ -78,18 +71,17 @@ struct Decision<'a, 't> {
 }
 
 impl Decision<'_, '_> {
-    /// The next step, or the duplicate to wait for.
-    async fn make(&mut self, awaited: Option<Duplicate>) -> store::Result<Result<Step, Duplicate>> {
-        let (write, store) = (self.write, &self.service.store);
+    async fn make(&mut self, awaited: Option<Duplicate>) -> store::Result<Step> {
+        let write = self.write;
         match approval::standing(self.transaction, self.service, write, self.entry).await? {
             Standing::Approved { id, slot } => {
-                return self.take(slot, None, Some(id)).await.map(Ok);
+                return self.take(slot, None, Some(id)).await;
             }
-            Standing::Stopped(answer) => return Ok(Ok(Step::Answer(Err(answer)))),
+            Standing::Stopped(answer) => return Ok(Step::Answer(Err(answer))),
             Standing::NotHeld => {}
         }
-        let Some(earlier) = Earlier::find(self.transaction, write).await? else {
-            return self.take_new().await.map(Ok);
+        let Some(mut earlier) = Earlier::find(self.transaction, write).await? else {
+            return self.take_new().await;
         };
         let awaited = awaited.filter(|awaited| awaited.earlier.attempt == earlier.attempt);
         let since = match &awaited {
@@ -98,14 +90,11 @@ impl Decision<'_, '_> {
             None => changes::since(self.transaction, write, earlier.seen).await?,
         };
         let verdict = verdict::judge(write, &earlier, since, awaited.is_some());
-        let answer = match (verdict, earlier.reply(store)?) {
-            (Verdict::Wait, _) => return Ok(Err(Duplicate { earlier, since })),
-            (Verdict::New, _) => return self.take_new().await.map(Ok),
+        let answer = match (verdict, earlier.response.take()) {
+            (Verdict::Wait, _) => return Ok(Step::Wait(Duplicate { earlier, since })),
+            (Verdict::New, _) => return self.take_new().await,
             (Verdict::Resend, _) => {
-                return self
-                    .take(earlier.slot.clone(), Some(&earlier), None)
-                    .await
-                    .map(Ok);
+                return self.take(earlier.slot.clone(), Some(&earlier), None).await;
             }
             (Verdict::KeyTaken, _) => {
                 self.refuse("its key belongs to another call", verdict::key_taken())
@@ -129,7 +118,7 @@ impl Decision<'_, '_> {
                 Ok(verdict::replay(reply, &earlier, write))
             }
         };
-        Ok(Ok(Step::Answer(answer)))
+        Ok(Step::Answer(answer))
     }
 
     fn refuse(&mut self, reason: &str, answer: Answer) -> Result<Reply, Answer> {
@@ -161,16 +150,16 @@ impl Decision<'_, '_> {
                  state = excluded.state, seen = excluded.seen, sent_at = excluded.sent_at,
                  lease_ends_at = excluded.lease_ends_at, expires_at = excluded.expires_at, response = NULL",
         );
-        let upsert = (upsert
+        let upsert = upsert
             .bind(&write.caller.key)
             .bind(&slot)
-            .bind(&write.fingerprint))
-        .bind(&write.attempt)
-        .bind(&header)
-        .bind(resent.map(|earlier| earlier.seen))
-        .bind(store::now())
-        .bind(store::after(LEASE))
-        .bind(store::after(DAY));
+            .bind(&write.fingerprint)
+            .bind(&write.attempt)
+            .bind(&header)
+            .bind(resent.map(|earlier| earlier.seen))
+            .bind(store::now())
+            .bind(store::after(LEASE))
+            .bind(store::after(DAY));
         self.transaction.execute(upsert).await?;
         let turn = changes::foresee(self.transaction, write).await?;
         self.entry.close(Outcome::Unknown, None);

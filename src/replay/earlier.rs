@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use sqlx::any::AnyRow;
+use sqlx::{FromRow, Row};
+
 use super::{WINDOW, Write};
 use crate::store::{self, Store, Transaction, query, query_as};
 use crate::upstream::Reply;
@@ -15,7 +18,8 @@ pub(super) struct Earlier {
     pub state: State,
     pub seen: i64,
     pub sent_at: i64,
-    response: Option<String>,
+    /// The API's last reply to it, if there was one.
+    pub response: Option<Reply>,
 }
 
 /// How far a write has come.
@@ -55,17 +59,20 @@ impl State {
     }
 }
 
-type Row = (
-    String,
-    String,
-    String,
-    String,
-    String,
-    i64,
-    i64,
-    i64,
-    Option<String>,
-);
+impl FromRow<'_, AnyRow> for Earlier {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        Ok(Earlier {
+            slot: row.try_get("slot")?,
+            fingerprint: row.try_get("fingerprint")?,
+            attempt: row.try_get("attempt")?,
+            header: row.try_get("header")?,
+            state: State::read(row.try_get("state")?, row.try_get("lease_ends_at")?),
+            seen: row.try_get("seen")?,
+            sent_at: row.try_get("sent_at")?,
+            response: store::json_column(row, "response")?,
+        })
+    }
+}
 
 impl Earlier {
     /// What is in the write's own slot. Failing that, a call without a key repeats the latest
@@ -87,42 +94,8 @@ impl Earlier {
             .bind(&write.caller.key)
             .bind(&write.slot)
             .bind(write.repeats());
-        let row: Option<Row> = transaction
-            .one(select.bind(now).bind(now - WINDOW.as_millis() as i64))
-            .await?;
-        Ok(row.map(
-            |(
-                slot,
-                fingerprint,
-                attempt,
-                header,
-                state,
-                seen,
-                sent_at,
-                lease_ends_at,
-                response,
-            )| {
-                let state = State::read(&state, lease_ends_at);
-                Earlier {
-                    slot,
-                    fingerprint,
-                    attempt,
-                    header,
-                    state,
-                    seen,
-                    sent_at,
-                    response,
-                }
-            },
-        ))
-    }
-
-    /// The API's last reply to it, if there was one.
-    pub fn reply(&self, store: &Store) -> store::Result<Option<Reply>> {
-        self.response
-            .as_deref()
-            .map(|json| store.parse(json))
-            .transpose()
+        let window_began = now - WINDOW.as_millis() as i64;
+        transaction.one(select.bind(now).bind(window_began)).await
     }
 
     /// Notes that the caller now knows the outcome, so that it is kept no longer than any other.

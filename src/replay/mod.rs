@@ -35,14 +35,30 @@ pub(crate) async fn send_once(
     write: &Write<'_>,
     entry: &mut Entry,
 ) -> Result<Reply, Answer> {
-    match claim::claim(service, write, entry).await {
-        Ok(Step::Send(claim)) => send(service, write, &claim, entry).await,
-        Ok(Step::Answer(answer)) => answer,
-        Err(fault) => {
-            entry.close(Outcome::Refused, Some(&fault.to_string()));
-            Err(Answer::error(format!(
-                "Nothing was sent, since a write must be on record first and {fault}. Reads still work."
-            )))
+    let outcome = claim_and_send(service, write, entry).await;
+    outcome.unwrap_or_else(|fault| {
+        entry.close(Outcome::Refused, Some(&fault.to_string()));
+        Err(Answer::error(format!(
+            "Nothing was sent, since a write must be on record first and {fault}. Reads still work."
+        )))
+    })
+}
+
+/// Fails only before anything is sent.
+async fn claim_and_send(
+    service: &Service,
+    write: &Write<'_>,
+    entry: &mut Entry,
+) -> store::Result<Result<Reply, Answer>> {
+    let mut awaited = None;
+    loop {
+        match claim::claim(service, write, entry, awaited).await? {
+            Step::Send(claim) => return Ok(send(service, write, &claim, entry).await),
+            Step::Answer(answer) => return Ok(answer),
+            Step::Wait(duplicate) => {
+                duplicate.earlier.wait(&service.store, write).await?;
+                awaited = Some(duplicate);
+            }
         }
     }
 }

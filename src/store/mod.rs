@@ -227,6 +227,13 @@ impl Transaction<'_> {
     }
 }
 
+/// Reads a column that holds JSON or null. The error does not quote it, as it may be a payload.
+pub fn json_column<T: DeserializeOwned>(row: &AnyRow, name: &str) -> sqlx::Result<Option<T>> {
+    let json: Option<&str> = sqlx::Row::try_get(row, name)?;
+    let parsed = json.map(serde_json::from_str).transpose();
+    parsed.map_err(|_| sqlx::Error::Decode(format!("`{name}` is damaged").into()))
+}
+
 /// The present as the store writes it: milliseconds since 1970.
 pub fn now() -> i64 {
     chrono::Utc::now().timestamp_millis()
