@@ -51,6 +51,7 @@ impl<'a> Comparer<'a> {
             outside: _,
             // What it takes and answers.
             parameters: _,
+            internal_parameters: _,
             bodies: _,
             body_required: _,
             accept: _,

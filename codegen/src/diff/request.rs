@@ -11,6 +11,10 @@ pub fn compare(walker: &mut Walker, old: &Operation, new: &Operation, notes: &mu
         let place = format!("params.{key}");
         match (before, after) {
             (Some(before), Some(after)) => parameter(walker, &place, before, after, notes),
+            (_, Some(after)) if old.internal_parameters.contains(&after.name) => {
+                notes.add(&place, Rule::MarkerRemoved, "is no longer internal");
+                notes.new_input(&place, after.required);
+            }
             (_, Some(after)) => notes.new_input(&place, after.required),
             (_, None) => notes.input_gone(&place),
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::pairing::{digests, label, succession};
 use super::{Note, Notes, Rule, variants};
-use crate::flat::{Direction, admits, canonical};
+use crate::flat::{Direction, Flat, admits, canonical};
 use crate::ir::Type;
 use crate::shape::{ALL_TYPES, Shape, ShapeId, Shapes, Variant};
 use crate::words::types;
@@ -104,37 +104,31 @@ pub fn compare<'a>(olds: &Shapes<'a>, news: &Shapes<'a>, [old, new]: [ShapeId; 2
 }
 
 fn markers(old: &Shape, new: &Shape, direction: Direction, notes: &mut Notes) {
-    let sensitive = [old, new].map(|shape| shape.is_marked(|flat| flat.sensitive));
+    use Rule::{EncodingChanged, MarkerRemoved, OutputGone};
+
+    let marked = |marker: fn(&Flat) -> bool| [old, new].map(|shape| shape.is_marked(marker));
     if direction == Direction::Request {
-        notes.masked("", sensitive);
-        let file = [old, new].map(|shape| shape.is_marked(|flat| flat.file));
-        let set = (Rule::EncodingChanged, "is now a file");
+        notes.masked(
+            "",
+            marked(|flat| flat.sensitive || flat.format == Some("password")),
+        );
+        let cleared = (EncodingChanged, "is no longer a file");
         return notes.flag(
             "",
-            file,
-            set,
-            (Rule::EncodingChanged, "is no longer a file"),
+            marked(|flat| flat.file),
+            (EncodingChanged, "is now a file"),
+            cleared,
         );
     }
-    let set = (
-        Rule::OutputGone,
-        "is now sensitive, so it is cut from answers",
-    );
+    let set = (OutputGone, "is now sensitive, so it is cut from answers");
+    let cleared = (MarkerRemoved, "is no longer sensitive, so answers show it");
+    notes.flag("", marked(|flat| flat.sensitive), set, cleared);
+    let set = (OutputGone, "is now an identity, so some verticals lose it");
     let cleared = (
-        Rule::MarkerRemoved,
-        "is no longer sensitive, so answers show it",
+        MarkerRemoved,
+        "is no longer an identity, so it is never cut",
     );
-    notes.flag("", sensitive, set, cleared);
-    let identity = [old, new].map(|shape| shape.is_marked(|flat| flat.identity));
-    let set = (
-        Rule::OutputGone,
-        "now identifies a person, so some verticals lose it",
-    );
-    let cleared = (
-        Rule::MarkerRemoved,
-        "no longer identifies a person, so it is never cut",
-    );
-    notes.flag("", identity, set, cleared);
+    notes.flag("", marked(|flat| flat.identity), set, cleared);
 }
 
 fn hints(old: &Shape, new: &Shape, notes: &mut Notes) {
@@ -155,14 +149,8 @@ fn request_types(old: &Shape, new: &Shape, notes: &mut Notes) {
             false => Rule::Narrowed,
         };
         notes.add("", rule, retyped(&before, &after));
-    } else if before == ALL_TYPES {
-        return;
     }
-    if before != ALL_TYPES && after != ALL_TYPES {
-        let cleared = (Rule::Narrowed, "may no longer be null");
-        let set = (Rule::Widened, "may now be null");
-        notes.flag("", [old.nullable, new.nullable], set, cleared);
-    }
+    nulls(old, new, Rule::Widened, Rule::Narrowed, notes);
 }
 
 fn response_types(old: &Shape, new: &Shape, notes: &mut Notes) {
@@ -178,10 +166,18 @@ fn response_types(old: &Shape, new: &Shape, notes: &mut Notes) {
         };
         notes.add("", rule, retyped(&before, &after));
     }
-    if before != ALL_TYPES && after != ALL_TYPES {
-        let cleared = (Rule::OutputChanged, "is no longer null at times");
-        let set = (Rule::OutputChanged, "may now be null");
-        notes.flag("", [old.nullable, new.nullable], set, cleared);
+    nulls(old, new, Rule::OutputChanged, Rule::OutputChanged, notes);
+}
+
+fn nulls(old: &Shape, new: &Shape, gained: Rule, lost: Rule, notes: &mut Notes) {
+    // A change to or from "any value" has said it.
+    let is_any = |shape: &Shape| shape.nullable && shape.types() == ALL_TYPES;
+    if old.nullable != new.nullable && (old.types() == new.types() || !(is_any(old) || is_any(new)))
+    {
+        match new.nullable {
+            true => notes.add("", gained, "may now be null"),
+            false => notes.add("", lost, "may no longer be null"),
+        }
     }
 }
 

@@ -264,6 +264,8 @@ impl Sides<'_> {
 
     fn fields(&mut self) {
         let (old, new) = (self.old, self.new);
+        let others = &self.olds[old.additional];
+        let is_map = !others.flat.is_never() && others.digest != self.olds[ANY].digest;
         for (name, before, after) in paired(&old.fields, &new.fields) {
             let place = format!(".{name}");
             let moved = self
@@ -285,6 +287,10 @@ impl Sides<'_> {
                 _ if self.is_request() => {
                     let is_demanded = new.required.contains(name) && !old.required.contains(name);
                     self.notes.new_input(&place, is_demanded);
+                    // A map took this name before, with the values that it takes for any.
+                    if let Some(&after) = after.filter(|_| is_map) {
+                        self.child(&place, [old.additional, after]);
+                    }
                 }
                 _ => self.notes.add(place, Rule::Added, "is new"),
             }

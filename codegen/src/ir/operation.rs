@@ -52,6 +52,8 @@ pub struct Operation {
 
     /// What `params` takes. Credentials and headers that the server fills in are not among them.
     pub parameters: Vec<Parameter>,
+    /// The names of the parameters that are left out for being internal.
+    pub internal_parameters: Vec<String>,
     /// The body in each media type offered, the preferred one first. With several, `parameters`
     /// has an optional `Content-Type` header that chooses among them.
     pub bodies: Vec<Body>,

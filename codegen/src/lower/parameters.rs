@@ -138,7 +138,10 @@ impl<'a> Context<'_, 'a> {
             Ok(false)
         };
         let place = match location {
-            _ if !required && markers::is_internal(self.source, node) => return Ok(false),
+            _ if !required && markers::is_internal(self.source, node) => {
+                operation.internal_parameters.push(name.into());
+                return Ok(false);
+            }
             Location::Path => {
                 return left_out("its path lacks it", "Put the parameter in the path.");
             }

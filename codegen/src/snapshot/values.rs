@@ -117,18 +117,19 @@ fn children(shapes: &Shapes, id: ShapeId) -> Vec<(String, ShapeId, Vec<String>)>
 /// What a value may be. A digest stands for whatever this, and the lines under it, leave unsaid.
 fn summary(shapes: &Shapes, id: ShapeId, is_open: bool) -> String {
     let shape = &shapes[id];
-    let mut variants = BTreeSet::from_iter(
+    let variants = BTreeSet::from_iter(
         shape
             .variants
             .iter()
             .map(|variant| describe(shapes, variant)),
     );
-    variants.extend(flags([(
-        shape.nullable && shape.types() != ALL_TYPES,
-        "null",
-    )]));
-    let (null, others): (Vec<_>, Vec<_>) = variants.into_iter().partition(|text| text == "null");
-    let text = [others, null].concat().join(" | ");
+    // "Any value" includes null.
+    let is_any = shape.types() == ALL_TYPES;
+    let null = flags([
+        (shape.nullable && !is_any, "null"),
+        (!shape.nullable && is_any, "not null"),
+    ]);
+    let text = Vec::from_iter(variants.into_iter().chain(null)).join(" | ");
     let structured = shape.variants.iter().filter(|variant| !variant.is_leaf());
     let is_whole = shape
         .variants

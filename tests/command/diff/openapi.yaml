@@ -12,6 +12,7 @@ paths:
       parameters:
         - {name: state, in: query, schema: {type: string, enum: [open, paid]}}
         - {name: limit, in: query, schema: {type: integer, maximum: 100}}
+        - {name: trace, x-internal: true, in: query, schema: {type: boolean}}
         - {name: ids, in: query, schema: {type: array, items: {type: integer}}}
       responses:
         "200": {description: Orders, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Order"}}}}}
@@ -59,6 +60,9 @@ components:
         item: {type: string, pattern: "^[a-z]+$"}
         count: {type: integer, format: int32, minimum: 1}
         pin: {type: string, x-sensitive: true}
+        voucher: {type: string, format: password}
+        labels: {additionalProperties: {type: string}}
+        extra: {}
         gift: {$ref: "#/components/schemas/Box"}
         payment:
           oneOf:
