@@ -1,5 +1,6 @@
 //! The tools as an MCP server.
 
+mod shortcut;
 mod stdio;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+pub(crate) use shortcut::PlainCall;
 pub(crate) use stdio::serve as serve_stdio;
 
 use crate::caller::Caller;
@@ -70,10 +72,7 @@ impl ServerHandler for Handler {
         let arguments = request.arguments.unwrap_or_default();
         match tools::run(&self.service, &caller, &request.name, arguments).await {
             Some(answer) => Ok(CallToolResult::from(answer).into()),
-            None => Err(ErrorData::invalid_params(
-                format!("Unknown tool `{}`", excerpt(&request.name)),
-                None,
-            )),
+            None => Err(unknown_tool(&request.name)),
         }
     }
 
@@ -130,4 +129,8 @@ impl ServerHandler for Handler {
         result.cache_scope = Some(CacheScope::Private);
         Ok(result.into())
     }
+}
+
+fn unknown_tool(name: &str) -> ErrorData {
+    ErrorData::invalid_params(format!("Unknown tool `{}`", excerpt(name)), None)
 }

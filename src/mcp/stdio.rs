@@ -1,36 +1,43 @@
-//! MCP on standard input and output.
+//! MCP on standard input and output, one message a line.
 //!
-//! rmcp's own stream transport buffers each message several times over to find its kind, which
-//! costs more than the rest of a call. This one reads a tool call straight into its type.
+//! Unlike rmcp's own stream transport, this one bounds a line, answers a broken one and goes on,
+//! and takes the shortcut for tool calls.
 
+use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, ErrorData,
-    GetMeta, JsonRpcVersion2_0, RequestId, ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientNotification, ErrorData, ProtocolVersion, RequestId,
+    ServerJsonRpcMessage, ServerResult,
 };
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::transport::io::{StdioReader, StdioWriter, stdio_pipes};
-use rmcp::{RoleServer, ServerHandler, ServiceExt};
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use rmcp::{RoleServer, ServiceExt};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::Mutex;
+use tokio::task::JoinSet;
+
+use super::{Handler, PlainCall};
 
 /// The largest message. It has room for a file of 24 MiB in base64.
 pub(crate) const LONGEST_MESSAGE: usize = 32 << 20;
 
 /// Serves until the client closes our input.
-pub(crate) async fn serve(handler: impl ServerHandler) -> Result<(), String> {
-    let (input, output) = stdio_pipes();
+pub(crate) async fn serve(handler: Handler) -> Result<(), String> {
+    let (input, writer) = stdio_pipes();
     let lines = Lines {
         input: BufReader::new(input),
         line: Vec::new(),
         overlong: false,
-        output: Arc::new(output.into()),
-        started: false,
+        output: Arc::new(Output {
+            writer: writer.into(),
+            awaited: Default::default(),
+        }),
+        stage: Stage::Silent,
+        handler: handler.clone(),
+        tasks: JoinSet::new(),
     };
     match handler.serve(lines).await {
         Ok(running) => running
@@ -43,16 +50,32 @@ pub(crate) async fn serve(handler: impl ServerHandler) -> Result<(), String> {
     }
 }
 
-/// One message on each line.
 struct Lines {
     input: BufReader<StdioReader>,
     /// The line so far. rmcp drops a `receive` at any moment, so this outlives it.
     line: Vec<u8>,
     /// Whether the rest of the present line is being skipped.
     overlong: bool,
-    output: Arc<Mutex<StdioWriter>>,
-    /// Whether a request has come. Before one, rmcp takes a stray response as fatal.
-    started: bool,
+    output: Arc<Output>,
+    stage: Stage,
+    handler: Handler,
+    /// The answers that rmcp knows nothing of.
+    tasks: JoinSet<io::Result<()>>,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Stage {
+    /// No request has come, and rmcp would take a stray response as fatal.
+    Silent,
+    Started,
+    /// A handshake has settled on a revision in which calls do not stand alone.
+    InSession,
+}
+
+struct Output {
+    writer: Mutex<StdioWriter>,
+    /// The calls on the shortcut that have not been cancelled.
+    awaited: std::sync::Mutex<HashSet<RequestId>>,
 }
 
 impl Transport<RoleServer> for Lines {
@@ -62,14 +85,13 @@ impl Transport<RoleServer> for Lines {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let output = self.output.clone();
-        async move {
-            let mut line = serde_json::to_vec(&message)?;
-            line.push(b'\n');
-            let mut output = output.lock().await;
-            output.write_all(&line).await?;
-            output.flush().await
+        if let ServerJsonRpcMessage::Response(response) = &message
+            && let ServerResult::InitializeResult(agreed) = &response.result
+            && agreed.protocol_version.as_str() < ProtocolVersion::V_2026_07_28.as_str()
+        {
+            self.stage = Stage::InSession;
         }
+        self.output.clone().write(message)
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
@@ -81,73 +103,111 @@ impl Transport<RoleServer> for Lines {
                 .await
                 .ok()?;
             if read == 0 && self.line.is_empty() {
+                while self.tasks.join_next().await.is_some() {}
                 return None;
             }
+            while self.tasks.try_join_next().is_some() {}
             let line = std::mem::take(&mut self.line);
             let too_long = line.len() > LONGEST_MESSAGE && !line.ends_with(b"\n");
             let skipped = std::mem::replace(&mut self.overlong, too_long);
-            let refusal = match line
+            let text = line
                 .strip_prefix("\u{feff}".as_bytes())
                 .unwrap_or(&line)
-                .trim_ascii()
-            {
-                text if skipped || text.is_empty() => continue,
-                text if too_long => {
-                    let message =
-                        format!("The message is larger than the limit of {LONGEST_MESSAGE} bytes");
-                    ServerJsonRpcMessage::error(
-                        ErrorData::invalid_request(message, None),
-                        leading_id(text),
-                    )
-                }
-                text => match parse(text) {
-                    Ok(request @ ClientJsonRpcMessage::Request(_)) => {
-                        self.started = true;
-                        return Some(request);
-                    }
-                    Ok(message) if self.started => return Some(message),
-                    Ok(_) => continue,
-                    Err(error) => ServerJsonRpcMessage::error(error, leading_id(text)),
-                },
+                .trim_ascii();
+            if skipped || text.is_empty() {
+                continue;
+            }
+            let outcome = match too_long {
+                true => Err(ErrorData::invalid_request(
+                    format!("The message is larger than the limit of {LONGEST_MESSAGE} bytes"),
+                    None,
+                )),
+                false => self.take_in(text),
             };
-            tokio::spawn(self.send(refusal));
+            match outcome {
+                Ok(Some(message)) => return Some(message),
+                Ok(None) => {}
+                Err(error) => {
+                    let refusal = ServerJsonRpcMessage::error(error, leading_id(text));
+                    self.tasks.spawn(self.output.clone().write(refusal));
+                }
+            }
         }
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        self.output.lock().await.flush().await
+        self.output.writer.lock().await.flush().await
     }
 }
 
-#[derive(Deserialize)]
-struct Envelope<'a> {
-    #[serde(rename = "jsonrpc")]
-    _version: JsonRpcVersion2_0,
-    id: Option<RequestId>,
-    method: Option<String>,
-    #[serde(borrow)]
-    params: Option<&'a RawValue>,
+impl Lines {
+    /// The message, if it is one for rmcp.
+    fn take_in(&mut self, text: &[u8]) -> Result<Option<ClientJsonRpcMessage>, ErrorData> {
+        let needs = |call: &PlainCall| {
+            if call.stands_alone() {
+                Stage::Started
+            } else {
+                Stage::InSession
+            }
+        };
+        if let Some(call) =
+            PlainCall::read(text, &self.handler).filter(|call| self.stage >= needs(call))
+        {
+            let (id, output, handler) =
+                (call.id.clone(), self.output.clone(), self.handler.clone());
+            output.awaited().insert(id.clone());
+            self.tasks.spawn(async move {
+                let answer = call.answer(handler).await;
+                // A cancelled call runs to its end, so that it is on record, and is not answered.
+                let is_awaited = output.awaited().remove(&id);
+                if is_awaited {
+                    output.write(answer).await
+                } else {
+                    Ok(())
+                }
+            });
+            return Ok(None);
+        }
+        let message = serde_json::from_slice(text).map_err(|error| match error.is_data() {
+            true => ErrorData::invalid_request(format!("Not a JSON-RPC message: {error}"), None),
+            false => ErrorData::parse_error(format!("Not JSON: {error}"), None),
+        })?;
+        match &message {
+            ClientJsonRpcMessage::Request(_) if self.stage == Stage::Silent => {
+                self.stage = Stage::Started
+            }
+            _ if self.stage == Stage::Silent => return Ok(None),
+            ClientJsonRpcMessage::Notification(sent) => {
+                if let ClientNotification::CancelledNotification(cancelled) = &sent.notification
+                    && let Some(id) = &cancelled.params.request_id
+                {
+                    self.output.awaited().remove(id);
+                }
+            }
+            _ => {}
+        }
+        Ok(Some(message))
+    }
 }
 
-fn parse(text: &[u8]) -> Result<ClientJsonRpcMessage, ErrorData> {
-    let malformed = |error: serde_json::Error| match error.is_data() {
-        true => ErrorData::invalid_request(format!("Not a JSON-RPC message: {error}"), None),
-        false => ErrorData::parse_error(format!("Not JSON: {error}"), None),
-    };
-    let envelope: Envelope = serde_json::from_slice(text).map_err(malformed)?;
-    let (Some(id), Some("tools/call"), Some(params)) =
-        (envelope.id, envelope.method.as_deref(), envelope.params)
-    else {
-        return serde_json::from_slice(text).map_err(malformed);
-    };
-    let mut params: CallToolRequestParams = serde_json::from_str(params.get())
-        .map_err(|error| ErrorData::invalid_params(format!("Not a tool call: {error}"), None))?;
-    let meta = params.meta.take();
-    let mut request = ClientRequest::CallToolRequest(CallToolRequest::new(params));
-    if let Some(meta) = meta {
-        *request.get_meta_mut() = meta;
+impl Output {
+    fn write(
+        self: Arc<Self>,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> {
+        let line = serde_json::to_vec(&message);
+        async move {
+            let mut line = line?;
+            line.push(b'\n');
+            let mut writer = self.writer.lock().await;
+            writer.write_all(&line).await?;
+            writer.flush().await
+        }
     }
-    Ok(ClientJsonRpcMessage::request(request, id))
+
+    fn awaited(&self) -> std::sync::MutexGuard<'_, HashSet<RequestId>> {
+        self.awaited.lock().expect("no holder panics")
+    }
 }
 
 /// The id of a message that is broken or cut off after it, so that its sender does not wait on.

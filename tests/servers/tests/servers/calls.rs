@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::net::TcpListener;
+use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
 use serde_json::json;
@@ -193,4 +194,47 @@ fn a_malformed_message_does_not_end_the_server() {
         );
         client.call(LIST).ok();
     }
+}
+
+#[test]
+fn the_shortcut_for_tool_calls_answers_as_rmcp_does() {
+    let mut client = Server::new("shop", &Api::answering(|_| Reply::json(200, "1.10"))).connect();
+    let current = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
+    for meta in [json!({}), current] {
+        for tool in ["call_operation", "search_operations", "missing"] {
+            let params =
+                json!({"name": tool, "arguments": {"operation_id": "items_list"}, "_meta": meta});
+            // One more member makes a message too unusual for the shortcut.
+            let [short, long] = ["", r#","more":1"#].map(|more| {
+                client.write_line(format!(
+                    r#"{{"jsonrpc":"2.0","id":9,"method":"tools/call","params":{params}{more}}}"#
+                ));
+                client.receive()
+            });
+            assert_eq!(short, long);
+        }
+    }
+}
+
+#[test]
+fn a_cancelled_call_gets_no_answer_and_the_others_outlive_the_input() {
+    let turn = Arc::new(Barrier::new(3));
+    let apis_turn = turn.clone();
+    let api = Api::answering(move |request| {
+        apis_turn.wait();
+        Reply::json(200, &request.query)
+    });
+    let mut client = Server::new("shop", &api).connect();
+    let [cancelled, _] = [1, 2].map(|limit| {
+        client.send_tool(
+            "call_operation",
+            json!({"operation_id": "items_list", "params": {"limit": limit}}),
+        )
+    });
+    client.write_line(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": cancelled}}).to_string());
+    client.request("ping", "{}");
+    drop(client.process.stdin.take());
+    turn.wait();
+    assert_eq!(client.answer().text, "limit=2");
+    assert!(client.process.wait().unwrap().success() && client.is_silent());
 }

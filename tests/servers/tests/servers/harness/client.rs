@@ -113,6 +113,11 @@ impl Client {
         input.write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
     }
 
+    /// Whether a server that has ended left nothing more to read.
+    pub fn is_silent(&self) -> bool {
+        self.messages.recv().is_err()
+    }
+
     pub fn receive(&mut self) -> Value {
         serde_json::from_str(
             &self
