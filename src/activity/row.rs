@@ -1,4 +1,4 @@
-//! Records as the store takes them. They travel as one JSON list, which costs half as much CPU as
+//! Records as the store takes them. They travel as one JSON list, which costs a third less CPU than
 //! a parameter for each value.
 
 use sqlx::AssertSqlSafe;
