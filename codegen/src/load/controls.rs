@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 
 const STAND_INS: u32 = 0x10_0000;
+/// Each costs memory, so any more are left for the parser to refuse.
+const MOST_MASKED: usize = 1_000_000;
 
 /// A text in which stand-ins have replaced the control characters.
 pub struct Masked<'a> {
@@ -17,7 +19,8 @@ pub struct Masked<'a> {
 impl<'a> Masked<'a> {
     pub fn new(original: &'a str) -> Self {
         let (mut text, mut ends, mut copied) = (String::new(), Vec::new(), 0);
-        for (start, character) in original.char_indices().filter(|(_, c)| is_refused(*c)) {
+        let refused = original.char_indices().filter(|(_, c)| is_refused(*c));
+        for (start, character) in refused.take(MOST_MASKED) {
             text += &original[copied..start];
             text.extend(char::from_u32(STAND_INS + u32::from(character)));
             copied = start + character.len_utf8();
