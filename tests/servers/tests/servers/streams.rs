@@ -125,3 +125,15 @@ fn files_are_measured_and_never_held() {
     assert!(answer.json()["size_bytes"].as_u64() > Some(0));
     assert_little_memory(&client);
 }
+
+#[test]
+fn the_call_command_saves_text_that_is_too_long_to_hold() {
+    const SIZE: usize = 20 << 20;
+    let api =
+        Api::answering(|_| Reply::new(200, "x".repeat(SIZE)).header("content-type", "text/csv"));
+    let server = Server::new("answers", &api);
+    let output = server.run(&["call", "items_list", "--output", "items.csv"]);
+    assert!(output.status.success(), "{output:?}");
+    let saved = std::fs::metadata(server.folder().join("items.csv")).unwrap();
+    assert_eq!(saved.len(), SIZE as u64);
+}
