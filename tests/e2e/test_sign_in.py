@@ -112,6 +112,32 @@ def test_from_401_to_a_write_an_approval_and_revocation(start, gitea, chromium):
         assert other.call("user_get_current").json()["login"] == second.name
 
 
+def test_a_box_stays_off_if_the_provider_grants_too_little(start, gitea, chromium):
+    """Gitea keeps the scopes of a first authorization, which here is the console's."""
+    server, page = start(), chromium.new_page()
+    page.goto(f"{server.url}/console")
+    page.get_by_role("button", name="Sign in with Gitea").click()
+    sign_in_at_gitea(page, gitea.new_user())
+    page.wait_for_url("**/console/activity")
+
+    def browse(link):
+        consent(page, link, "Issues")
+        expect(page.get_by_text("they stay read-only")).to_contain_text("Issues", timeout=30_000)
+        page.get_by_role("button", name="Continue").click()
+
+    with browser.signed_in(f"{server.url}/mcp", browse) as assistant:
+        assert assistant.describe("issue_create_issue").text.startswith("Unknown operation")
+
+
+def test_a_withdrawn_key_is_refused_at_the_next_refresh(host, program, gitea):
+    server, user = host(program, gitea.api_url, "--auth", "key"), gitea.new_user()
+    assert server.post(user.token).status_code == 200
+    with httpx2.Client(base_url=f"{gitea.api_url}/users/{user.name}", auth=(user.name, user.password)) as account:
+        [token] = account.get("/tokens").json()
+        account.delete(f"/tokens/{token['id']}").raise_for_status()
+    programs.wait_until(lambda: server.post(user.token).status_code == 401)
+
+
 def test_a_sign_in_outlives_the_replica_that_began_it(start, gitea, postgres, chromium):
     shared = {"WHOLEAPI_DATABASE_URL": postgres.new_database(), "WHOLEAPI_ENCRYPTION_KEY": "the same on every replica"}
     survivor, doomed = start(**shared), start(**shared)
