@@ -127,7 +127,7 @@ impl Kind {
         let is_unused = key.starts_with("x-")
             || matches!(
                 key,
-                "examples" | "externalDocs" | "links" | "callbacks" | "webhooks"
+                "examples" | "externalDocs" | "links" | "callbacks" | "webhooks" | "discriminator"
             );
         if is_field && is_unused {
             Need::Optional

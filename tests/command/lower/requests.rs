@@ -107,6 +107,14 @@ fn a_schema_with_a_file_goes_as_multipart_and_keeps_its_checks_as_json() {
     );
 }
 
+#[test]
+fn a_discriminator_may_name_a_file_that_bundling_left_behind() {
+    let mapping = json!({"cat": "models/cat.yaml"});
+    let pet = schema(json!({"discriminator": {"propertyName": "kind", "mapping": mapping}}));
+    assert_eq!(pet.discriminator.as_deref(), Some("kind"));
+    assert!(pet.subtypes.is_empty());
+}
+
 /// The lowered form of a parameter's schema.
 fn schema(schema: Value) -> Schema {
     let parameter = json!({"name": "a", "in": "query", "schema": schema});

@@ -178,8 +178,17 @@ impl<'a> SchemaTable<'_, 'a> {
         let mut subtypes = extending.cloned().unwrap_or_default();
         if schema.unions.is_empty() {
             let named = &self.source.root["components"]["schemas"];
-            let mapped = (discriminator["mapping"].members()).filter_map(|(_, to)| to.as_str());
-            subtypes.extend(mapped.filter_map(|to| self.source.lookup(to).or(named.get(to))));
+            for (_, to) in discriminator["mapping"].members() {
+                let name = to.as_str().unwrap_or_default();
+                match self.source.lookup(name).or(named.get(name)) {
+                    Some(subtype) => subtypes.push(subtype),
+                    None => self.source.warn(
+                        to,
+                        format!("the subtype {to} is not found, so its fields are unknown"),
+                        "Point the discriminator's mapping at a schema.",
+                    ),
+                }
+            }
         }
         subtypes.retain(|&subtype| !std::ptr::eq(subtype, node));
         let subtypes: indexmap::IndexSet<_> = subtypes.iter().map(|s| self.reserve(s)).collect();
