@@ -61,7 +61,11 @@ def main() -> None:
             port = free_port()
             measure(peer.name, peer.http(port), port, peer.call(documents.READ, params), arguments.clients, seconds)
         program, port = programs.from_crates_io("rmcp-openapi-server", "0.32.1"), free_port()
-        command = [program, document.path, "--base-url", api_url, "--port", str(port)]
+        # It cannot load schemas that refer to themselves, so it gets only the benchmark's own operations.
+        bare = Path(folder) / "bare.json"
+        head = {"openapi": "3.1.0", "info": {"title": "Parcels", "version": "1"}}
+        bare.write_text(json.dumps({**head, "paths": documents.OWN_PATHS}))
+        command = [program, bare, "--base-url", api_url, "--port", str(port)]
         measure(program.name, command, port, (documents.READ, params), arguments.clients, seconds)
 
 

@@ -128,7 +128,7 @@ class Http(Session):
         response = self.connection.getresponse()
         body = response.read()
         is_stream = "event-stream" in response.getheader("Content-Type", "")
-        return body.rpartition(b"\ndata:")[2] if is_stream else body
+        return (b"\n" + body).rpartition(b"\ndata:")[2] if is_stream else body
 
 
 def free_port() -> int:
