@@ -125,10 +125,10 @@ impl Service {
             .map_err(|faults| ("invalid arguments", Answer::refusal(operation.id, &faults)))?;
         if caller
             .catalogue
-            .is_detour(operation, operation.method, &request.path)
+            .is_detour(operation, operation.method, &request.path, &request.query)
         {
             let error = format!(
-                "Unknown operation: these path values lead to another route than {}. Nothing was sent.",
+                "Unknown operation: these values lead to another route than {}. Nothing was sent.",
                 operation.route()
             );
             return Err((UNKNOWN, Answer::error(error)));

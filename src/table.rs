@@ -28,8 +28,8 @@ pub struct Api {
     pub operations: &'static [Operation],
     /// Every id and alias, sorted, with its operation's position.
     pub names: &'static [(&'static str, usize)],
-    /// The routes of the operations that are not compiled in.
-    pub hidden: &'static [Route],
+    /// The routes of the operations that are not compiled in, each with its [`Operation::selector`].
+    pub hidden: &'static [(Route, &'static str)],
     /// Hosts outside the API's origin that a read may be redirected to.
     pub redirect_hosts: &'static [&'static str],
     /// How to tell a failure that answers with a success status.
@@ -110,6 +110,8 @@ pub struct Operation {
     pub path: &'static str,
     /// The encoded query that every request carries.
     pub fixed_query: &'static str,
+    /// The query, such as `op=delete`, that tells it from other operations on its route.
+    pub selector: &'static str,
     /// A server that replaces the API's.
     pub server: Option<&'static Server>,
     /// Where the credential goes.
@@ -158,6 +160,7 @@ impl Operation {
         method: "GET",
         path: "/",
         fixed_query: "",
+        selector: "",
         server: None,
         credential: &[Placement::Bearer],
         companions: &[],
@@ -239,6 +242,8 @@ pub struct Parameter {
     pub types: Types,
     /// The types that its items may have, if it is an array.
     pub item_types: Types,
+    /// The only members allowed, if it is an object whose list is closed.
+    pub closed_fields: Option<&'static [&'static str]>,
     /// Whether a call must give it.
     pub required: bool,
     /// Whether logs mask it.

@@ -26,7 +26,7 @@ pub(crate) enum Standing {
 }
 
 /// Looks for the hold that `write` repeats. As with replays, a call without a key also repeats an
-/// identical one that had a key.
+/// identical one that had a key, unless it has an outcome of its own.
 pub(crate) async fn standing(
     transaction: &mut Transaction<'_>,
     service: &Service,
@@ -39,6 +39,7 @@ pub(crate) async fn standing(
     let select = query_as(
         "SELECT id, slot, fingerprint, state, reason, expires_at FROM approvals
          WHERE caller = $1 AND (slot = $2 OR fingerprint = $3) AND state IN ('pending', 'approved') AND expires_at > $4
+           AND (slot = $2 OR NOT EXISTS (SELECT 1 FROM writes WHERE caller = $1 AND slot = $2 AND expires_at > $4))
          ORDER BY slot = $2 DESC, held_at LIMIT 1",
     );
     let select = select

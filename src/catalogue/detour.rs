@@ -8,14 +8,15 @@ use crate::table::Operation;
 /// A route that is withheld, or whose operation has a guard that another could lack.
 pub(super) struct Watched {
     path: &'static str,
+    selector: &'static str,
     /// Its operation, if that is on offer.
     offered: Option<&'static Operation>,
 }
 
 impl Catalogue {
-    /// Whether a request of `operation` to this encoded path, under the base URL, could reach an
+    /// Whether a request of `operation` to this encoded path and query, under the base URL, could reach an
     /// operation that is not on offer, or go round the guards of one that is.
-    pub fn is_detour(&self, operation: &Operation, method: &str, path: &str) -> bool {
+    pub fn is_detour(&self, operation: &Operation, method: &str, path: &str, query: &str) -> bool {
         let method = routes::handler_method(method);
         let Some(watched) = self
             .watched()
@@ -34,8 +35,20 @@ impl Catalogue {
                     && routes::handler_method(other.method) == method
                     && !is_closed(other)
             });
+            let is_selected = |route: &&Watched| {
+                routes::selects(query, route.selector)
+                    && !routes::selects(operation.selector, route.selector)
+            };
+            let selected = routes::best_match(
+                closed.clone().filter(is_selected).map(|route| route.path),
+                segments,
+            );
             let closed = routes::best_match(closed.map(|route| route.path), segments);
-            closed.is_some() && closed > routes::best_match(open.map(|other| other.path), segments)
+            closed.is_some() && {
+                let open = routes::best_match(open.map(|other| other.path), segments);
+                // Among routes that fit the path alike, the query decides.
+                closed > open || selected.is_some() && selected == open
+            }
         })
     }
 
@@ -65,14 +78,18 @@ impl Catalogue {
     fn watched(&self) -> &HashMap<&'static str, Vec<Watched>> {
         self.watched.get_or_init(|| {
             let mut watched = HashMap::<_, Vec<_>>::new();
-            let mut watch = |method, path, offered| {
+            let mut watch = |method, path, selector, offered| {
                 watched
                     .entry(routes::handler_method(method))
                     .or_default()
-                    .push(Watched { path, offered })
+                    .push(Watched {
+                        path,
+                        selector,
+                        offered,
+                    })
             };
-            for route in self.api.hidden {
-                watch(route.0, route.1, None);
+            for (route, selector) in self.api.hidden {
+                watch(route.0, route.1, *selector, None);
             }
             for operation in self
                 .api
@@ -85,7 +102,12 @@ impl Catalogue {
                     || operation.writes()
                     || self.api.redaction.of(operation).is_some()
                 {
-                    watch(operation.method, operation.path, offered);
+                    watch(
+                        operation.method,
+                        operation.path,
+                        operation.selector,
+                        offered,
+                    );
                 }
             }
             watched

@@ -1,6 +1,7 @@
 //! Which route a concrete path leads to, on any server that could stand behind the base URL.
 
 use percent_encoding::percent_decode_str;
+use url::form_urlencoded;
 
 /// Servers answer HEAD with their GET handler.
 pub(super) fn handler_method(method: &str) -> &str {
@@ -15,6 +16,16 @@ pub(super) fn readings(path: &str) -> [Vec<String>; 2] {
         normalised(path.split('/').map(decoded)),
         normalised(before_query.split(['/', '\\']).map(str::to_owned)),
     ]
+}
+
+/// Whether a query has each name of a selector, with the selector's value where that gives one.
+pub(super) fn selects(query: &str, selector: &str) -> bool {
+    form_urlencoded::parse(selector.as_bytes()).all(|(name, value)| {
+        form_urlencoded::parse(query.as_bytes()).any(|given| {
+            folded(&given.0) == folded(&name)
+                && (value.is_empty() || folded(given.1.trim()) == folded(&value))
+        })
+    })
 }
 
 /// A proxy in front of a server may decode as well, so this decodes twice.

@@ -119,14 +119,9 @@ impl Redaction {
 
 impl Marked {
     /// The shapes that the document gives for `status`. Where it gives none, the body could be any
-    /// of the others. `default` mostly describes errors, so it settles nothing about a success.
+    /// of the others: `default` is a guess, and an error may well repeat the record.
     pub(crate) fn response(&self, status: u16) -> Vec<ShapeId> {
-        let names = [
-            status.to_string(),
-            format!("{}XX", status / 100),
-            "default".into(),
-        ];
-        let names = &names[..if status < 300 { 2 } else { 3 }];
+        let names = [status.to_string(), format!("{}XX", status / 100)];
         let documented = |name: &String| {
             self.responses
                 .iter()

@@ -87,6 +87,8 @@ pub(super) async fn settle(
             .bind(response);
     }
     let change = match fate {
+        // Some APIs answer 201 to everything.
+        Fate::Done(_) if write.ends_something() => Change::Other,
         Fate::Done(change) => change,
         Fate::Unknown => write.presumed_change(),
         Fate::Refused | Fate::NotSent => Change::Nothing,

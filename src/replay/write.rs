@@ -76,9 +76,13 @@ impl<'a> Write<'a> {
         }
     }
 
+    pub(super) fn ends_something(&self) -> bool {
+        self.operation.method == "DELETE" || self.operation.effect == Effect::Destroy
+    }
+
     /// What it is taken to have done for as long as no answer says.
     pub(super) fn presumed_change(&self) -> Change {
-        match self.sets_state() || self.operation.effect == Effect::Destroy {
+        match self.sets_state() || self.ends_something() {
             true => Change::Other,
             false => Change::Creation,
         }

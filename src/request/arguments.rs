@@ -53,10 +53,13 @@ impl<'a> Arguments<'a> {
 
     /// The parameter at a position of the operation's row, if it was given and is valid.
     pub fn value(&self, position: usize, validator: Validator) -> Option<&'a Value> {
-        let key = self.operation.parameters[position].key;
+        let Parameter {
+            key, closed_fields, ..
+        } = *self.operation.parameters[position];
         self.valid(
             self.params.get(key)?,
             validator,
+            closed_fields,
             &format_args!("params.{key}"),
         )
     }
@@ -90,28 +93,29 @@ impl<'a> Arguments<'a> {
 
     /// The body, if it was given and is valid. There is a validator for each media type.
     pub fn body(&self, validators: &[Validator]) -> Option<&'a Value> {
-        let body = self.body?;
-        let valid = self.valid(body, validators[self.media], &"body");
-        if let (Some(declared), Value::Object(fields)) = (self.media()?.closed_fields, body) {
-            let mut faults = self.faults.borrow_mut();
-            for fault in undeclared_names("body", fields, declared) {
-                // `additionalProperties: false` may have said the same.
-                if !faults.contains(&fault) {
-                    faults.push(fault);
-                }
-            }
-        }
-        valid
+        self.valid(
+            self.body?,
+            validators[self.media],
+            self.media()?.closed_fields,
+            &"body",
+        )
     }
 
     fn valid(
         &self,
         value: &'a Value,
         validator: Validator,
+        closed_fields: Option<&[&str]>,
         place: &dyn std::fmt::Display,
     ) -> Option<&'a Value> {
-        let faults = validate::faults(value, validator, place);
+        let mut faults = validate::faults(value, validator, place);
         let valid = faults.is_empty();
+        if let (Some(declared), Value::Object(fields)) = (closed_fields, value) {
+            let mut strays = undeclared_names(place, fields, declared);
+            // `additionalProperties: false` may have said the same.
+            strays.retain(|stray| !faults.contains(stray));
+            faults.extend(strays);
+        }
         self.faults.borrow_mut().extend(faults);
         valid.then_some(value)
     }
@@ -123,7 +127,7 @@ fn bind_params(operation: &Operation, params: &mut Map<String, Value>) -> Vec<St
         .iter()
         .map(|parameter| parameter.key)
         .collect();
-    let mut faults = undeclared_names("params", params, &declared);
+    let mut faults = undeclared_names(&"params", params, &declared);
     params.retain(|_, value| !value.is_null());
     for parameter in operation.parameters {
         match params.get_mut(parameter.key) {
@@ -137,7 +141,11 @@ fn bind_params(operation: &Operation, params: &mut Map<String, Value>) -> Vec<St
     faults
 }
 
-fn undeclared_names(place: &str, given: &Map<String, Value>, declared: &[&str]) -> Vec<String> {
+fn undeclared_names(
+    place: &dyn std::fmt::Display,
+    given: &Map<String, Value>,
+    declared: &[&str],
+) -> Vec<String> {
     let names = given
         .keys()
         .filter(|name| !declared.contains(&name.as_str()));

@@ -13,7 +13,7 @@ pub(super) fn encode(value: &Value, media: &Body) -> Result<Payload, String> {
     let mut content_type = media.media_type.to_owned();
     let bytes = match (media.kind, value) {
         (BodyKind::Json, _) => value.to_string().into_bytes(),
-        (BodyKind::Text, Value::String(text)) => text.clone().into_bytes(),
+        (BodyKind::Text, Value::String(text)) => in_charset(text, media.media_type)?,
         (BodyKind::Text, _) => return Err(format!("body: must be a string of {content_type}")),
         (BodyKind::Binary, _) => {
             let file = File::read(value).map_err(|fault| format!("body{fault}"))?;
@@ -31,6 +31,23 @@ pub(super) fn encode(value: &Value, media: &Body) -> Result<Payload, String> {
         content_type,
         bytes: bytes.into(),
     })
+}
+
+/// Text in the charset that its media type names.
+fn in_charset(text: &str, media_type: &str) -> Result<Vec<u8>, String> {
+    let label = media_type.parse::<mime::Mime>().ok();
+    let label = label
+        .as_ref()
+        .and_then(|media| media.get_param(mime::CHARSET));
+    let encoding =
+        label.and_then(|label| encoding_rs::Encoding::for_label(label.as_str().as_bytes()));
+    let encoding = encoding.unwrap_or(encoding_rs::UTF_8);
+    match encoding.encode(text) {
+        (bytes, used, false) if used == encoding => Ok(bytes.into()),
+        _ => Err(format!(
+            "body: cannot be written in the charset of {media_type}"
+        )),
+    }
 }
 
 fn form(fields: &Map<String, Value>, media: &Body) -> Result<String, String> {

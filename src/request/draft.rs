@@ -94,16 +94,16 @@ impl Draft {
                 stays_in_place(&text)?;
                 self.path_values.push((parameter, text));
             }
-            Location::Query => self.add_query(&style::join(
-                &Writer::for_query(encoding).pairs(name, field)?,
-                "&",
-            ))?,
+            Location::Query => {
+                let pairs = Writer::for_query(encoding).pairs(name, field)?;
+                self.says_just_itself(parameter, &pairs)?;
+                self.add_query(&style::join(&pairs, "&"))?;
+            }
             Location::QueryString => self.add_query(&whole_query(encoding, field)?)?,
             Location::Header => {
                 let text = Writer::new(encoding, None).inline(name, field)?;
-                HeaderValue::from_str(&text).map_err(
-                    |_| "is a header, so it cannot hold a line break or other control character",
-                )?;
+                HeaderValue::from_str(&text)
+                    .map_err(|_| "is a header, so it can hold only printable ASCII, on one line")?;
                 self.request.headers.push((name, text));
             }
             Location::Cookie => {
@@ -113,6 +113,29 @@ impl Draft {
             }
         }
         Ok(())
+    }
+
+    /// An exploded value may come to nothing, or to names of the caller's choice.
+    fn says_just_itself(&self, parameter: &Parameter, pairs: &Pairs) -> Result<(), String> {
+        if pairs.is_empty() && (parameter.required || self.operation.writes()) {
+            return Err("is empty, so the API would get the request without it. Give it a value, or leave it out if that is meant".into());
+        }
+        let mut others = self
+            .operation
+            .parameters
+            .iter()
+            .filter(|other| other.location == Location::Query && other.name != parameter.name);
+        match others.find(|other| {
+            pairs
+                .iter()
+                .any(|(name, _)| *name == style::escape(other.name))
+        }) {
+            Some(other) => Err(format!(
+                "has the member `{}`, which is a parameter of its own. Give it as that",
+                other.name
+            )),
+            None => Ok(()),
+        }
     }
 
     fn add_query(&mut self, more: &str) -> Result<(), String> {

@@ -178,9 +178,21 @@ impl Writer {
     }
 
     /// Items, or names and members, with `separator` between them unless the style has its own.
-    fn joined(self, field: Field, separator: &str) -> Result<String, String> {
+    fn joined<'v>(self, field: Field<'v>, separator: &str) -> Result<String, String> {
+        // Swagger's lists within a delimited list have commas between their items.
+        let item = |item: &'v Value| match item.as_array().filter(|_| {
+            matches!(
+                self.encoding.style,
+                Style::SpaceDelimited | Style::PipeDelimited | Style::TabDelimited
+            )
+        }) {
+            Some(inner) => Vec::from_iter(inner.iter().map(|item| Field::from(item).text()))
+                .join(",")
+                .into(),
+            None => Field::from(item).text(),
+        };
         let texts: Vec<Cow<str>> = match field {
-            Field::Array(items) => items.iter().map(|item| Field::from(item).text()).collect(),
+            Field::Array(items) => items.iter().map(item).collect(),
             Field::Object(members) => (members.iter())
                 .flat_map(|(name, member)| [name.into(), Field::from(member).text()])
                 .collect(),

@@ -6,13 +6,10 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderName, HeaderValue};
 
+use super::secret::{Secret, scheme_and_key};
 use super::{ClientCredentials, Upstream};
 use crate::request::{Payload, escape, with_field};
 use crate::table::{Operation, Placement};
-
-/// Anything shorter could well be an ordinary word or number in an answer.
-const SHORTEST_SCRUBBED: usize = 8;
-const SCRUBBED: &str = "[credential]";
 
 /// Everything that tells the API who is calling.
 #[derive(Clone, Default)]
@@ -36,61 +33,6 @@ pub(crate) enum Token {
     None,
     Fixed(Secret),
     Renewed(Arc<ClientCredentials>),
-}
-
-/// Text that must not be shown. It has no `Debug` or `Display`, so that it cannot be by accident.
-#[derive(Clone)]
-pub(crate) struct Secret {
-    text: String,
-    /// The forms that it takes on the wire, which an API may echo.
-    spellings: Vec<String>,
-}
-
-impl Secret {
-    pub fn new(text: &str) -> Secret {
-        let text = text.trim();
-        let bare = scheme_and_key(text).map_or(text, |(_, key)| key);
-        let mut spellings = vec![
-            BASE64_STANDARD.encode(text),
-            BASE64_STANDARD.encode(format!("{text}:")),
-        ];
-        for part in [
-            Some(bare),
-            bare.split_once(':').map(|(_, password)| password),
-        ]
-        .into_iter()
-        .flatten()
-        {
-            let in_form: String = url::form_urlencoded::byte_serialize(part.as_bytes()).collect();
-            spellings.extend([
-                part.into(),
-                escape(part).into(),
-                in_form,
-                part.replace('/', "\\/"),
-            ]);
-        }
-        spellings.retain(|spelling| spelling.len() >= SHORTEST_SCRUBBED);
-        spellings.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-        spellings.dedup();
-        Secret {
-            text: text.into(),
-            spellings,
-        }
-    }
-
-    pub fn expose(&self) -> &str {
-        &self.text
-    }
-
-    pub(super) fn scrub(&self, text: &mut String) -> bool {
-        let mut found = false;
-        for spelling in &self.spellings {
-            if text.contains(spelling) {
-                (*text, found) = (text.replace(spelling, SCRUBBED), true);
-            }
-        }
-        found
-    }
 }
 
 impl Credential {
@@ -246,15 +188,6 @@ fn place(
     };
     request.headers_mut().insert(name, header_value(&value)?);
     Ok(())
-}
-
-/// The two words of a credential that was given with its scheme, as in `token abc`.
-fn scheme_and_key(secret: &str) -> Option<(&str, &str)> {
-    secret.split_once(' ').filter(|(scheme, _)| {
-        scheme
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || c == '-')
-    })
 }
 
 fn header_value(secret: &str) -> Result<HeaderValue, String> {

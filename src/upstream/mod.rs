@@ -8,6 +8,7 @@ mod headers;
 mod redirect;
 mod renewal;
 mod reply;
+mod secret;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -20,9 +21,10 @@ use url::Url;
 
 pub(crate) use address::{Address, parse_base_url};
 pub(crate) use client::Clients;
-pub(crate) use credential::{Credential, Secret, Token};
+pub(crate) use credential::{Credential, Token};
 pub(crate) use renewal::{ClientAuth, ClientCredentials, TokenRequest};
 pub(crate) use reply::{Content, Reply};
+pub(crate) use secret::Secret;
 
 use crate::caller::Caller;
 use crate::request::Request;

@@ -33,9 +33,12 @@ pub(super) fn next(hop: &Hop, response: &Response, base: &Url, exchange: &Exchan
     }
     if next.home {
         let closed = path_under(base, &next.url).is_some_and(|path| {
-            caller
-                .catalogue
-                .is_detour(operation, next.method.as_str(), &path)
+            caller.catalogue.is_detour(
+                operation,
+                next.method.as_str(),
+                &path,
+                next.url.query().unwrap_or_default(),
+            )
         });
         // Another host must not be able to aim the credential at a path of its choice.
         return (hop.home && !closed).then_some(next);

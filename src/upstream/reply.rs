@@ -56,8 +56,19 @@ pub(super) async fn read(
 
     let mut notice = Map::new();
     let save_to = exchange.save_to.filter(|_| status < 300);
+    // The HTTP library takes this header off a body that it has unpacked.
+    let coding = headers::text(response.headers(), "content-encoding").to_ascii_lowercase();
+    let is_packed = ["gzip", "deflate", "br", "zstd", "compress"]
+        .iter()
+        .any(|name| coding.contains(name));
+    if is_packed && exchange.operation.method != "HEAD" {
+        notice.insert(
+            "content_encoding".into(),
+            format!("The body is packed as {coding}, which was not asked for.").into(),
+        );
+    }
     let mut body = Body::new(response, deadline);
-    let decoded = if status < 300 && media.as_ref().is_some_and(is_binary) {
+    let decoded = if is_packed || status < 300 && media.as_ref().is_some_and(is_binary) {
         Err(Vec::new())
     } else {
         let (start, end) = body.start().await?;

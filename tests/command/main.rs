@@ -3,6 +3,7 @@
 mod demo_api;
 mod diff;
 mod folder;
+mod hiding;
 mod library;
 mod load;
 mod lower;

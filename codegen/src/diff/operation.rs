@@ -40,6 +40,7 @@ impl<'a> Comparer<'a> {
             aliases: _,
             route: _,
             fixed_query: _,
+            selector: _,
             server: _,
             credential: _,
             companions: _,

@@ -51,6 +51,8 @@ fn parameter(
         encoding,
         required,
         multi_segment,
+        // It follows from the schema.
+        closed_fields: _,
         sensitive,
         deprecated,
         description,

@@ -109,9 +109,10 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
     let hidden = api
         .hidden
         .iter()
-        .map(|hidden| &hidden.route)
-        .chain(api.skipped.iter().map(|skipped| &skipped.route));
-    let hidden = hidden.map(|Route { method, path }| quote!(Route(#method, #path)));
+        .map(|hidden| (&hidden.route, hidden.selector.as_str()))
+        .chain(api.skipped.iter().map(|skipped| (&skipped.route, "")));
+    let hidden =
+        hidden.map(|(Route { method, path }, selector)| quote!((Route(#method, #path), #selector)));
     let failure = option(api.failure.as_ref().map(|failure| {
         let (pointer, equals) = (
             &failure.pointer,

@@ -23,6 +23,7 @@ fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool
         id,
         route,
         fixed_query,
+        selector,
         summary,
         tags,
         area,
@@ -60,6 +61,7 @@ fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool
         .map(|one| pool.share("BODY", quote!(Body), body(one, types)))
         .collect();
 
+    state("selector", !selector.is_empty(), quote!(#selector));
     state("fixed_query", !fixed_query.is_empty(), quote!(#fixed_query));
     state("server", own_server.is_some(), quote!(Some(&#own_server)));
     state(
@@ -154,7 +156,10 @@ fn parameter(parameter: &Parameter, types: &TypeSets) -> TokenStream {
         true => quote!(Location::Segments),
         false => variant("Location", parameter.location),
     };
-    let encoding = encoding(parameter.encoding);
+    let (encoding, closed_fields) = (
+        encoding(parameter.encoding),
+        names(&parameter.closed_fields),
+    );
     let (value_types, item_types) = (
         types.values(*schema).tokens(),
         types.items(*schema).tokens(),
@@ -162,7 +167,8 @@ fn parameter(parameter: &Parameter, types: &TypeSets) -> TokenStream {
     quote! {
         Parameter {
             key: #key, name: #name, location: #location, encoding: #encoding,
-            types: #value_types, item_types: #item_types, required: #required, sensitive: #sensitive,
+            types: #value_types, item_types: #item_types, closed_fields: #closed_fields,
+            required: #required, sensitive: #sensitive,
         }
     }
 }
@@ -184,15 +190,15 @@ fn body(body: &Body, types: &TypeSets) -> TokenStream {
         variant("BodyKind", body.kind),
         types.values(body.schema).tokens(),
     );
-    let closed_fields = option(
-        body.closed_fields
-            .as_ref()
-            .map(|names| quote!(&[#(#names),*])),
-    );
+    let closed_fields = names(&body.closed_fields);
     let fields = body.fields.iter().map(|field| {
         let BodyField { name, file, list, .. } = field;
         let (encoding, content_type) = (option(field.encoding.map(encoding)), option(field.content_type.as_ref()));
         quote!(BodyField { name: #name, encoding: #encoding, content_type: #content_type, file: #file, list: #list })
     });
     quote!(Body { media_type: #media_type, kind: #kind, types: #types, closed_fields: #closed_fields, fields: &[#(#fields),*] })
+}
+
+fn names(names: &Option<Vec<String>>) -> TokenStream {
+    option(names.as_ref().map(|names| quote!(&[#(#names),*])))
 }

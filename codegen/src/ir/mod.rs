@@ -118,6 +118,8 @@ pub struct Hidden {
     pub id: String,
     /// Its route, which no path value may lead to.
     pub route: Route,
+    /// As [`Operation::selector`].
+    pub selector: String,
     /// Why it is left out.
     pub reason: HiddenReason,
 }

@@ -13,6 +13,8 @@ pub struct Operation {
     pub route: Route,
     /// The encoded query that the document's path key carries, without its `?`.
     pub fixed_query: String,
+    /// The query and fragment of its path key, which tell it from other operations on its route.
+    pub selector: String,
     /// A server that replaces the API's.
     pub server: Option<Server>,
     /// Where the credential goes in this operation's requests: one place or more.
@@ -108,6 +110,8 @@ pub struct Parameter {
     pub encoding: Encoding,
     /// Whether a call must give it.
     pub required: bool,
+    /// The only members allowed, where it is an object that lists them and does not open itself.
+    pub closed_fields: Option<Vec<String>>,
     /// Whether a path value may span segments.
     pub multi_segment: bool,
     /// Whether logs mask it.

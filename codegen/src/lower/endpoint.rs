@@ -48,6 +48,19 @@ impl<'a> Endpoint<'a> {
         }
     }
 
+    /// What its path key says beyond the path, as a query. A part with a variable says nothing.
+    pub fn selector(&self) -> String {
+        let beyond = self
+            .key
+            .split_once(['?', '#'])
+            .filter(|(path, _)| !path.ends_with('{'));
+        let parts = beyond
+            .into_iter()
+            .flat_map(|(_, rest)| rest.split(['?', '#', '&']));
+        Vec::from_iter(parts.filter(|part| !part.is_empty() && !part.contains(['{', '}'])))
+            .join("&")
+    }
+
     /// The method and the path key, which no other endpoint shares.
     pub fn full_route(&self) -> String {
         format!("{} {}", self.method, self.key)

@@ -86,6 +86,13 @@ impl Markers {
         Markers::nearest(spellings)
     }
 
+    /// Whether a node has a marker that hides. Unlike reading it, this counts and reports nothing.
+    pub fn hide(node: &Value) -> bool {
+        (node.members()).any(|(key, value)| {
+            matches!(marker_name(key), Some("sensitive" | "internal")) && value.is_true()
+        })
+    }
+
     /// Joins levels, given nearest first. Hiding at any level wins, and keywords add up.
     pub fn nearest(levels: impl Iterator<Item = Markers>) -> Markers {
         levels.fold(Markers::default(), |near, far| Markers {
@@ -165,6 +172,19 @@ pub fn refuse_on_wrapper(source: &Source, node: &Value) {
     }
 }
 
+/// Refuses a marker beside the `$ref` to a parameter, which other operations share.
+pub fn refuse_beside_reference(source: &Source, node: &Value) {
+    if is_internal(source, node) || FieldMarkers::read(source, node) != FieldMarkers::default() {
+        let remedy = "Move the marker to the parameter itself, or write the parameter out here.";
+        source.note(
+            Severity::Error,
+            node,
+            "a marker beside this `$ref` would guard nothing".into(),
+            remedy,
+        );
+    }
+}
+
 /// The verticals in which identity fields are cut. With no such field, they would all show.
 pub fn identity_verticals(
     config: &Config,
@@ -212,10 +232,21 @@ fn warn_if_misspelt(source: &Source, key: &str, value: &Value) {
     let Some(word) = key.strip_prefix("x-") else {
         return;
     };
-    let mut guards = ["sensitive", "internal", "destructive", "verticals"].into_iter();
+    let mut guards = [
+        "sensitive",
+        "internal",
+        "destructive",
+        "verticals",
+        "read-only",
+    ]
+    .into_iter();
     let is_near =
         |name: &&str| name.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(name, word) == 1;
-    if let Some(name) = guards.find(is_near) {
+    // `x-readonly: true` is common on fields, and errs on the safe side for an operation.
+    if let Some(name) = guards
+        .find(is_near)
+        .filter(|name| *name != "read-only" || value == false)
+    {
         let message = format!("`{key}` is not a marker, but `x-{name}` is");
         source.warn(value, message, "Correct the marker's name.");
     }

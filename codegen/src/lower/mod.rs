@@ -9,6 +9,7 @@ mod credential;
 mod effect;
 mod endpoint;
 mod fields;
+mod hiding;
 mod hosting;
 mod identity;
 mod ids;
@@ -57,7 +58,12 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
         let markers = Markers::of(endpoint, &verdict.rules);
         if let Some(reason) = markers.hidden.or(verdict.exclusion()) {
             let id = name.id;
-            api.hidden.push(Hidden { id, route, reason });
+            api.hidden.push(Hidden {
+                id,
+                route,
+                selector: endpoint.selector(),
+                reason,
+            });
             continue;
         }
         match context.operation(endpoint, name, markers, &verdict.rules) {
@@ -66,6 +72,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
         }
     }
 
+    hiding::check(&source, &endpoints, &api, diagnostics);
     (api.operations).extend(outside::all(config, &mut context.schemas, diagnostics));
 
     if api.operations.is_empty() {

@@ -39,6 +39,7 @@ impl<'a> Context<'_, 'a> {
             .filter(|server| *server != self.server);
         let mut operation = Operation {
             route: endpoint.route(),
+            selector: endpoint.selector(),
             credential: self.credentials.placements(security, server.is_some()),
             server,
             summary: summary(endpoint, &name.stem),

@@ -186,6 +186,7 @@ fn add_inputs<'a>(
                 allow_reserved: false,
             },
             required,
+            closed_fields: fields::closed(schemas, schema),
             multi_segment: false,
             sensitive: schemas.get(schema).sensitive,
             deprecated: false,

@@ -10,7 +10,7 @@ use super::markers::{self, FieldMarkers};
 use super::operation::Context;
 use super::path::QueryPart;
 use super::source::{Lenient, Source};
-use super::{credential, media, responses, text};
+use super::{credential, fields, media, responses, text};
 use crate::config::Rule;
 use crate::ir::{Encoding, Location, Operation, Parameter, Placement, Schema, Style, Type};
 
@@ -196,6 +196,7 @@ impl<'a> Context<'_, 'a> {
             location,
             encoding,
             required: node["required"].is_true(),
+            closed_fields: fields::closed(&self.schemas, schema),
             multi_segment: false,
             sensitive: FieldMarkers::read(self.source, node).sensitive
                 || parts.iter().any(|part| part.sensitive),
@@ -237,6 +238,9 @@ impl<'a> Context<'_, 'a> {
 fn declared<'a>(source: &Source<'a>, endpoint: &Endpoint<'a>) -> Result<Declared<'a>, String> {
     let mut declared = Declared::new();
     for node in endpoint.parameters() {
+        if node["$ref"].is_string() {
+            markers::refuse_beside_reference(source, node);
+        }
         let node = source.require(node)?;
         let name = name_of(node);
         let place = node["in"].text().unwrap_or_default().to_ascii_lowercase();

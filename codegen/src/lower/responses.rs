@@ -14,6 +14,12 @@ impl<'a> Context<'_, 'a> {
                 continue;
             };
             markers::refuse_on_wrapper(self.source, response);
+            for (_, header) in response["headers"].members() {
+                markers::refuse_on_wrapper(
+                    self.source,
+                    self.source.resolve(header).unwrap_or(header),
+                );
+            }
             let mut content = Vec::new();
             for (media_type, node) in media::offered(&response["content"]) {
                 let node = self.source.resolve(node).unwrap_or(node);

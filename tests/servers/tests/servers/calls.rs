@@ -238,3 +238,61 @@ fn a_cancelled_call_gets_no_answer_and_the_others_outlive_the_input() {
     assert_eq!(client.answer().text, "limit=2");
     assert!(client.process.wait().unwrap().success() && client.is_silent());
 }
+
+#[test]
+fn the_credential_is_scrubbed_however_it_is_escaped() {
+    let spellings = [
+        "sec%252Fret%252Bkey-123",
+        "sec%2fret+key%2D123",
+        r"sec\/ret\u002Bkey-123",
+        "sec&#x2F;ret&plus;key&#45;123",
+    ];
+    let api = Api::answering(move |_| Reply::new(200, spellings.join(" ")));
+    let answer = Server::new("shop", &api).token(TOKEN).connect().call(LIST);
+    assert_eq!(answer.text, ["[credential]"; 4].join(" "));
+}
+
+#[test]
+fn a_body_that_was_not_unpacked_is_not_passed_off_as_text() {
+    let api = Api::answering(|_| Reply::json(200, "packed").header("content-encoding", "br"));
+    let answer = Server::new("shop", &api).connect().call(LIST);
+    assert!(answer.notice["content_encoding"].is_string());
+    assert_eq!(answer.json()["size_bytes"], 6);
+}
+
+#[test]
+fn a_deletion_that_answers_201_is_no_creation() {
+    let api = Api::answering(|_| Reply::json(201, "{}"));
+    let mut client = Server::new("shop", &api).writing().connect();
+    let create = json!({"operation_id": "items_create", "body": {"name": "a"}});
+    client.call(&create).ok();
+    client
+        .call(json!({"operation_id": "item_delete", "params": {"id": "1"}}))
+        .ok();
+    client.call(&create).refused("may have undone it");
+}
+
+#[test]
+fn an_approved_call_has_its_outcome_while_its_twin_with_a_key_waits() {
+    let api = Api::start();
+    let server = Server::new("notes", &api).writing();
+    let mut client = server.connect();
+    let plain = json!({"operation_id": "mail_create", "body": {"text": "a"}});
+    let held: serde_json::Value = serde_json::from_str(&client.call(&plain).text).unwrap();
+    client
+        .call(json!({"operation_id": "mail_create", "body": {"text": "a"}, "idempotency_key": "x"}))
+        .refused("pending_approval");
+    assert!(
+        server
+            .run(&[
+                "approvals",
+                "approve",
+                held["approval_id"].as_str().unwrap()
+            ])
+            .status
+            .success()
+    );
+    client.call(&plain).ok();
+    client.call(&plain).ok();
+    api.take();
+}

@@ -11,6 +11,7 @@ mod generated;
 mod harness;
 mod oracle;
 mod paging;
+mod queries;
 mod safety;
 mod streams;
 mod subcommands;

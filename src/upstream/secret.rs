@@ -1,0 +1,113 @@
+//! Text that must not be shown, however an API spells it when it repeats it.
+
+use std::sync::OnceLock;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use fancy_regex::Regex;
+
+/// Anything shorter could well be an ordinary word or number in an answer.
+const SHORTEST_SCRUBBED: usize = 8;
+const SCRUBBED: &str = "[credential]";
+
+/// It has no `Debug` or `Display`, so that it cannot be shown by accident.
+#[derive(Clone)]
+pub(crate) struct Secret {
+    text: String,
+    /// The forms that it takes on the wire, the longest first.
+    forms: Vec<Form>,
+}
+
+#[derive(Clone)]
+struct Form {
+    text: String,
+    /// Its longest run of letters and digits, which no escaping changes.
+    core: String,
+    /// Compiled only once an answer has held the core.
+    spellings: OnceLock<Option<Regex>>,
+}
+
+impl Secret {
+    pub fn new(text: &str) -> Secret {
+        let text = text.trim();
+        let bare = scheme_and_key(text).map_or(text, |(_, key)| key);
+        let password = bare
+            .split_once(':')
+            .map(|(_, password)| password.to_owned());
+        let basic = [format!("{text}:"), text.into()].map(|pair| BASE64_STANDARD.encode(pair));
+        let forms = basic.into_iter().chain([bare.into()]).chain(password);
+        Secret {
+            text: text.into(),
+            forms: forms
+                .filter(|form| form.len() >= SHORTEST_SCRUBBED)
+                .map(Form::new)
+                .collect(),
+        }
+    }
+
+    pub fn expose(&self) -> &str {
+        &self.text
+    }
+
+    /// Replaces it in `text`, and says whether it was there.
+    pub(super) fn scrub(&self, text: &mut String) -> bool {
+        let mut found = false;
+        for form in &self.forms {
+            if let Some(scrubbed) = form.scrubbed(text) {
+                (*text, found) = (scrubbed, true);
+            }
+        }
+        found
+    }
+}
+
+impl Form {
+    fn new(text: String) -> Form {
+        let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
+        let core = runs.max_by_key(|run| run.len()).unwrap_or_default().into();
+        Form {
+            text,
+            core,
+            spellings: OnceLock::new(),
+        }
+    }
+
+    fn scrubbed(&self, text: &str) -> Option<String> {
+        if !text.contains(&self.core) {
+            return None;
+        }
+        let compile = || Regex::new(&self.text.chars().map(spellings).collect::<String>()).ok();
+        let scrubbed = match self.spellings.get_or_init(compile) {
+            Some(pattern) => pattern.replace_all(text, SCRUBBED).into_owned(),
+            // A secret of many kilobytes is past the size of a pattern.
+            None => text.replace(&self.text, SCRUBBED),
+        };
+        (scrubbed != text).then_some(scrubbed)
+    }
+}
+
+/// A pattern for a character as it is, and as URLs (to any depth), JSON and HTML escape it.
+fn spellings(c: char) -> String {
+    if c.is_ascii_alphanumeric() {
+        return c.into();
+    }
+    let code = u32::from(c);
+    let in_url: String = c
+        .to_string()
+        .bytes()
+        .map(|byte| format!("%(?:25)*{byte:02x}"))
+        .collect();
+    let in_form = if c == ' ' { r"|\+" } else { "" };
+    format!(
+        r"(?i:{in_url}|\\+u{code:04x}|&#x0*{code:x};|&#0*{code};|&[a-z]+;|\\*\x{{{code:x}}}{in_form})"
+    )
+}
+
+/// The two words of a credential that was given with its scheme, as in `token abc`.
+pub(super) fn scheme_and_key(secret: &str) -> Option<(&str, &str)> {
+    secret.split_once(' ').filter(|(scheme, _)| {
+        scheme
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '-')
+    })
+}
