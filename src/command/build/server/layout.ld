@@ -1,0 +1,14 @@
+/* Linux maps a program's code in large runs of pages. Code that many servers never run is put
+   together here, so that it does not come into memory beside code that they do. */
+SECTIONS {
+  .text.hosting : {
+    *(.text.*wholeapi*host* .text.*axum* .text.*streamable_http* .text.*hyper*server* .text.*multi_thread*)
+    *(.text.*sqlx_postgres* .text.*oauth2* .text.*jsonwebtoken* .text.*serde_path_to_error*)
+    *(.text.*prometheus* .text.*askama*)
+  }
+  .text.seldom : { *(.text.*fmt..Debug* .text.*gimli* .text.*clap_complete* .text.*encoding_rs*) }
+  .text.patterns : { *(.text.*regex*) }
+  .text.tls : { *(.text.*rustls* .text.*webpki* .text.*4ring*) }
+  .text.store : { *(.text.*sqlx* .text.*wholeapi*approval* .text.*wholeapi*replay*) *libsqlite3_sys*:*(.text*) }
+  .text.operations : { *(.text.*wholeapi_generated*) }
+} INSERT AFTER .text;
