@@ -92,6 +92,7 @@ impl Cache {
             ("Cargo.toml", manifest.as_bytes()),
             ("Cargo.lock", LOCK_FILE),
             ("main.rs", include_bytes!("server/main.rs")),
+            ("layout.ld", include_bytes!("server/layout.ld")),
         ];
         let generated = generated.iter().map(|file| (&*file.name, &*file.bytes));
         let files: Vec<(&str, &[u8])> = generated.chain(own).collect();

@@ -20,6 +20,13 @@ const RUSTFLAGS: &str = if cfg!(target_os = "linux") {
     ""
 };
 
+/// Flags for the server's crate alone: the linker script that keeps its memory small.
+const LAYOUT: &[&str] = if cfg!(target_os = "linux") {
+    &["--", "-Clink-arg=-Tlayout.ld"]
+} else {
+    &[]
+};
+
 const C_TOOLS: &str = if cfg!(target_os = "macos") {
     "Xcode's command line tools (xcode-select --install)"
 } else if cfg!(windows) {
@@ -57,13 +64,14 @@ pub fn check() -> Result<(), Error> {
 pub fn compile(project: &Project) -> Result<PathBuf, Error> {
     let built = Command::new("cargo")
         .args([
-            "build",
+            "rustc",
             "--release",
             "--message-format=json-render-diagnostics",
         ])
         // Naming the target keeps the flags from build scripts and macros, which cannot be static.
         .args(["--target", "host-tuple", "--target-dir"])
         .arg(&project.target)
+        .args(LAYOUT)
         .current_dir(&project.folder)
         .env("CARGO_ENCODED_RUSTFLAGS", RUSTFLAGS)
         .env("OUT_DIR", &project.folder)
