@@ -14,6 +14,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import api
 import documents
@@ -61,12 +62,17 @@ def main() -> None:
             port = free_port()
             measure(peer.name, peer.http(port), port, peer.call(documents.READ, params), arguments.clients, seconds)
         program, port = programs.from_crates_io("rmcp-openapi-server", "0.32.1"), free_port()
-        # It cannot load schemas that refer to themselves, so it gets only the benchmark's own operations.
+        # It reads neither schemas that refer to themselves nor a path's parameters, so it gets one plain operation.
+        paths = {path: {"get": item["get"] | {"parameters": item["parameters"]}} for path, item in own_paths()}
         bare = Path(folder) / "bare.json"
         head = {"openapi": "3.1.0", "info": {"title": "Parcels", "version": "1"}}
-        bare.write_text(json.dumps({**head, "paths": documents.OWN_PATHS}))
+        bare.write_text(json.dumps({**head, "paths": paths}))
         command = [program, bare, "--base-url", api_url, "--port", str(port)]
         measure(program.name, command, port, (documents.READ, params), arguments.clients, seconds)
+
+
+def own_paths() -> list[tuple[str, Any]]:
+    return list(documents.OWN_PATHS.items())
 
 
 def measure(name: str, command: Command, port: int, call: Call, clients: int, seconds: int) -> None:
