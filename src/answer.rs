@@ -16,36 +16,23 @@ pub(crate) struct Answer {
 
 impl Answer {
     pub fn success(text: impl Into<String>) -> Self {
-        Answer {
-            text: text.into(),
-            ..Answer::default()
-        }
+        Answer { text: text.into(), ..Answer::default() }
     }
 
     pub fn error(text: impl Into<String>) -> Self {
-        Answer {
-            is_error: true,
-            ..Answer::success(text)
-        }
+        Answer { is_error: true, ..Answer::success(text) }
     }
 
     /// A refusal of the arguments given to `subject`, with a line for each fault.
     pub fn refusal(subject: &str, faults: &[String]) -> Self {
-        Answer::error(format!(
-            "Nothing was sent. Fix these arguments of {subject}:\n- {}",
-            faults.join("\n- ")
-        ))
+        Answer::error(format!("Nothing was sent. Fix these arguments of {subject}:\n- {}", faults.join("\n- ")))
     }
 }
 
 impl From<Answer> for CallToolResult {
     fn from(answer: Answer) -> Self {
         let notice = (!answer.notice.is_empty()).then(|| Value::Object(answer.notice).to_string());
-        let blocks = [Some(answer.text), notice]
-            .into_iter()
-            .flatten()
-            .map(ContentBlock::text)
-            .collect();
+        let blocks = [Some(answer.text), notice].into_iter().flatten().map(ContentBlock::text).collect();
         match answer.is_error {
             true => CallToolResult::error(blocks),
             false => CallToolResult::success(blocks),

@@ -58,12 +58,7 @@ impl Service {
         })
     }
 
-    async fn carry_out(
-        &self,
-        caller: &Caller,
-        mut call: Call,
-        entry: &mut Entry,
-    ) -> Result<Answer, Answer> {
+    async fn carry_out(&self, caller: &Caller, mut call: Call, entry: &mut Entry) -> Result<Answer, Answer> {
         if let Some(cursor) = &call.cursor {
             let piece = Box::pin(self.read_on(caller, &call, cursor)).await;
             entry.read_on(&call.operation_id, piece.as_ref().ok());
@@ -91,12 +86,7 @@ impl Service {
             // Boxed, so that reads do not carry its size.
             return Box::pin(replay::send_once(self, &write, entry)).await;
         }
-        let exchange = Exchange {
-            caller,
-            operation,
-            request,
-            save_to: call.save_to.as_deref(),
-        };
+        let exchange = Exchange { caller, operation, request, save_to: call.save_to.as_deref() };
         let result = self.upstream.send(&exchange).await;
         entry.exchanged(operation, &result);
         result.map_err(|failure| Answer::error(failure.message))
@@ -110,11 +100,7 @@ impl Service {
     }
 
     /// Every check that comes before sending. A refusal has a reason for the log, free of values.
-    fn admit(
-        &self,
-        caller: &Caller,
-        call: &mut Call,
-    ) -> Result<(&'static Operation, Request), (&'static str, Answer)> {
+    fn admit(&self, caller: &Caller, call: &mut Call) -> Result<(&'static Operation, Request), (&'static str, Answer)> {
         if let Some(limit) = &self.rate_limit {
             let admitted = limit.admit(&caller.key);
             admitted.map_err(|error| ("over the rate limit", Answer::error(error)))?;
@@ -123,10 +109,7 @@ impl Service {
         let operation = operation.map_err(|error| (UNKNOWN, Answer::error(error)))?;
         let request = request::build(self.api, operation, &mut call.params, &mut call.body)
             .map_err(|faults| ("invalid arguments", Answer::refusal(operation.id, &faults)))?;
-        if caller
-            .catalogue
-            .is_detour(operation, operation.method, &request.path, &request.query)
-        {
+        if caller.catalogue.is_detour(operation, operation.method, &request.path, &request.query) {
             let error = format!(
                 "Unknown operation: these values lead to another route than {}. Nothing was sent.",
                 operation.route()

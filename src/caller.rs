@@ -27,10 +27,7 @@ impl Caller {
         }
         let header = |name| Some((HeaderName::from_static(name), field(name)?.try_into().ok()?));
         let mut caller = Caller::clone(self);
-        caller
-            .credential
-            .headers
-            .extend(["traceparent", "tracestate"].into_iter().filter_map(header));
+        caller.credential.headers.extend(["traceparent", "tracestate"].into_iter().filter_map(header));
         Arc::new(caller)
     }
 }
@@ -38,7 +35,5 @@ impl Caller {
 /// A version, a trace's id, a parent's id and flags, each in lower-case hex.
 fn is_trace_parent(text: &str) -> bool {
     text.split('-').map(str::len).eq([2, 32, 16, 2])
-        && text
-            .bytes()
-            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-'))
+        && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-'))
 }

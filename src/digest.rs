@@ -9,10 +9,5 @@ pub(crate) fn sha256(pieces: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Stri
         context.update(&(piece.as_ref().len() as u64).to_be_bytes());
         context.update(piece.as_ref());
     }
-    context
-        .finish()
-        .as_ref()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    context.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -54,41 +54,23 @@ pub(crate) enum Refusal {
 
 impl Service {
     /// Asks the API who holds the caller's credential. The caller's catalogue plays no part.
-    pub async fn identify(
-        &self,
-        source: &'static IdentitySource,
-        caller: &Caller,
-    ) -> Result<Identity, Refusal> {
+    pub async fn identify(&self, source: &'static IdentitySource, caller: &Caller) -> Result<Identity, Refusal> {
         let operation = &self.api.operations[source.operation];
         let request = crate::request::build(self.api, operation, &mut Map::new(), &mut None)
             .map_err(|faults| Refusal::Unavailable(faults.join("; ")))?;
-        let exchange = Exchange {
-            caller,
-            operation,
-            request: &request,
-            save_to: None,
-        };
+        let exchange = Exchange { caller, operation, request: &request, save_to: None };
         let reply = self.upstream.send(&exchange).await;
         let reply = reply.map_err(|failure| Refusal::Unavailable(failure.message))?;
 
-        let answered =
-            |what: &str| format!("{} answered {}{what}", operation.route(), reply.status);
+        let answered = |what: &str| format!("{} answered {}{what}", operation.route(), reply.status);
         match (reply.failed, reply.status, &reply.content) {
             (false, _, Content::Text(text)) => {
                 let response = serde_json::from_str(text).unwrap_or_default();
-                Identity::read(source, &response, chosen_workspace(source, caller)).ok_or_else(
-                    || {
-                        Refusal::Unavailable(answered(&format!(
-                            ", with no id at {}",
-                            source.person.id
-                        )))
-                    },
-                )
+                Identity::read(source, &response, chosen_workspace(source, caller))
+                    .ok_or_else(|| Refusal::Unavailable(answered(&format!(", with no id at {}", source.person.id))))
             }
             (true, 401, _) => Err(Refusal::Invalid(answered(""))),
-            (true, 200..300 | 403, _) => {
-                Err(Refusal::Forbidden(answered(", refusing the credential")))
-            }
+            (true, 200..300 | 403, _) => Err(Refusal::Forbidden(answered(", refusing the credential"))),
             _ => Err(Refusal::Unavailable(answered(""))),
         }
     }
@@ -96,47 +78,26 @@ impl Service {
 
 /// The workspace that a caller's requests name.
 fn chosen_workspace(source: &IdentitySource, caller: &Caller) -> Option<String> {
-    let WorkspaceList {
-        header, variable, ..
-    } = source.workspaces.as_ref()?;
+    let WorkspaceList { header, variable, .. } = source.workspaces.as_ref()?;
     let credential = &caller.credential;
-    let in_header = credential
-        .headers
-        .iter()
-        .find(|(name, _)| Some(name.as_str()) == *header);
-    let in_variable = credential
-        .variables
-        .iter()
-        .find(|(name, _)| Some(name.as_str()) == *variable);
+    let in_header = credential.headers.iter().find(|(name, _)| Some(name.as_str()) == *header);
+    let in_variable = credential.variables.iter().find(|(name, _)| Some(name.as_str()) == *variable);
     let in_header = in_header.map(|(_, id)| String::from_utf8_lossy(id.as_bytes()).into_owned());
     in_header.or_else(|| in_variable.map(|(_, id)| id.clone()))
 }
 
 impl Identity {
-    fn read(
-        source: &'static IdentitySource,
-        response: &Value,
-        chosen: Option<String>,
-    ) -> Option<Identity> {
+    fn read(source: &'static IdentitySource, response: &Value, chosen: Option<String>) -> Option<Identity> {
         let (mut workspaces, mut current) = (Vec::new(), chosen);
         if let Some(fields) = &source.workspaces {
             let entries = match response.pointer(fields.list) {
                 Some(Value::Array(entries)) => entries.iter().collect(),
                 only => Vec::from_iter(only),
             };
-            workspaces.extend(
-                entries
-                    .into_iter()
-                    .filter_map(|entry| Profile::read(&fields.entry, entry)),
-            );
+            workspaces.extend(entries.into_iter().filter_map(|entry| Profile::read(&fields.entry, entry)));
             current = current.or_else(|| text_at(response, fields.current));
         }
-        Some(Identity {
-            source,
-            person: Profile::read(&source.person, response)?,
-            workspaces,
-            current,
-        })
+        Some(Identity { source, person: Profile::read(&source.person, response)?, workspaces, current })
     }
 
     /// Whether the person has several workspaces, and the API can be told which one is meant.
@@ -150,32 +111,16 @@ impl Identity {
         let name = excerpt(&self.person.name);
         let ids = || listed(self.workspaces.iter().map(|workspace| &workspace.id));
         let workspace = match (chosen.or(self.current.as_deref()), &self.workspaces[..]) {
-            (Some(id), known) => Some(
-                known
-                    .iter()
-                    .find(|workspace| workspace.id == id)
-                    .ok_or_else(|| {
-                        Refusal::Forbidden(format!(
-                            "{name} is not in the workspace {}, only in: {}",
-                            excerpt(id),
-                            ids()
-                        ))
-                    })?,
-            ),
+            (Some(id), known) => Some(known.iter().find(|workspace| workspace.id == id).ok_or_else(|| {
+                Refusal::Forbidden(format!("{name} is not in the workspace {}, only in: {}", excerpt(id), ids()))
+            })?),
             (None, [only]) => Some(only),
             (None, _) if self.has_choice() => {
-                return Err(Refusal::Forbidden(format!(
-                    "{name} must choose a workspace: {}",
-                    ids()
-                )));
+                return Err(Refusal::Forbidden(format!("{name} must choose a workspace: {}", ids())));
             }
             (None, _) => None,
         };
-        Ok(Member {
-            source: self.source,
-            person: &self.person,
-            workspace,
-        })
+        Ok(Member { source: self.source, person: &self.person, workspace })
     }
 }
 
@@ -186,9 +131,7 @@ impl Profile {
             name: text_at(value, fields.name).unwrap_or_else(|| id.clone()),
             role: text_at(value, fields.role),
             // A field that is named and missing grants nothing.
-            scopes: fields
-                .scopes
-                .map(|at| value.pointer(at).into_iter().flat_map(words).collect()),
+            scopes: fields.scopes.map(|at| value.pointer(at).into_iter().flat_map(words).collect()),
             vertical: text_at(value, fields.vertical),
             id,
         })
@@ -208,9 +151,7 @@ impl<'a> Member<'a> {
     pub fn scopes(&self) -> Option<BTreeSet<String>> {
         let of_role = self.source.roles.map(|roles| {
             let own = roles.iter().filter(|(role, _)| Some(*role) == self.role());
-            own.flat_map(|(_, scopes)| *scopes)
-                .map(|&scope| scope.into())
-                .collect()
+            own.flat_map(|(_, scopes)| *scopes).map(|&scope| scope.into()).collect()
         });
         common_scopes(self.nearest(|profile| profile.scopes.clone()), of_role)
     }
@@ -225,25 +166,14 @@ pub(crate) fn common_scopes(
     one: Option<BTreeSet<String>>,
     other: Option<BTreeSet<String>>,
 ) -> Option<BTreeSet<String>> {
-    [one, other]
-        .into_iter()
-        .flatten()
-        .reduce(|one, other| &one & &other)
+    [one, other].into_iter().flatten().reduce(|one, other| &one & &other)
 }
 
 /// The entries of a list, or the words of a string.
 pub(crate) fn words(value: &Value) -> Vec<String> {
     match value {
-        Value::Array(items) => items
-            .iter()
-            .filter_map(Value::as_str)
-            .map(str::to_owned)
-            .collect(),
-        Value::String(text) => text
-            .split([' ', ','])
-            .filter(|word| !word.is_empty())
-            .map(str::to_owned)
-            .collect(),
+        Value::Array(items) => items.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
+        Value::String(text) => text.split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_owned).collect(),
         _ => Vec::new(),
     }
 }
@@ -258,8 +188,7 @@ fn text_at(value: &Value, pointer: Option<&str>) -> Option<String> {
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Refusal::Invalid(reason) | Refusal::Forbidden(reason) | Refusal::Unavailable(reason)) =
-            self;
+        let (Refusal::Invalid(reason) | Refusal::Forbidden(reason) | Refusal::Unavailable(reason)) = self;
         f.write_str(reason)
     }
 }

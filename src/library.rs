@@ -34,10 +34,7 @@ pub struct Server {
 impl Server {
     /// A server with the generated tools alone.
     pub fn new(api: &'static Api) -> Self {
-        Server {
-            api,
-            tools: Vec::new(),
-        }
+        Server { api, tools: Vec::new() }
     }
 
     /// Adds the tools of an rmcp router, such as `#[tool_router]` makes. `state` is their `self`.
@@ -51,15 +48,10 @@ impl Server {
             let shared = shared.clone();
             Box::pin(async move {
                 let (state, router) = &*shared;
-                router
-                    .call(ToolCallContext::new(state, request, context))
-                    .await
+                router.call(ToolCallContext::new(state, request, context)).await
             })
         });
-        self.tools.extend(tools.into_iter().map(|tool| Handwritten {
-            tool,
-            run: run.clone(),
-        }));
+        self.tools.extend(tools.into_iter().map(|tool| Handwritten { tool, run: run.clone() }));
         self
     }
 }
@@ -94,32 +86,16 @@ impl Session {
     ///
     /// `arguments` is an object with that tool's others: `params`, `body`, `fields` and
     /// `idempotency_key`. An error is the text of a refusal, a held call or a failure.
-    pub async fn call(
-        &self,
-        operation: &str,
-        arguments: serde_json::Value,
-    ) -> Result<Reply, String> {
-        let mut arguments: JsonObject = serde_json::from_value(arguments)
-            .map_err(|error| format!("The arguments of {operation}: {error}"))?;
+    pub async fn call(&self, operation: &str, arguments: serde_json::Value) -> Result<Reply, String> {
+        let mut arguments: JsonObject =
+            serde_json::from_value(arguments).map_err(|error| format!("The arguments of {operation}: {error}"))?;
         arguments.insert("operation_id".into(), operation.into());
-        let call =
-            call::arguments(operation, Input::new(arguments)).map_err(|refusal| refusal.text)?;
+        let call = call::arguments(operation, Input::new(arguments)).map_err(|refusal| refusal.text)?;
         let Handler { service, caller } = &self.0;
-        let answer = service
-            .call(
-                caller,
-                Call {
-                    whole: true,
-                    ..call
-                },
-            )
-            .await;
+        let answer = service.call(caller, Call { whole: true, ..call }).await;
         match answer.is_error {
             true => Err(answer.text),
-            false => Ok(Reply {
-                body: answer.text,
-                notice: answer.notice,
-            }),
+            false => Ok(Reply { body: answer.text, notice: answer.notice }),
         }
     }
 }

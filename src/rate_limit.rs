@@ -16,10 +16,7 @@ pub(crate) struct RateLimit {
 
 impl RateLimit {
     pub fn new(per_second: NonZeroU32) -> Self {
-        RateLimit {
-            per_second,
-            busy_until: Mutex::default(),
-        }
+        RateLimit { per_second, busy_until: Mutex::default() }
     }
 
     /// Counts a call, or says why it must wait.
@@ -33,9 +30,7 @@ impl RateLimit {
         let next = now.max(*until) + SECOND / self.per_second.get();
         if next > now + SECOND {
             let limit = self.per_second;
-            return Err(format!(
-                "Nothing was sent: the rate limit is {limit} calls a second. Try again in a second."
-            ));
+            return Err(format!("Nothing was sent: the rate limit is {limit} calls a second. Try again in a second."));
         }
         *until = next;
         Ok(())

@@ -39,10 +39,7 @@ pub(crate) fn at<'a>(text: &'a str, pointer: &str) -> Option<&'a str> {
         let name = step.replace("~1", "/").replace("~0", "~");
         let (mut found, mut position) = (None, 0);
         each_entry(value, |entry| {
-            if entry
-                .name()
-                .map_or(name.parse() == Ok(position), |own| own == name)
-            {
+            if entry.name().map_or(name.parse() == Ok(position), |own| own == name) {
                 found = Some(entry.value);
             }
             position += 1;

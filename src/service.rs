@@ -30,11 +30,7 @@ pub(crate) struct Service {
 impl Service {
     /// A caller's key, from what tells them apart: their secrets, or their name and workspace.
     pub fn caller_key<'a>(&self, identity: impl IntoIterator<Item = &'a str>) -> String {
-        let address = self
-            .upstream
-            .address
-            .of(&self.api.server, &[])
-            .map(|url| url.to_string());
+        let address = self.upstream.address.of(&self.api.server, &[]).map(|url| url.to_string());
         let address = address.unwrap_or_default();
         let mut pieces = vec![address.trim_end_matches('/')];
         pieces.extend(identity.into_iter().map(|piece| -> &str { piece }));

@@ -8,11 +8,7 @@ pub(crate) fn line(text: &str) -> String {
     for c in text.chars() {
         match c {
             '\n' => shown += "\\n",
-            c if is_hidden(c) => shown.extend(
-                c.encode_utf16(&mut [0; 2])
-                    .iter()
-                    .map(|unit| format!("\\u{unit:04x}")),
-            ),
+            c if is_hidden(c) => shown.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
             c => shown.push(c),
         }
     }
@@ -26,25 +22,13 @@ pub(crate) fn json(value: &impl Serialize) -> String {
 }
 
 /// A line for the heading and for each row, with the columns aligned.
-pub(crate) fn columns<const N: usize>(
-    heading: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> Vec<String> {
+pub(crate) fn columns<const N: usize>(heading: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
     let rows = rows.map(|row| row.map(|cell| line(&cell)));
-    let rows: Vec<_> = std::iter::once(heading.map(str::to_owned))
-        .chain(rows)
-        .collect();
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    });
+    let rows: Vec<_> = std::iter::once(heading.map(str::to_owned)).chain(rows).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     let aligned = |row: &[String; N]| {
-        let cells = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:0$}  ", width.min(WIDEST)));
+        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:0$}  ", width.min(WIDEST)));
         cells.collect::<String>().trim_end().to_owned()
     };
     rows.iter().map(aligned).collect()

@@ -24,9 +24,7 @@ pub(crate) fn start_of(text: &str, length: usize) -> Cow<'_, str> {
 pub(crate) fn listed(entries: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut entries = entries.into_iter();
     let shown = entries.by_ref().take(LIST_LENGTH);
-    let shown: Vec<_> = shown
-        .map(|entry| excerpt(entry.as_ref()).into_owned())
-        .collect();
+    let shown: Vec<_> = shown.map(|entry| excerpt(entry.as_ref()).into_owned()).collect();
     match entries.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -34,21 +32,13 @@ pub(crate) fn listed(entries: impl IntoIterator<Item = impl AsRef<str>>) -> Stri
 }
 
 /// The candidates that `name` could be a slip for, nearest first.
-pub(crate) fn nearest<'a>(
-    name: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Vec<&'a str> {
+pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let bare = |text: &str| -> String {
-        let letters = text
-            .chars()
-            .take(EXCERPT_LENGTH)
-            .filter(|c| c.is_alphanumeric());
+        let letters = text.chars().take(EXCERPT_LENGTH).filter(|c| c.is_alphanumeric());
         letters.flat_map(char::to_lowercase).collect()
     };
     let name = bare(name);
-    let scored = candidates
-        .into_iter()
-        .map(|known| (strsim::jaro_winkler(&name, &bare(known)), known));
+    let scored = candidates.into_iter().map(|known| (strsim::jaro_winkler(&name, &bare(known)), known));
     let mut near: Vec<_> = scored.filter(|(likeness, _)| *likeness > 0.8).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
     near.into_iter().map(|(_, known)| known).collect()
@@ -66,10 +56,7 @@ pub(crate) fn undeclared(name: &str, declared: &[&str]) -> String {
 /// An error with its causes, which is where libraries put the useful part.
 pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
     let chain = std::iter::successors(Some(error), |error| error.source());
-    chain
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join(": ")
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
 /// Text that a terminal shows and does not obey. Only line breaks and tabs keep their effect.
@@ -79,15 +66,7 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     let shown = |c: char| {
-        if acts(c) {
-            c.escape_default().to_string()
-        } else {
-            c.into()
-        }
+        if acts(c) { c.escape_default().to_string() } else { c.into() }
     };
-    text.replace("\r\n", "\n")
-        .chars()
-        .map(shown)
-        .collect::<String>()
-        .into()
+    text.replace("\r\n", "\n").chars().map(shown).collect::<String>().into()
 }

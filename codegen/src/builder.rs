@@ -44,11 +44,7 @@ pub struct Lowered {
 impl Builder {
     /// Starts from the OpenAPI document at this path.
     pub fn new(document: impl Into<PathBuf>) -> Self {
-        Self {
-            document: document.into(),
-            config: None,
-            folder: PathBuf::new(),
-        }
+        Self { document: document.into(), config: None, folder: PathBuf::new() }
     }
 
     /// Reads this config, and not the `wholeapi.toml` beside the document.
@@ -65,30 +61,20 @@ impl Builder {
 
     /// Generates the server from a build script.
     pub fn build(&self) -> Result<(), Report> {
-        let out_dir = std::env::var_os("OUT_DIR").ok_or_else(|| {
-            Report::failure(
-                "OUT_DIR is not set".into(),
-                "Call this from a build script.",
-            )
-        })?;
+        let out_dir = std::env::var_os("OUT_DIR")
+            .ok_or_else(|| Report::failure("OUT_DIR is not set".into(), "Call this from a build script."))?;
         let folder = Path::new(&out_dir).join(&self.folder);
         let lowered = self.lower()?;
         let awaited = self.config.is_none().then(|| self.default_config());
         let mut files = emit::emit(&lowered.api);
-        files.push(emit::File {
-            name: "catalogue.txt".into(),
-            bytes: snapshot(&lowered.api).into_bytes(),
-        });
+        files.push(emit::File { name: "catalogue.txt".into(), bytes: snapshot(&lowered.api).into_bytes() });
         let written = files
             .iter()
             .try_for_each(|file| write_if_changed(&folder.join(&file.name), &file.bytes))
             .and_then(|()| cargo::declare(&lowered, awaited.as_deref(), &folder));
         written.map_err(|error| {
             let message = format!("cannot write to {}: {error}", folder.display());
-            Report::failure(
-                message,
-                "Check the folder's permissions and the disk's free space.",
-            )
+            Report::failure(message, "Check the folder's permissions and the disk's free space.")
         })
     }
 
@@ -100,26 +86,15 @@ impl Builder {
         // A link that leads nowhere is a config that cannot be read, not the lack of one.
         let beside = || Some(self.default_config()).filter(|path| path.symlink_metadata().is_ok());
         let config_path = self.config.clone().or_else(beside);
-        let config_file = config_path
-            .as_ref()
-            .and_then(|path| sources.read(path, Place::Nowhere, &mut diagnostics));
-        let config = config_file.map_or_else(Config::default, |file| {
-            Config::parse(&sources.get(file).text, &mut diagnostics)
-        });
-        let config_folder = config_path
-            .as_deref()
-            .and_then(Path::parent)
-            .unwrap_or(Path::new(""));
-        let overlays: Vec<PathBuf> = config
-            .overlays
-            .iter()
-            .map(|name| config_folder.join(&**name))
-            .collect();
+        let config_file = config_path.as_ref().and_then(|path| sources.read(path, Place::Nowhere, &mut diagnostics));
+        let config =
+            config_file.map_or_else(Config::default, |file| Config::parse(&sources.get(file).text, &mut diagnostics));
+        let config_folder = config_path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let overlays: Vec<PathBuf> = config.overlays.iter().map(|name| config_folder.join(&**name)).collect();
 
         let files = config.resources.iter().filter_map(|resource| {
             let name = resource.file.as_ref()?;
-            let file =
-                sources.read(&config_folder.join(&**name), name.place(), &mut diagnostics)?;
+            let file = sources.read(&config_folder.join(&**name), name.place(), &mut diagnostics)?;
             Some((name.as_str(), sources.get(file).text.clone()))
         });
         let files = files.collect();

@@ -8,9 +8,7 @@ use crate::Lowered;
 /// Declares the inputs and passes on the warnings. `awaited` is a file that counts as an input
 /// even while it does not exist, and `folder` is ours to write in.
 pub fn declare(lowered: &Lowered, awaited: Option<&Path>, folder: &Path) -> io::Result<()> {
-    let lookout = awaited
-        .filter(|path| !path.exists())
-        .map(|path| lookout(path, folder));
+    let lookout = awaited.filter(|path| !path.exists()).map(|path| lookout(path, folder));
     for path in lowered.inputs.iter().chain(&lookout.transpose()?) {
         println!("cargo::rerun-if-changed={}", path.display());
     }

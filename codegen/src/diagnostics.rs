@@ -66,11 +66,6 @@ impl Diagnostics {
     }
 
     fn add(&mut self, severity: Severity, place: Place, message: String, remedy: &'static str) {
-        self.0.push(Diagnostic {
-            severity,
-            place,
-            message,
-            remedy,
-        });
+        self.0.push(Diagnostic { severity, place, message, remedy });
     }
 }

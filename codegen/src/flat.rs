@@ -153,10 +153,9 @@ impl<'a> Flat<'a> {
     /// The bounds and other checks that hold no schema, as JSON Schema writes them.
     pub fn limits(&self) -> Vec<(&'static str, Value)> {
         let mut limits = Vec::new();
-        for (bound, keywords) in [
-            (self.minimum, ["minimum", "exclusiveMinimum"]),
-            (self.maximum, ["maximum", "exclusiveMaximum"]),
-        ] {
+        for (bound, keywords) in
+            [(self.minimum, ["minimum", "exclusiveMinimum"]), (self.maximum, ["maximum", "exclusiveMaximum"])]
+        {
             limits.extend(bound.map(|b| (keywords[usize::from(b.exclusive)], json!(b.value))));
         }
         for (count, least, most) in [
@@ -290,25 +289,15 @@ impl<'a> Flat<'a> {
         self.add_clauses("dependentSchemas", dependent);
     }
 
-    fn add_clauses(
-        &mut self,
-        keyword: &'static str,
-        schemas: impl IntoIterator<Item = (Option<&'a str>, SchemaId)>,
-    ) {
-        let clauses = schemas.into_iter().map(|(key, schema)| Clause {
-            keyword,
-            key,
-            schema,
-        });
+    fn add_clauses(&mut self, keyword: &'static str, schemas: impl IntoIterator<Item = (Option<&'a str>, SchemaId)>) {
+        let clauses = schemas.into_iter().map(|(key, schema)| Clause { keyword, key, schema });
         self.clauses.extend(clauses);
     }
 
     fn keep_types(&mut self, types: &[Type]) {
         let known = self.types.take().unwrap_or_else(|| types.to_vec());
         let shared = known.iter().chain(types).copied();
-        let mut shared: Vec<_> = shared
-            .filter(|&kind| admits(&known, kind) && admits(types, kind))
-            .collect();
+        let mut shared: Vec<_> = shared.filter(|&kind| admits(&known, kind) && admits(types, kind)).collect();
         shared.sort();
         shared.dedup();
         self.types = Some(shared);
@@ -379,9 +368,8 @@ pub fn canonical(value: &Value) -> String {
         }
         Value::Object(members) => {
             let members = members.iter();
-            let mut members: Vec<_> = members
-                .map(|(key, value)| format!("{}:{}", json!(key), canonical(value)))
-                .collect();
+            let mut members: Vec<_> =
+                members.map(|(key, value)| format!("{}:{}", json!(key), canonical(value))).collect();
             members.sort();
             format!("{{{}}}", members.join(","))
         }
@@ -399,10 +387,7 @@ fn order_numbers(a: &Number, b: &Number) -> Ordering {
 }
 
 fn both(a: Count, b: Count) -> Count {
-    Count {
-        min: a.min.max(b.min),
-        max: a.max.into_iter().chain(b.max).min(),
-    }
+    Count { min: a.min.max(b.min), max: a.max.into_iter().chain(b.max).min() }
 }
 
 fn lists_null(schema: &Schema) -> bool {

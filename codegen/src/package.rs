@@ -9,10 +9,7 @@ use crate::write_if_changed;
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src");
 
 /// This package. `cargo package` drops nested packages, so each has to carry its own files.
-pub static PACKAGE: Package = Package {
-    top_level: &[("Cargo.toml", include_bytes!("../Cargo.toml"))],
-    src: &SOURCES,
-};
+pub static PACKAGE: Package = Package { top_level: &[("Cargo.toml", include_bytes!("../Cargo.toml"))], src: &SOURCES };
 
 /// The files of a Cargo package.
 #[derive(Debug)]
@@ -26,18 +23,12 @@ pub struct Package {
 impl Package {
     /// Every file, by its path in the package.
     pub fn files(&self) -> Vec<(PathBuf, &'static [u8])> {
-        let mut files: Vec<_> = self
-            .top_level
-            .iter()
-            .map(|(name, bytes)| (PathBuf::from(name), *bytes))
-            .collect();
+        let mut files: Vec<_> = self.top_level.iter().map(|(name, bytes)| (PathBuf::from(name), *bytes)).collect();
         let mut entries: Vec<_> = self.src.entries().iter().collect();
         while let Some(entry) = entries.pop() {
             match entry {
                 DirEntry::Dir(folder) => entries.extend(folder.entries()),
-                DirEntry::File(file) => {
-                    files.push((Path::new("src").join(file.path()), file.contents()))
-                }
+                DirEntry::File(file) => files.push((Path::new("src").join(file.path()), file.contents())),
             }
         }
         files

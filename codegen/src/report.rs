@@ -50,9 +50,7 @@ impl Report {
             let spot = match place.clone() {
                 Place::Document(at) => {
                     operation = operation_at(&at);
-                    sources
-                        .trace(&at)
-                        .map(|(file, at)| (file, Spot::Pointer(at)))
+                    sources.trace(&at).map(|(file, at)| (file, Spot::Pointer(at)))
                 }
                 Place::Value(file, at) => Some((file, Spot::Pointer(at))),
                 Place::Text(file, range) => Some((file, Spot::Range(range))),
@@ -63,21 +61,14 @@ impl Report {
                 by_file.entry(file).or_default().push((index, spot));
             }
             let message = printable(clip(message, MAX_MESSAGE));
-            problems.push(Problem {
-                message,
-                operation,
-                ..Problem::default()
-            });
+            problems.push(Problem { message, operation, ..Problem::default() });
         }
         for (file, spots) in by_file {
             locate(sources.get(file), &spots, &mut problems);
         }
         let mut groups = IndexMap::<_, Vec<_>>::new();
         for (diagnostic, problem) in diagnostics.0.iter().zip(problems) {
-            groups
-                .entry((diagnostic.severity, diagnostic.remedy))
-                .or_default()
-                .push(problem);
+            groups.entry((diagnostic.severity, diagnostic.remedy)).or_default().push(problem);
         }
         // Errors come last, where a terminal leaves them in sight.
         groups.sort_by_key(|(severity, _), _| *severity == Severity::Error);
@@ -95,22 +86,16 @@ impl Report {
     pub fn lines(&self, severity: Severity) -> Vec<String> {
         let groups = self.groups.iter().filter(|((own, _), _)| *own == severity);
         groups
-            .flat_map(|((_, remedy), problems)| {
-                problems
-                    .iter()
-                    .map(move |problem| format!("{problem}. {remedy}"))
-            })
+            .flat_map(|((_, remedy), problems)| problems.iter().map(move |problem| format!("{problem}. {remedy}")))
             .collect()
     }
 
     /// One line for each group of like problems.
     pub fn summaries(&self) -> impl Iterator<Item = String> {
-        self.groups
-            .iter()
-            .map(|((_, remedy), problems)| match problems.len() - 1 {
-                0 => format!("{}. {remedy}", problems[0]),
-                more => format!("{}, and {more} more like it. {remedy}", problems[0]),
-            })
+        self.groups.iter().map(|((_, remedy), problems)| match problems.len() - 1 {
+            0 => format!("{}. {remedy}", problems[0]),
+            more => format!("{}, and {more} more like it. {remedy}", problems[0]),
+        })
     }
 
     /// The report with ANSI colours. Its `Display` has none.
@@ -119,13 +104,8 @@ impl Report {
     }
 
     fn render(&self, renderer: &Renderer) -> String {
-        let groups = self
-            .groups
-            .iter()
-            .map(|(&(severity, remedy), problems)| group(severity, remedy, problems));
-        groups
-            .map(|group| renderer.render(&[group]) + "\n\n")
-            .collect()
+        let groups = self.groups.iter().map(|(&(severity, remedy), problems)| group(severity, remedy, problems));
+        groups.map(|group| renderer.render(&[group]) + "\n\n").collect()
     }
 }
 
@@ -146,10 +126,7 @@ impl std::error::Error for Report {}
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Position {
-            path, line, column, ..
-        }) = &self.position
-        {
+        if let Some(Position { path, line, column, .. }) = &self.position {
             write!(f, "{path}:{line}:{column}: ")?;
         }
         f.write_str(self.message.trim_end_matches('.'))?;
@@ -170,33 +147,21 @@ fn group<'a>(severity: Severity, remedy: &'a str, problems: &'a [Problem]) -> Gr
     let mut group = Group::with_title(level.primary_title(&first.message));
     if let Some(at) = &first.position {
         let mark = AnnotationKind::Primary.span(at.marked.clone());
-        let snippet = Snippet::source(&at.excerpt)
-            .line_start(at.line)
-            .annotation(mark);
+        let snippet = Snippet::source(&at.excerpt).line_start(at.line).annotation(mark);
         // A snippet works out its own column, which is wrong unless it starts where its line does.
         group = if at.excerpt[..at.marked.start].chars().count() + 1 == at.column {
             group.element(snippet.path(&at.path))
         } else {
-            group
-                .element(Origin::path(&at.path).line(at.line).char_column(at.column))
-                .element(snippet)
+            group.element(Origin::path(&at.path).line(at.line).char_column(at.column)).element(snippet)
         };
     }
     for (name, text) in [("at", &first.pointer), ("in", &first.operation)] {
-        group = group.elements(
-            text.as_ref()
-                .map(|text| Level::NOTE.with_name(name).message(text)),
-        );
+        group = group.elements(text.as_ref().map(|text| Level::NOTE.with_name(name).message(text)));
     }
     if !rest.is_empty() {
-        let list: String = rest
-            .iter()
-            .take(listed)
-            .map(|problem| format!("\n{problem}"))
-            .collect();
+        let list: String = rest.iter().take(listed).map(|problem| format!("\n{problem}")).collect();
         let cut = if rest.len() > listed { "\n…" } else { "" };
-        group = group
-            .element(Level::NOTE.message(format!("{} more like this:{list}{cut}", rest.len())));
+        group = group.element(Level::NOTE.message(format!("{} more like this:{list}{cut}", rest.len())));
     }
     group.element(Level::HELP.message(remedy))
 }
@@ -230,67 +195,40 @@ fn locate(source: &Source, spots: &[(usize, Spot)], problems: &mut [Problem]) {
     for (index, range) in ranges {
         let start = text.floor_char_boundary(range.start.min(text.trim_end().len()));
         for character in text[offset..start].chars() {
-            (line, column) = if character == '\n' {
-                (line + 1, 1)
-            } else {
-                (line, column + 1)
-            };
+            (line, column) = if character == '\n' { (line + 1, 1) } else { (line, column + 1) };
         }
         offset = start;
         let end = text.ceil_char_boundary(range.end).max(start);
         let (excerpt, marked) = excerpt(text, start..end);
         let path = printable(&source.path.to_string_lossy());
-        problems[index].position = Some(Position {
-            path,
-            line,
-            column,
-            excerpt,
-            marked,
-        });
+        problems[index].position = Some(Position { path, line, column, excerpt, marked });
     }
 }
 
 /// The part of a line around `range`, and where `range` is in it.
 fn excerpt(text: &str, range: Range<usize>) -> (String, Range<usize>) {
-    let before =
-        &text[text.floor_char_boundary(range.start.saturating_sub(EXCERPT_REACH))..range.start];
+    let before = &text[text.floor_char_boundary(range.start.saturating_sub(EXCERPT_REACH))..range.start];
     let before = before.rsplit('\n').next().unwrap_or_default();
-    let rest = clip(
-        &text[range.start..],
-        2 * EXCERPT_REACH - before.chars().count().min(EXCERPT_REACH),
-    );
+    let rest = clip(&text[range.start..], 2 * EXCERPT_REACH - before.chars().count().min(EXCERPT_REACH));
     let rest = rest.split('\n').next().unwrap_or_default();
     let (marked, after) = rest.split_at(range.len().min(rest.len()));
-    let [before, marked, after] =
-        [before, marked, after].map(|part| printable(&part.replace('\t', "  ")));
-    (
-        format!("{before}{marked}{after}"),
-        before.len()..before.len() + marked.len(),
-    )
+    let [before, marked, after] = [before, marked, after].map(|part| printable(&part.replace('\t', "  ")));
+    (format!("{before}{marked}{after}"), before.len()..before.len() + marked.len())
 }
 
 /// The route of the operation that `at` points into.
 fn operation_at(at: &str) -> Option<String> {
     let keys: Vec<String> = pointer::keys(at).take(4).collect();
     let (path, method) = match &keys[..] {
-        [paths, path, more, method] if paths == "paths" && more == "additionalOperations" => {
-            (path, method)
-        }
-        [paths, path, method, ..] if paths == "paths" && METHODS.contains(&method.as_str()) => {
-            (path, method)
-        }
+        [paths, path, more, method] if paths == "paths" && more == "additionalOperations" => (path, method),
+        [paths, path, method, ..] if paths == "paths" && METHODS.contains(&method.as_str()) => (path, method),
         _ => return None,
     };
-    Some(printable(clip(
-        &format!("{} {path}", method.to_uppercase()),
-        MAX_MESSAGE,
-    )))
+    Some(printable(clip(&format!("{} {path}", method.to_uppercase()), MAX_MESSAGE)))
 }
 
 fn clip(text: &str, characters: usize) -> &str {
-    text.char_indices()
-        .nth(characters)
-        .map_or(text, |(end, _)| &text[..end])
+    text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
 }
 
 /// `text` with whatever could start a line, steer a terminal, reorder what it shows or pass for a
@@ -298,9 +236,7 @@ fn clip(text: &str, characters: usize) -> &str {
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control()
-            || matches!(character, '\u{a0}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        {
+        if character.is_control() || matches!(character, '\u{a0}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
             safe.extend(character.escape_default());
         } else {
             safe.push(character);

@@ -57,9 +57,7 @@ pub fn scopes(alternatives: &[Vec<String>]) -> String {
 
 /// A base URL, with the defaults of its variables.
 pub fn server(Server { url, variables }: &Server) -> String {
-    let defaults = variables
-        .iter()
-        .map(|(name, value)| format!("{name}={value}"));
+    let defaults = variables.iter().map(|(name, value)| format!("{name}={value}"));
     match variables.is_empty() {
         true => url.clone(),
         false => format!("{url} with {}", sorted(defaults)),
@@ -82,14 +80,7 @@ pub fn credential(placements: &[Placement]) -> String {
 
 /// When writes are held.
 pub fn approval(rule: &Approval) -> String {
-    let Approval {
-        subject,
-        operations: _,
-        distinct,
-        free,
-        window,
-        expires,
-    } = rule;
+    let Approval { subject, operations: _, distinct, free, window, expires } = rule;
     let counted = match distinct.is_empty() {
         true => "calls".into(),
         false => format!("values of {}", distinct.join(".")),

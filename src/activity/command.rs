@@ -42,42 +42,19 @@ pub(crate) struct Command {
 impl Command {
     /// The text to print.
     pub async fn run(self, api: &Api, store: &Store) -> store::Result<String> {
-        let operation = self.operation.map(|name| {
-            match api
-                .names
-                .binary_search_by_key(&name.as_str(), |(name, _)| name)
-            {
+        let operation =
+            self.operation.map(|name| match api.names.binary_search_by_key(&name.as_str(), |(name, _)| name) {
                 Ok(at) => api.operations[api.names[at].1].id.to_owned(),
                 Err(_) => name,
-            }
-        });
-        let Self {
-            credential,
-            outcome,
-            since,
-            before,
-            ..
-        } = self;
-        let filter = Filter {
-            caller: None,
-            credential,
-            operation,
-            outcome,
-            writes: self.writes.then_some(true),
-            since,
-            before,
-        };
-        let mut records =
-            super::list(store, &filter, self.limit.saturating_add(1), self.payloads).await?;
+            });
+        let Self { credential, outcome, since, before, .. } = self;
+        let filter =
+            Filter { caller: None, credential, operation, outcome, writes: self.writes.then_some(true), since, before };
+        let mut records = super::list(store, &filter, self.limit.saturating_add(1), self.payloads).await?;
         if records.len() > self.limit as usize {
             records.pop();
-            let last = records
-                .last()
-                .map(|last| format!("--before {} or ", last.id));
-            eprintln!(
-                "There are older calls: see them with {}a higher --limit.",
-                last.unwrap_or_default()
-            );
+            let last = records.last().map(|last| format!("--before {} or ", last.id));
+            eprintln!("There are older calls: see them with {}a higher --limit.", last.unwrap_or_default());
         }
         Ok(match records.as_slice() {
             records if self.json => terminal::json(&records),
@@ -88,23 +65,10 @@ impl Command {
 }
 
 fn table(records: &[Record]) -> String {
-    let heading = [
-        "TIME",
-        "CREDENTIAL",
-        "OPERATION",
-        "OUTCOME",
-        "STATUS",
-        "MS",
-        "SENT",
-        "RECEIVED",
-        "NOTE",
-    ];
+    let heading = ["TIME", "CREDENTIAL", "OPERATION", "OUTCOME", "STATUS", "MS", "SENT", "RECEIVED", "NOTE"];
     let rows = records.iter().map(|record| {
         let facts = &record.facts;
-        let approval = facts
-            .approval_id
-            .as_ref()
-            .map(|id| format!("approval {id}"));
+        let approval = facts.approval_id.as_ref().map(|id| format!("approval {id}"));
         [
             record.time.clone(),
             record.credential.clone(),
@@ -114,23 +78,14 @@ fn table(records: &[Record]) -> String {
             facts.duration_ms.to_string(),
             facts.request_bytes.to_string(),
             facts.response_bytes.to_string(),
-            facts
-                .error
-                .iter()
-                .cloned()
-                .chain(approval)
-                .collect::<Vec<_>>()
-                .join("; "),
+            facts.error.iter().cloned().chain(approval).collect::<Vec<_>>().join("; "),
         ]
     });
     let mut lines = terminal::columns(heading, rows);
     for (line, record) in lines[1..].iter_mut().zip(records) {
         if let Some(payloads) = &record.payloads {
             let output = payloads.output.as_deref().unwrap_or("-");
-            *line += &format!(
-                "\n    input:  {}",
-                terminal::line(&payloads.input.to_string())
-            );
+            *line += &format!("\n    input:  {}", terminal::line(&payloads.input.to_string()));
             *line += &format!("\n    output: {}", terminal::line(output));
         }
     }
@@ -138,25 +93,11 @@ fn table(records: &[Record]) -> String {
 }
 
 fn parse_time(text: &str) -> Result<i64, &'static str> {
-    let ago = |(unit, ms): (char, i64)| {
-        Some(store::now() - i64::from(text.strip_suffix(unit)?.parse::<u32>().ok()?) * ms)
-    };
-    let units = [
-        ('s', 1000),
-        ('m', 60_000),
-        ('h', 3_600_000),
-        ('d', 86_400_000),
-    ];
+    let ago =
+        |(unit, ms): (char, i64)| Some(store::now() - i64::from(text.strip_suffix(unit)?.parse::<u32>().ok()?) * ms);
+    let units = [('s', 1000), ('m', 60_000), ('h', 3_600_000), ('d', 86_400_000)];
     (units.into_iter().find_map(ago))
         .or_else(|| Some(DateTime::parse_from_rfc3339(text).ok()?.timestamp_millis()))
-        .or_else(|| {
-            Some(
-                text.parse::<NaiveDate>()
-                    .ok()?
-                    .and_time(NaiveTime::MIN)
-                    .and_utc()
-                    .timestamp_millis(),
-            )
-        })
+        .or_else(|| Some(text.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN).and_utc().timestamp_millis()))
         .ok_or("expected a time such as 15m, 2h, 7d, 2027-01-31 or 2027-01-31T09:00:00Z")
 }

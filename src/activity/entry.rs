@@ -38,11 +38,8 @@ pub(crate) struct Entry {
 impl Entry {
     pub(super) fn begin(settings: Settings, caller: &Arc<Caller>) -> Self {
         // Calls that begin in the same microsecond differ in this, whichever process they are in.
-        static SERIAL: LazyLock<AtomicU32> = LazyLock::new(|| {
-            u32::from_str_radix(&store::random_id()[..8], 16)
-                .unwrap_or_default()
-                .into()
-        });
+        static SERIAL: LazyLock<AtomicU32> =
+            LazyLock::new(|| u32::from_str_radix(&store::random_id()[..8], 16).unwrap_or_default().into());
         let prefix = super::query::id_prefix(chrono::Utc::now().timestamp_micros());
         Entry {
             id: format!("{prefix}{:08x}", SERIAL.fetch_add(1, Ordering::Relaxed)),
@@ -76,27 +73,15 @@ impl Entry {
     }
 
     /// The call passed its checks.
-    pub fn admitted(
-        &mut self,
-        api: &Api,
-        operation: &'static Operation,
-        call: &Call,
-        request: &Request,
-    ) {
+    pub fn admitted(&mut self, api: &Api, operation: &'static Operation, call: &Call, request: &Request) {
         self.name(operation);
-        self.facts.request_bytes = request
-            .body
-            .as_ref()
-            .map_or(0, |body| body.bytes.len() as u64);
+        self.facts.request_bytes = request.body.as_ref().map_or(0, |body| body.bytes.len() as u64);
         if self.settings.payloads {
             let masked = crate::redact::mask(api, operation, &self.caller, call).to_string();
             let kept = self.kept(&masked);
             // An input that was cut short is no longer JSON, and is kept as text.
             let input = serde_json::from_str(&kept).unwrap_or(kept.into());
-            self.payloads = Some(Payloads {
-                input,
-                output: None,
-            });
+            self.payloads = Some(Payloads { input, output: None });
         }
     }
 
@@ -105,17 +90,8 @@ impl Entry {
         match result {
             Ok(reply) => {
                 self.note_reply(reply);
-                let error = reply
-                    .failed
-                    .then(|| format!("{} answered {}", operation.route(), reply.status));
-                self.close(
-                    if reply.failed {
-                        Outcome::Error
-                    } else {
-                        Outcome::Ok
-                    },
-                    error.as_deref(),
-                );
+                let error = reply.failed.then(|| format!("{} answered {}", operation.route(), reply.status));
+                self.close(if reply.failed { Outcome::Error } else { Outcome::Ok }, error.as_deref());
             }
             Err(failure) if self.writes && failure.may_have_been_sent => {
                 self.close(Outcome::Unknown, Some(&failure.message))
@@ -188,9 +164,7 @@ impl Entry {
             Content::File { size_bytes, .. } => (*size_bytes, None),
         };
         self.facts.response_bytes = size;
-        let output = text
-            .filter(|_| self.payloads.is_some())
-            .map(|text| self.kept(text));
+        let output = text.filter(|_| self.payloads.is_some()).map(|text| self.kept(text));
         if let Some(payloads) = &mut self.payloads {
             payloads.output = output;
         }

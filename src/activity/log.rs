@@ -53,12 +53,7 @@ struct Queue {
 
 impl Log {
     pub fn new(store: Store, settings: Settings) -> Arc<Self> {
-        Arc::new(Log {
-            settings,
-            store,
-            queue: Mutex::default(),
-            saving: tokio::sync::Mutex::default(),
-        })
+        Arc::new(Log { settings, store, queue: Mutex::default(), saving: tokio::sync::Mutex::default() })
     }
 
     /// Starts the record of a call.
@@ -119,9 +114,7 @@ impl Log {
         }
         match std::mem::take(&mut self.queue().lost) {
             0 => {}
-            lost => eprintln!(
-                "{lost} calls are missing from the activity log: the store could not take them in time"
-            ),
+            lost => eprintln!("{lost} calls are missing from the activity log: the store could not take them in time"),
         }
         Ok(())
     }

@@ -64,14 +64,7 @@ pub enum Outcome {
 
 impl Outcome {
     /// Every outcome.
-    pub const ALL: [Self; 6] = [
-        Self::Ok,
-        Self::Error,
-        Self::Refused,
-        Self::Replayed,
-        Self::Held,
-        Self::Unknown,
-    ];
+    pub const ALL: [Self; 6] = [Self::Ok, Self::Error, Self::Refused, Self::Replayed, Self::Held, Self::Unknown];
 
     /// Its name in the store, in JSON and on the command line.
     pub fn name(self) -> &'static str {

@@ -26,22 +26,14 @@ pub struct Filter {
 }
 
 /// The newest `limit` calls that pass `filter`, newest first.
-pub async fn list(
-    store: &Store,
-    filter: &Filter,
-    limit: u32,
-    with_payloads: bool,
-) -> store::Result<Vec<Record>> {
+pub async fn list(store: &Store, filter: &Filter, limit: u32, with_payloads: bool) -> store::Result<Vec<Record>> {
     let since = filter.since.map(|ms| id_prefix(ms.saturating_mul(1000)));
     let conditions = [
         ("caller =", filter.caller.as_deref()),
         ("name =", filter.credential.as_deref()),
         ("operation =", filter.operation.as_deref()),
         ("outcome =", filter.outcome.map(Outcome::name)),
-        (
-            "CAST(writes AS TEXT) =",
-            filter.writes.map(|writes| if writes { "1" } else { "0" }),
-        ),
+        ("CAST(writes AS TEXT) =", filter.writes.map(|writes| if writes { "1" } else { "0" })),
         ("id >=", since.as_deref()),
         ("id <", filter.before.as_deref()),
     ];
@@ -49,12 +41,7 @@ pub async fn list(
 }
 
 /// The call with this id, if it is `caller`'s. Without a caller, anyone's.
-pub async fn find(
-    store: &Store,
-    id: &str,
-    caller: Option<&str>,
-    with_payloads: bool,
-) -> store::Result<Option<Record>> {
+pub async fn find(store: &Store, id: &str, caller: Option<&str>, with_payloads: bool) -> store::Result<Option<Record>> {
     let conditions = [("id =", Some(id)), ("caller =", caller)];
     Ok(select(store, &conditions, 1, with_payloads).await?.pop())
 }
@@ -72,29 +59,16 @@ async fn select(
     limit: u32,
     with_payloads: bool,
 ) -> store::Result<Vec<Record>> {
-    let given = || {
-        conditions
-            .iter()
-            .filter_map(|&(test, value)| Some((test, value?)))
-    };
-    let tests: String = given()
-        .zip(2..)
-        .map(|((test, _), n)| format!(" AND {test} ${n}"))
-        .collect();
-    let payloads = if with_payloads {
-        "payloads"
-    } else {
-        "CAST(NULL AS TEXT) AS payloads"
-    };
+    let given = || conditions.iter().filter_map(|&(test, value)| Some((test, value?)));
+    let tests: String = given().zip(2..).map(|((test, _), n)| format!(" AND {test} ${n}")).collect();
+    let payloads = if with_payloads { "payloads" } else { "CAST(NULL AS TEXT) AS payloads" };
     // The `+` keeps the planner from the expiry index, which would have it sort every row.
     let sql = format!(
         "SELECT id, caller, name, operation, writes, outcome, facts, {payloads} FROM activity
          WHERE +expires_at > $1{tests} ORDER BY id DESC LIMIT {limit}"
     );
     let select = query_as(AssertSqlSafe(sql)).bind(store::now());
-    let select = given().fold(select, |select, (_, value)| {
-        select.bind(store::plain(value))
-    });
+    let select = given().fold(select, |select, (_, value)| select.bind(store::plain(value)));
     store.all(select).await
 }
 

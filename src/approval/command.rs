@@ -42,18 +42,11 @@ impl Command {
             }),
             Self::Approve { id } => {
                 let hold = decide(store, &id, Decision::Approve).await?;
-                Ok(format!(
-                    "{}\n\n{}",
-                    show(&hold),
-                    delivery(store, &hold).await?
-                ))
+                Ok(format!("{}\n\n{}", show(&hold), delivery(store, &hold).await?))
             }
             Self::Deny { id } => {
                 let hold = decide(store, &id, Decision::Deny).await?;
-                Ok(format!(
-                    "Denied. The same call is refused until {}.",
-                    hold.expires_at
-                ))
+                Ok(format!("Denied. The same call is refused until {}.", hold.expires_at))
             }
         }
     }
@@ -62,12 +55,7 @@ impl Command {
 /// The hold as the decision leaves it, with its request.
 async fn decide(store: &Store, id: &str, decision: Decision) -> Result<Hold, Box<dyn Error>> {
     let find = async || -> Result<Hold, Box<dyn Error>> {
-        let missing = || {
-            format!(
-                "no held call has the id {}; it may have expired. See `approvals list`",
-                line(id)
-            )
-        };
+        let missing = || format!("no held call has the id {}; it may have expired. See `approvals list`", line(id));
         Ok(super::find(store, id, None).await?.ok_or_else(missing)?)
     };
     let request = find().await?.request;
@@ -83,23 +71,13 @@ async fn decide(store: &Store, id: &str, decision: Decision) -> Result<Hold, Box
 /// Watches whether a running server takes the call, since only that shows that there is one.
 async fn delivery(store: &Store, hold: &Hold) -> store::Result<String> {
     let deadline = Instant::now() + courier::ROUND * 3;
-    let filter = Filter {
-        caller: Some(hold.caller.clone()),
-        operation: Some(hold.operation.clone()),
-        ..Filter::default()
-    };
+    let filter =
+        Filter { caller: Some(hold.caller.clone()), operation: Some(hold.operation.clone()), ..Filter::default() };
     let attempt = loop {
         tokio::time::sleep(Duration::from_millis(100)).await;
-        let mut latest = activity::list(store, &filter, 100, false)
-            .await?
-            .into_iter();
-        let attempt = latest
-            .find(|record| record.facts.approval_id.as_ref() == Some(&hold.id) && !record.held);
-        if Instant::now() > deadline
-            || attempt
-                .as_ref()
-                .is_some_and(|record| record.outcome != Outcome::Unknown)
-        {
+        let mut latest = activity::list(store, &filter, 100, false).await?.into_iter();
+        let attempt = latest.find(|record| record.facts.approval_id.as_ref() == Some(&hold.id) && !record.held);
+        if Instant::now() > deadline || attempt.as_ref().is_some_and(|record| record.outcome != Outcome::Unknown) {
             break attempt;
         }
     };
@@ -107,68 +85,40 @@ async fn delivery(store: &Store, hold: &Hold) -> store::Result<String> {
         "It will be sent when the caller repeats it, or when such a server can send it, until {}.",
         hold.expires_at
     );
-    Ok(
-        match attempt.map(|record| (record.outcome, record.facts.status, record.facts.error)) {
-            Some((_, Some(status), _)) => {
-                format!("Approved. A running server sent it, and the API answered {status}.")
-            }
-            Some((Outcome::Unknown, ..)) => {
-                "Approved. A running server sent it, and has no answer so far. See `activity`."
-                    .into()
-            }
-            Some((.., error)) => format!(
-                "Approved. A running server could not send it: {}\n{later}",
-                line(&error.unwrap_or_default())
-            ),
-            None => format!(
-                "Approved, and not sent yet: no server with the caller's credential and grant took it.\n{later}"
-            ),
-        },
-    )
+    Ok(match attempt.map(|record| (record.outcome, record.facts.status, record.facts.error)) {
+        Some((_, Some(status), _)) => {
+            format!("Approved. A running server sent it, and the API answered {status}.")
+        }
+        Some((Outcome::Unknown, ..)) => {
+            "Approved. A running server sent it, and has no answer so far. See `activity`.".into()
+        }
+        Some((.., error)) => {
+            format!("Approved. A running server could not send it: {}\n{later}", line(&error.unwrap_or_default()))
+        }
+        None => {
+            format!("Approved, and not sent yet: no server with the caller's credential and grant took it.\n{later}")
+        }
+    })
 }
 
 fn show(hold: &Hold) -> String {
-    let Hold {
-        id,
-        operation,
-        credential,
-        held_at,
-        expires_at,
-        ..
-    } = hold;
+    let Hold { id, operation, credential, held_at, expires_at, .. } = hold;
     let mut lines = vec![
-        format!(
-            "{id}  {}  {operation}  from {credential}",
-            hold.state.name()
-        ),
+        format!("{id}  {}  {operation}  from {credential}", hold.state.name()),
         format!("  held at {held_at}: {}", hold.reason),
     ];
     if matches!(hold.state, State::Pending | State::Approved) {
         lines.push(format!("  expires at {expires_at}"));
     }
-    lines.extend(
-        hold.decided_by
-            .iter()
-            .map(|person| format!("  decided by {person}")),
-    );
+    lines.extend(hold.decided_by.iter().map(|person| format!("  decided by {person}")));
     if let Some(request) = &hold.request {
         // The margin keeps a body's own lines from passing for another call's.
-        let headers = request
-            .headers
-            .iter()
-            .map(|(name, value)| format!("{name}: {value}"));
-        let body = request
-            .body
-            .iter()
-            .flat_map(|body| std::iter::once("").chain(body.split('\n')));
+        let headers = request.headers.iter().map(|(name, value)| format!("{name}: {value}"));
+        let body = request.body.iter().flat_map(|body| std::iter::once("").chain(body.split('\n')));
         let text = std::iter::once(format!("{} {}", request.method, request.url))
             .chain(headers)
             .chain(body.map(str::to_owned));
         lines.extend(text.map(|text| format!("  | {text}")));
     }
-    lines
-        .iter()
-        .map(|text| line(text))
-        .collect::<Vec<_>>()
-        .join("\n")
+    lines.iter().map(|text| line(text)).collect::<Vec<_>>().join("\n")
 }

@@ -50,39 +50,20 @@ impl Rule {
             return Ok(Err(format!("every write to {subject} needs approval")));
         }
         let Some(values) = self.values(write) else {
-            return Ok(Err(format!(
-                "writes to {subject} are counted by {path}, which this call lacks"
-            )));
+            return Ok(Err(format!("writes to {subject} are counted by {path}, which this call lacks")));
         };
         // Raising or lowering `free` keeps the count.
-        let key = sha256([
-            &write.caller.key,
-            subject,
-            &path,
-            &self.window.as_secs().to_string(),
-        ]);
-        let select =
-            query_as("SELECT DISTINCT value FROM tallies WHERE rule = $1 AND expires_at > $2");
-        let counted: Vec<(String,)> = transaction
-            .all(select.bind(&key).bind(store::now()))
-            .await?;
-        let others = counted
-            .iter()
-            .filter(|(value,)| !values.contains(value))
-            .count();
+        let key = sha256([&write.caller.key, subject, &path, &self.window.as_secs().to_string()]);
+        let select = query_as("SELECT DISTINCT value FROM tallies WHERE rule = $1 AND expires_at > $2");
+        let counted: Vec<(String,)> = transaction.all(select.bind(&key).bind(store::now())).await?;
+        let others = counted.iter().filter(|(value,)| !values.contains(value)).count();
         if others + values.len() <= free as usize {
-            return Ok(Ok(Tally {
-                rule: self,
-                key,
-                values,
-            }));
+            return Ok(Ok(Tally { rule: self, key, values }));
         }
         let window = spell(self.window);
         Ok(Err(match self.distinct {
             [] => format!("more than {free} writes to {subject} in {window}"),
-            _ => format!(
-                "more than {free} different values of {path} in writes to {subject} in {window}"
-            ),
+            _ => format!("more than {free} different values of {path} in writes to {subject} in {window}"),
         }))
     }
 
@@ -99,35 +80,23 @@ impl Rule {
 }
 
 impl Tally {
-    pub async fn record(
-        &self,
-        transaction: &mut Transaction<'_>,
-        write: &Write<'_>,
-    ) -> store::Result<()> {
+    pub async fn record(&self, transaction: &mut Transaction<'_>, write: &Write<'_>) -> store::Result<()> {
         for value in &self.values {
             // Two rules that differ only in `free` share their rows.
             let insert = query(
                 "INSERT INTO tallies (attempt, rule, value, expires_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
             );
             let insert = insert.bind(&write.attempt).bind(&self.key).bind(value);
-            transaction
-                .execute(insert.bind(store::after(self.rule.window)))
-                .await?;
+            transaction.execute(insert.bind(store::after(self.rule.window))).await?;
         }
         Ok(())
     }
 }
 
 /// Takes a write that turned out to do nothing off every count.
-pub(crate) async fn refund(
-    transaction: &mut Transaction<'_>,
-    write: &Write<'_>,
-) -> store::Result<()> {
+pub(crate) async fn refund(transaction: &mut Transaction<'_>, write: &Write<'_>) -> store::Result<()> {
     let delete = query("DELETE FROM tallies WHERE attempt = $1");
-    transaction
-        .execute(delete.bind(&write.attempt))
-        .await
-        .map(drop)
+    transaction.execute(delete.bind(&write.attempt)).await.map(drop)
 }
 
 /// Adds the hash of each value at `path`, through lists. Fails if any is missing or empty, which an
@@ -137,9 +106,7 @@ fn collect(value: &Value, path: &[&str], found: &mut BTreeSet<String>) -> Option
         (Value::Null, _) => return None,
         (Value::Array(items), _) if items.is_empty() => return None,
         (Value::String(text), _) if text.is_empty() => return None,
-        (Value::Array(items), _) => items
-            .iter()
-            .try_for_each(|item| collect(item, path, found))?,
+        (Value::Array(items), _) => items.iter().try_for_each(|item| collect(item, path, found))?,
         (_, [name, rest @ ..]) => collect(value.get(name)?, rest, found)?,
         (_, []) => found.extend([sha256([value.to_string()])]),
     }
@@ -149,9 +116,6 @@ fn collect(value: &Value, path: &[&str], found: &mut BTreeSet<String>) -> Option
 fn spell(span: Duration) -> String {
     let seconds = span.as_secs();
     let units = [(86_400, "d"), (3600, "h"), (60, "min")];
-    let (size, unit) = units
-        .into_iter()
-        .find(|(size, _)| seconds.is_multiple_of(*size))
-        .unwrap_or((1, "s"));
+    let (size, unit) = units.into_iter().find(|(size, _)| seconds.is_multiple_of(*size)).unwrap_or((1, "s"));
     format!("{} {unit}", seconds / size)
 }

@@ -42,8 +42,7 @@ impl Service {
         // A caller who can have nothing held has no reason to open the store.
         if held.any(|&position| caller.catalogue.offers(&self.api.operations[position])) {
             let caller = caller.clone();
-            let find_caller =
-                move |key| std::future::ready((key == caller.key).then(|| caller.clone()));
+            let find_caller = move |key| std::future::ready((key == caller.key).then(|| caller.clone()));
             tokio::spawn(self.clone().keep_sending_approved(find_caller));
         }
     }
@@ -72,37 +71,22 @@ impl Service {
 
     /// Sends `caller`'s approved calls in the order in which they were held, each through every check
     /// of a new call. Returns false if one of those that the caller may make could not leave.
-    pub(crate) async fn send_approved(
-        self: &Arc<Self>,
-        caller: &Arc<Caller>,
-    ) -> store::Result<bool> {
+    pub(crate) async fn send_approved(self: &Arc<Self>, caller: &Arc<Caller>) -> store::Result<bool> {
         let select = query_as(
             "SELECT id, operation, arguments FROM approvals
              WHERE state = 'approved' AND caller = $1 AND expires_at > $2 ORDER BY held_at",
         );
-        let approved: Vec<(String, String, String)> = self
-            .store
-            .all(select.bind(&caller.key).bind(store::now()))
-            .await?;
+        let approved: Vec<(String, String, String)> =
+            self.store.all(select.bind(&caller.key).bind(store::now())).await?;
         let mut all_left = true;
         for (id, operation_id, arguments) in approved {
             // Another server may have the grant that this one lacks.
             if caller.catalogue.get(&operation_id).is_none() {
                 continue;
             }
-            let Arguments {
-                params,
-                body,
-                idempotency_key,
-            } = self.store.parse(&arguments)?;
-            let call = Call {
-                operation_id,
-                params,
-                body,
-                idempotency_key,
-                approval: Some(id.clone()),
-                ..Call::default()
-            };
+            let Arguments { params, body, idempotency_key } = self.store.parse(&arguments)?;
+            let call =
+                Call { operation_id, params, body, idempotency_key, approval: Some(id.clone()), ..Call::default() };
             self.call(caller, call).await;
             let hold = super::find(&self.store, &id, None).await?;
             all_left &= hold.is_none_or(|hold| hold.state != super::State::Approved);

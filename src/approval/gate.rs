@@ -42,13 +42,8 @@ pub(crate) async fn standing(
            AND (slot = $2 OR NOT EXISTS (SELECT 1 FROM writes WHERE caller = $1 AND slot = $2 AND expires_at > $4))
          ORDER BY slot = $2 DESC, held_at LIMIT 1",
     );
-    let select = select
-        .bind(&write.caller.key)
-        .bind(&write.slot)
-        .bind(write.repeats())
-        .bind(store::now());
-    let open: Option<(String, String, String, String, String, i64)> =
-        transaction.one(select).await?;
+    let select = select.bind(&write.caller.key).bind(&write.slot).bind(write.repeats()).bind(store::now());
+    let open: Option<(String, String, String, String, String, i64)> = transaction.one(select).await?;
     let expected = write.call.approval.as_ref();
     let Some((id, slot, fingerprint, state, reason, expires_at)) =
         open.filter(|(id, ..)| expected.is_none_or(|expected| expected == id))
@@ -63,13 +58,9 @@ pub(crate) async fn standing(
         return Ok(Standing::Stopped(replay::key_taken()));
     }
     if State::named(&state) == State::Pending {
-        return Ok(Standing::Stopped(pending(
-            service, entry, &id, &reason, expires_at,
-        )));
+        return Ok(Standing::Stopped(pending(service, entry, &id, &reason, expires_at)));
     }
-    transaction
-        .execute(query("UPDATE approvals SET state = 'sent' WHERE id = $1").bind(&id))
-        .await?;
+    transaction.execute(query("UPDATE approvals SET state = 'sent' WHERE id = $1").bind(&id)).await?;
     entry.note_approval(&id);
     Ok(Standing::Approved { id, slot })
 }
@@ -81,26 +72,15 @@ pub(crate) async fn screen(
     write: &Write<'_>,
     entry: &mut Entry,
 ) -> store::Result<Option<Answer>> {
-    let rules: Vec<_> = service
-        .api
-        .approvals
-        .iter()
-        .filter(|rule| rule.covers(write.operation))
-        .collect();
+    let rules: Vec<_> = service.api.approvals.iter().filter(|rule| rule.covers(write.operation)).collect();
     if rules.is_empty() {
         return Ok(None);
     }
     let select = query_as(
         "SELECT id, expires_at FROM approvals WHERE caller = $1 AND fingerprint = $2 AND state = 'denied' AND expires_at > $3 LIMIT 1",
     );
-    let denial: Option<(String, i64)> = transaction
-        .one(
-            select
-                .bind(&write.caller.key)
-                .bind(&write.fingerprint)
-                .bind(store::now()),
-        )
-        .await?;
+    let denial: Option<(String, i64)> =
+        transaction.one(select.bind(&write.caller.key).bind(&write.fingerprint).bind(store::now())).await?;
     if let Some((id, until)) = denial {
         return Ok(Some(denied(entry, &id, until)));
     }
@@ -109,9 +89,7 @@ pub(crate) async fn screen(
         match rule.weigh(transaction, write).await? {
             Ok(tally) => tallies.push(tally),
             Err(reason) => {
-                return hold(transaction, service, write, entry, rule, &reason)
-                    .await
-                    .map(Some);
+                return hold(transaction, service, write, entry, rule, &reason).await.map(Some);
             }
         }
     }
@@ -123,10 +101,7 @@ pub(crate) async fn screen(
 
 /// Reopens an approval whose call never left.
 pub(crate) async fn give_back(transaction: &mut Transaction<'_>, id: &str) -> store::Result<()> {
-    transaction
-        .execute(query("UPDATE approvals SET state = 'approved' WHERE id = $1").bind(id))
-        .await
-        .map(drop)
+    transaction.execute(query("UPDATE approvals SET state = 'approved' WHERE id = $1").bind(id)).await.map(drop)
 }
 
 /// Forgets the payload of an approval whose call has gone.
@@ -143,17 +118,10 @@ async fn hold(
     rule: &Rule,
     reason: &str,
 ) -> store::Result<Answer> {
-    let count = query_as(
-        "SELECT COUNT(*) FROM approvals WHERE state = 'pending' AND caller = $1 AND expires_at > $2",
-    );
-    let waiting: Option<(i64,)> = transaction
-        .one(count.bind(&write.caller.key).bind(store::now()))
-        .await?;
+    let count = query_as("SELECT COUNT(*) FROM approvals WHERE state = 'pending' AND caller = $1 AND expires_at > $2");
+    let waiting: Option<(i64,)> = transaction.one(count.bind(&write.caller.key).bind(store::now())).await?;
     if waiting.is_some_and(|(waiting,)| waiting >= MOST_PENDING) {
-        return Ok(refuse(
-            entry,
-            &format!("it needs approval, and {MOST_PENDING} calls already wait for a decision"),
-        ));
+        return Ok(refuse(entry, &format!("it needs approval, and {MOST_PENDING} calls already wait for a decision")));
     }
     // Short enough to type. Knowing an id gives no right to decide it.
     let id = &write.attempt[..12];
@@ -180,14 +148,8 @@ async fn hold(
 
 fn preview(service: &Service, write: &Write) -> Preview {
     let request = write.request;
-    let headers = request
-        .headers
-        .iter()
-        .map(|(name, value)| (name.to_string(), value.clone()));
-    let content_type = request
-        .body
-        .as_ref()
-        .map(|body| ("Content-Type".into(), body.content_type.clone()));
+    let headers = request.headers.iter().map(|(name, value)| (name.to_string(), value.clone()));
+    let content_type = request.body.as_ref().map(|body| ("Content-Type".into(), body.content_type.clone()));
     let body = request.body.as_ref().and_then(|body| match body.kind {
         BodyKind::Json | BodyKind::Text => Some(String::from_utf8_lossy(&body.bytes).into_owned()),
         _ => write.call.body.as_ref().map(Value::to_string),
@@ -201,13 +163,7 @@ fn preview(service: &Service, write: &Write) -> Preview {
     }
 }
 
-fn pending(
-    service: &Service,
-    entry: &mut Entry,
-    id: &str,
-    reason: &str,
-    expires_at: i64,
-) -> Answer {
+fn pending(service: &Service, entry: &mut Entry, id: &str, reason: &str, expires_at: i64) -> Answer {
     entry.note_approval(id);
     entry.close(Outcome::Held, None);
     let mut answer = json!({

@@ -93,11 +93,7 @@ pub enum Decision {
 /// The calls of `caller`, or of everyone, that wait for a decision or to be sent, oldest first.
 /// With `settled`, those that were sent or denied are listed too.
 pub async fn list(store: &Store, caller: Option<&str>, settled: bool) -> store::Result<Vec<Hold>> {
-    let open = if settled {
-        ""
-    } else {
-        "AND state IN ('pending', 'approved')"
-    };
+    let open = if settled { "" } else { "AND state IN ('pending', 'approved')" };
     store.all(select(open, caller)).await
 }
 
@@ -142,9 +138,7 @@ pub async fn decide(
 
 /// The keys of the callers who have an approved call that is yet to be sent.
 pub async fn due(store: &Store) -> store::Result<Vec<String>> {
-    let select = query_as(
-        "SELECT DISTINCT caller FROM approvals WHERE state = 'approved' AND expires_at > $1",
-    );
+    let select = query_as("SELECT DISTINCT caller FROM approvals WHERE state = 'approved' AND expires_at > $1");
     let rows = store.all(select.bind(store::now())).await?;
     Ok(rows.into_iter().map(|(caller,)| caller).collect())
 }

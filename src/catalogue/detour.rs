@@ -18,31 +18,19 @@ impl Catalogue {
     /// operation that is not on offer, or go round the guards of one that is.
     pub fn is_detour(&self, operation: &Operation, method: &str, path: &str, query: &str) -> bool {
         let method = routes::handler_method(method);
-        let Some(watched) = self
-            .watched()
-            .get(method)
-            .filter(|_| operation.outside.is_none())
-        else {
+        let Some(watched) = self.watched().get(method).filter(|_| operation.outside.is_none()) else {
             return false;
         };
         let is_closed = |target: &Operation| self.is_guarded_from(target, operation);
         routes::readings(path).iter().any(|segments| {
-            let closed = watched
-                .iter()
-                .filter(|route| route.offered.is_none_or(is_closed));
+            let closed = watched.iter().filter(|route| route.offered.is_none_or(is_closed));
             let open = self.operations().filter(|other| {
-                other.outside.is_none()
-                    && routes::handler_method(other.method) == method
-                    && !is_closed(other)
+                other.outside.is_none() && routes::handler_method(other.method) == method && !is_closed(other)
             });
             let is_selected = |route: &&Watched| {
-                routes::selects(query, route.selector)
-                    && !routes::selects(operation.selector, route.selector)
+                routes::selects(query, route.selector) && !routes::selects(operation.selector, route.selector)
             };
-            let selected = routes::best_match(
-                closed.clone().filter(is_selected).map(|route| route.path),
-                segments,
-            );
+            let selected = routes::best_match(closed.clone().filter(is_selected).map(|route| route.path), segments);
             let closed = routes::best_match(closed.map(|route| route.path), segments);
             closed.is_some() && {
                 let open = routes::best_match(open.map(|other| other.path), segments);
@@ -54,12 +42,7 @@ impl Catalogue {
 
     /// Whether `target` has a guard that a call of `operation` does not pass through.
     fn is_guarded_from(&self, target: &Operation, operation: &Operation) -> bool {
-        let cuts = |operation| {
-            self.api
-                .redaction
-                .of(operation)
-                .map(|marked| marked.response(200))
-        };
+        let cuts = |operation| self.api.redaction.of(operation).map(|marked| marked.response(200));
         let differs = || {
             target.writes() && !operation.writes()
                 || self.needs_approval(target)
@@ -69,45 +52,22 @@ impl Catalogue {
     }
 
     fn needs_approval(&self, operation: &Operation) -> bool {
-        self.api
-            .approvals
-            .iter()
-            .any(|rule| rule.operations.binary_search(&operation.position).is_ok())
+        self.api.approvals.iter().any(|rule| rule.operations.binary_search(&operation.position).is_ok())
     }
 
     fn watched(&self) -> &HashMap<&'static str, Vec<Watched>> {
         self.watched.get_or_init(|| {
             let mut watched = HashMap::<_, Vec<_>>::new();
             let mut watch = |method, path, selector, offered| {
-                watched
-                    .entry(routes::handler_method(method))
-                    .or_default()
-                    .push(Watched {
-                        path,
-                        selector,
-                        offered,
-                    })
+                watched.entry(routes::handler_method(method)).or_default().push(Watched { path, selector, offered })
             };
             for (route, selector) in self.api.hidden {
                 watch(route.0, route.1, *selector, None);
             }
-            for operation in self
-                .api
-                .operations
-                .iter()
-                .filter(|operation| operation.outside.is_none())
-            {
+            for operation in self.api.operations.iter().filter(|operation| operation.outside.is_none()) {
                 let offered = self.offers(operation).then_some(operation);
-                if offered.is_none()
-                    || operation.writes()
-                    || self.api.redaction.of(operation).is_some()
-                {
-                    watch(
-                        operation.method,
-                        operation.path,
-                        operation.selector,
-                        offered,
-                    );
+                if offered.is_none() || operation.writes() || self.api.redaction.of(operation).is_some() {
+                    watch(operation.method, operation.path, operation.selector, offered);
                 }
             }
             watched

@@ -33,22 +33,13 @@ impl Grant {
             Effect::Destroy if self.no_destructive => false,
             Effect::Write | Effect::Destroy => self.writes.include(operation),
         };
-        let is_active = operation
-            .outside
-            .is_none_or(|outside| outside.active || self.inactive);
-        may_act
-            && is_active
-            && self.is_in_vertical(operation.verticals)
-            && self.holds_one_of(operation.scopes)
+        let is_active = operation.outside.is_none_or(|outside| outside.active || self.inactive);
+        may_act && is_active && self.is_in_vertical(operation.verticals) && self.holds_one_of(operation.scopes)
     }
 
     /// Whether the credential's vertical is among these. No entry means every vertical.
     pub fn is_in_vertical(&self, verticals: &[&str]) -> bool {
-        let ours = |vertical: &&str| {
-            self.vertical
-                .as_ref()
-                .is_some_and(|ours| ours.eq_ignore_ascii_case(vertical))
-        };
+        let ours = |vertical: &&str| self.vertical.as_ref().is_some_and(|ours| ours.eq_ignore_ascii_case(vertical));
         verticals.is_empty() || verticals.iter().any(ours)
     }
 
@@ -57,10 +48,7 @@ impl Grant {
         let Some(held) = &self.scopes else {
             return true;
         };
-        requirements.is_empty()
-            || requirements
-                .iter()
-                .any(|scopes| scopes.iter().all(|scope| held.contains(*scope)))
+        requirements.is_empty() || requirements.iter().any(|scopes| scopes.iter().all(|scope| held.contains(*scope)))
     }
 }
 
@@ -71,9 +59,7 @@ impl Writes {
         for name in names {
             // An area's own name may hold a comma, so the whole is tried before its pieces.
             if !writes.add(api, name)
-                && let Some(unknown) = name
-                    .split(',')
-                    .find(|piece| !piece.is_empty() && !writes.add(api, piece))
+                && let Some(unknown) = name.split(',').find(|piece| !piece.is_empty() && !writes.add(api, piece))
             {
                 return Err(unknown_area(api, unknown.trim()));
             }
@@ -92,14 +78,8 @@ impl Writes {
             self.everywhere = true;
             return true;
         }
-        let named =
-            |operation: &&Operation| operation.id == name || operation.area.to_lowercase() == name;
-        let positions: Vec<_> = api
-            .operations
-            .iter()
-            .filter(named)
-            .map(|operation| operation.position)
-            .collect();
+        let named = |operation: &&Operation| operation.id == name || operation.area.to_lowercase() == name;
+        let positions: Vec<_> = api.operations.iter().filter(named).map(|operation| operation.position).collect();
         self.operations.extend(&positions);
         !positions.is_empty()
     }
@@ -107,31 +87,16 @@ impl Writes {
 
 impl<'a> FromIterator<&'a Operation> for Writes {
     fn from_iter<I: IntoIterator<Item = &'a Operation>>(operations: I) -> Writes {
-        let operations = operations
-            .into_iter()
-            .map(|operation| operation.position)
-            .collect();
-        Writes {
-            everywhere: false,
-            operations,
-        }
+        let operations = operations.into_iter().map(|operation| operation.position).collect();
+        Writes { everywhere: false, operations }
     }
 }
 
 fn unknown_area(api: &Api, name: &str) -> String {
     let writes = || api.operations.iter().filter(|operation| operation.writes());
     let areas: BTreeSet<_> = writes().map(|operation| operation.area).collect();
-    let near = nearest(
-        name,
-        areas
-            .iter()
-            .copied()
-            .chain(writes().map(|operation| operation.id)),
-    );
-    let suggestion = near
-        .first()
-        .map(|near| format!(" Did you mean `{near}`?"))
-        .unwrap_or_default();
+    let near = nearest(name, areas.iter().copied().chain(writes().map(|operation| operation.id)));
+    let suggestion = near.first().map(|near| format!(" Did you mean `{near}`?")).unwrap_or_default();
     let areas = Vec::from_iter(areas).join(", ");
     format!("`{name}` is neither a write area nor an operation.{suggestion} The areas are: {areas}")
 }

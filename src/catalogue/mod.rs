@@ -24,13 +24,7 @@ pub(crate) struct Catalogue {
 
 impl Catalogue {
     pub fn new(api: &'static Api, grant: Grant) -> Self {
-        Catalogue {
-            api,
-            grant,
-            watched: OnceLock::new(),
-            offered: OnceLock::new(),
-            tags: OnceLock::new(),
-        }
+        Catalogue { api, grant, watched: OnceLock::new(), offered: OnceLock::new(), tags: OnceLock::new() }
     }
 
     /// The one decision that every tool asks.
@@ -40,45 +34,26 @@ impl Catalogue {
 
     /// [`Catalogue::offers`] for each operation, by position.
     pub fn offered(&self) -> &[bool] {
-        let decide = || {
-            self.api
-                .operations
-                .iter()
-                .map(|it| self.offers(it))
-                .collect()
-        };
+        let decide = || self.api.operations.iter().map(|it| self.offers(it)).collect();
         self.offered.get_or_init(decide)
     }
 
     pub fn operations(&self) -> impl Iterator<Item = &'static Operation> + '_ {
-        self.api
-            .operations
-            .iter()
-            .filter(|operation| self.offers(operation))
+        self.api.operations.iter().filter(|operation| self.offers(operation))
     }
 
     /// The operation with this id or alias.
     pub fn get(&self, name: &str) -> Option<&'static Operation> {
         let name = name.trim();
         let exact = |name: &str| {
-            let at = self
-                .api
-                .names
-                .binary_search_by_key(&name, |(known, _)| known)
-                .ok()?;
+            let at = self.api.names.binary_search_by_key(&name, |(known, _)| known).ok()?;
             Some(&self.api.operations[self.api.names[at].1])
         };
         let with_upper_case_method = || {
             let (method, path) = name.split_once(' ')?;
-            exact(&format!(
-                "{} {}",
-                method.to_ascii_uppercase(),
-                path.trim_start()
-            ))
+            exact(&format!("{} {}", method.to_ascii_uppercase(), path.trim_start()))
         };
-        exact(name)
-            .or_else(with_upper_case_method)
-            .filter(|operation| self.offers(operation))
+        exact(name).or_else(with_upper_case_method).filter(|operation| self.offers(operation))
     }
 
     /// [`Catalogue::get`], with the one answer for anything that is missing, for whatever reason.
@@ -89,10 +64,7 @@ impl Catalogue {
                 [] => String::new(),
                 near => format!(" Similar: {}.", near.join(", ")),
             };
-            format!(
-                "Unknown operation `{}`.{suggestion} search_operations lists what is available.",
-                excerpt(name)
-            )
+            format!("Unknown operation `{}`.{suggestion} search_operations lists what is available.", excerpt(name))
         })
     }
 

@@ -12,18 +12,14 @@ pub(super) fn handler_method(method: &str) -> &str {
 pub(super) fn readings(path: &str) -> [Vec<String>; 2] {
     let whole = decoded(path);
     let before_query = whole.split(['?', '#']).next().unwrap_or_default();
-    [
-        normalised(path.split('/').map(decoded)),
-        normalised(before_query.split(['/', '\\']).map(str::to_owned)),
-    ]
+    [normalised(path.split('/').map(decoded)), normalised(before_query.split(['/', '\\']).map(str::to_owned))]
 }
 
 /// Whether a query has each name of a selector, with the selector's value where that gives one.
 pub(super) fn selects(query: &str, selector: &str) -> bool {
     form_urlencoded::parse(selector.as_bytes()).all(|(name, value)| {
         form_urlencoded::parse(query.as_bytes()).any(|given| {
-            folded(&given.0) == folded(&name)
-                && (value.is_empty() || folded(given.1.trim()) == folded(&value))
+            folded(&given.0) == folded(&name) && (value.is_empty() || folded(given.1.trim()) == folded(&value))
         })
     })
 }
@@ -53,13 +49,8 @@ fn folded(text: &str) -> String {
 
 /// How closely the closest template matches. Routers prefer fixed text, from left to right, so
 /// this grows with the amount of fixed text in each segment.
-pub(super) fn best_match<'a>(
-    templates: impl Iterator<Item = &'a str>,
-    segments: &[String],
-) -> Option<Vec<usize>> {
-    templates
-        .filter_map(|template| closeness(template, segments))
-        .max()
+pub(super) fn best_match<'a>(templates: impl Iterator<Item = &'a str>, segments: &[String]) -> Option<Vec<usize>> {
+    templates.filter_map(|template| closeness(template, segments)).max()
 }
 
 fn closeness(template: &str, segments: &[String]) -> Option<Vec<usize>> {
@@ -70,20 +61,11 @@ fn closeness(template: &str, segments: &[String]) -> Option<Vec<usize>> {
     let fixed_text = |(at, (pattern, segment)): (usize, (&str, &String))| {
         let pattern = folded(&decoded(pattern));
         // Frameworks with format suffixes route `export.json` to `export`, if nothing fits better.
-        let stem = segment
-            .rsplit_once('.')
-            .filter(|_| at + 1 == segments.len())
-            .map(|(stem, _)| stem);
+        let stem = segment.rsplit_once('.').filter(|_| at + 1 == segments.len()).map(|(stem, _)| stem);
         let whole = fixed_text_matched(&pattern, segment).map(|fixed| 2 * fixed);
-        whole.or_else(|| {
-            fixed_text_matched(&pattern, stem?).map(|fixed| (2 * fixed).saturating_sub(1))
-        })
+        whole.or_else(|| fixed_text_matched(&pattern, stem?).map(|fixed| (2 * fixed).saturating_sub(1)))
     };
-    patterns()
-        .zip(segments)
-        .enumerate()
-        .map(fixed_text)
-        .collect()
+    patterns().zip(segments).enumerate().map(fixed_text).collect()
 }
 
 /// The length of the fixed text of a pattern such as `{id}.json`, if the segment matches it.

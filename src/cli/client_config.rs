@@ -39,35 +39,24 @@ impl Config {
         // Settings that could not start are better refused now than inside an assistant.
         options.grant(api)?;
         options.address(api)?;
-        let program = std::env::current_exe()
-            .map_err(|error| format!("cannot find this program's path: {error}"))?;
-        let mut arguments = given_options(command, matches)
-            .map_err(|error| format!("cannot make a path absolute: {error}"))?;
+        let program = std::env::current_exe().map_err(|error| format!("cannot find this program's path: {error}"))?;
+        let mut arguments =
+            given_options(command, matches).map_err(|error| format!("cannot make a path absolute: {error}"))?;
         if options.credential.token_file.is_none()
             && options.credential.token_env.is_none()
             && std::env::var_os(api.variable("TOKEN")).is_some()
         {
             // An assistant does not start its servers from this shell, so the variable would be missing.
-            let file = std::env::home_dir()
-                .unwrap_or_default()
-                .join(format!(".{}-token", api.slug()));
-            eprintln!(
-                "Save the credential in {}, readable by you alone.",
-                file.display()
-            );
+            let file = std::env::home_dir().unwrap_or_default().join(format!(".{}-token", api.slug()));
+            eprintln!("Save the credential in {}, readable by you alone.", file.display());
             arguments.extend(["--token-file".into(), file.display().to_string()]);
         } else if options.credential.token_file.is_none() {
-            eprintln!(
-                "If the API needs a credential, save it in a file and run this again with --token-file FILE."
-            );
+            eprintln!("If the API needs a credential, save it in a file and run this again with --token-file FILE.");
         }
         let (program, name) = (program.display().to_string(), api.slug());
         let plain = json!({"mcpServers": {&name: {"command": program, "args": arguments}}});
         let (settings, place) = match self.client {
-            Client::Claude => (
-                plain,
-                "claude_desktop_config.json (Claude Desktop) or .mcp.json (Claude Code)",
-            ),
+            Client::Claude => (plain, "claude_desktop_config.json (Claude Desktop) or .mcp.json (Claude Code)"),
             Client::Cursor => (plain, "~/.cursor/mcp.json"),
             Client::Vscode => (
                 json!({"servers": {name: {"type": "stdio", "command": program, "args": arguments}}}),
@@ -84,18 +73,9 @@ impl Config {
 /// environment of its own, so variables become flags and paths become absolute.
 fn given_options(command: &clap::Command, matches: &ArgMatches) -> std::io::Result<Vec<String>> {
     let mut arguments = Vec::new();
-    for option in command
-        .get_arguments()
-        .filter(|option| option.is_global_set())
-    {
-        let (id, flag) = (
-            option.get_id().as_str(),
-            format!("--{}", option.get_long().unwrap_or_default()),
-        );
-        if matches
-            .value_source(id)
-            .is_none_or(|source| source == ValueSource::DefaultValue)
-        {
+    for option in command.get_arguments().filter(|option| option.is_global_set()) {
+        let (id, flag) = (option.get_id().as_str(), format!("--{}", option.get_long().unwrap_or_default()));
+        if matches.value_source(id).is_none_or(|source| source == ValueSource::DefaultValue) {
             continue;
         } else if !option.get_action().takes_values() {
             arguments.extend(matches.get_flag(id).then_some(flag));
@@ -103,11 +83,7 @@ fn given_options(command: &clap::Command, matches: &ArgMatches) -> std::io::Resu
         }
         let is_path = matches.try_get_one::<PathBuf>(id).is_ok();
         for value in matches.get_raw(id).into_iter().flatten() {
-            let value = if is_path {
-                absolute(value)?
-            } else {
-                value.into()
-            };
+            let value = if is_path { absolute(value)? } else { value.into() };
             arguments.extend([flag.clone(), value.display().to_string()]);
         }
     }

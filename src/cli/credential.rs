@@ -72,11 +72,7 @@ impl CredentialOptions {
             headers: headers.collect::<Result<_, _>>()?,
             ..Credential::default()
         };
-        Ok(Held {
-            credential,
-            name,
-            identity,
-        })
+        Ok(Held { credential, name, identity })
     }
 
     /// The name of the place that the credential comes from, and the credential if it is there.
@@ -93,12 +89,7 @@ impl CredentialOptions {
         Ok((name, Some(secret)))
     }
 
-    fn token(
-        &self,
-        api: &Api,
-        secret: Option<Secret>,
-        scopes: Option<&[String]>,
-    ) -> Result<Token, String> {
+    fn token(&self, api: &Api, secret: Option<Secret>, scopes: Option<&[String]>) -> Result<Token, String> {
         let Some((client_id, url)) = self.client_id.clone().zip(self.token_url.clone()) else {
             return Ok(secret.map_or(Token::None, Token::Fixed));
         };
@@ -114,13 +105,7 @@ impl CredentialOptions {
         if !fields.iter().any(|(name, _)| name == "scope") {
             fields.extend(scopes.map(|scopes| ("scope".into(), scopes.join(" "))));
         }
-        let request = TokenRequest {
-            url,
-            client_id,
-            secret,
-            auth: self.client_auth,
-            fields,
-        };
+        let request = TokenRequest { url, client_id, secret, auth: self.client_auth, fields };
         Ok(Token::Renewed(ClientCredentials::new(request).into()))
     }
 }
@@ -140,9 +125,7 @@ fn other_secrets(api: &Api) -> Result<Vec<(String, Secret)>, String> {
             .collect();
         if !places.contains(place) {
             let known = listed(places.iter().map(|place| format!("{prefix}{place}")));
-            return Err(format!(
-                "{variable} is set, and no operation takes that secret. They take: {known}"
-            ));
+            return Err(format!("{variable} is set, and no operation takes that secret. They take: {known}"));
         }
         let secret = secret_in(&variable, &value.to_string_lossy())?;
         secrets.push((place.to_owned(), secret));
@@ -170,16 +153,14 @@ fn header_name(name: &str) -> Result<HeaderName, String> {
 fn secret_in(source: &str, text: &str) -> Result<Secret, String> {
     match text.trim() {
         "" => Err(format!("{source} is empty, and should hold the credential")),
-        text if text.contains(char::is_control) => Err(format!(
-            "{source} holds more than one line, and should hold only the credential"
-        )),
+        text if text.contains(char::is_control) => {
+            Err(format!("{source} holds more than one line, and should hold only the credential"))
+        }
         text => Ok(Secret::new(text)),
     }
 }
 
 /// The error does not repeat the name: a common slip is to give the secret in its place.
 fn read_variable(option: &str, name: &str) -> Result<String, String> {
-    std::env::var(name).map_err(|_| {
-        format!("{option}: that variable is not set. Give a variable's name, without a $")
-    })
+    std::env::var(name).map_err(|_| format!("{option}: that variable is not set. Give a variable's name, without a $"))
 }

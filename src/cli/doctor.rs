@@ -17,9 +17,7 @@ use crate::upstream::{Content, Credential, Exchange, Failure, Reply};
 /// How many reads are tried, in search of one that needs the credential.
 const MOST_PROBES: usize = 5;
 /// Last path segments that usually name the signed-in user.
-const SELF_NAMES: [&str; 7] = [
-    "me", "user", "whoami", "account", "self", "current", "profile",
-];
+const SELF_NAMES: [&str; 7] = ["me", "user", "whoami", "account", "self", "current", "profile"];
 
 #[derive(clap::Args)]
 pub(super) struct Doctor {
@@ -28,20 +26,11 @@ pub(super) struct Doctor {
 }
 
 impl Doctor {
-    pub async fn run(
-        self,
-        service: &Service,
-        caller: &Caller,
-        options: &Options,
-    ) -> Result<ExitCode, String> {
+    pub async fn run(self, service: &Service, caller: &Caller, options: &Options) -> Result<ExitCode, String> {
         let api = service.api;
         let (offered, writes) = (
             caller.catalogue.operations().count(),
-            caller
-                .catalogue
-                .operations()
-                .filter(|operation| operation.writes())
-                .count(),
+            caller.catalogue.operations().filter(|operation| operation.writes()).count(),
         );
         report(
             "ok",
@@ -82,24 +71,12 @@ fn probes(catalogue: &Catalogue) -> Vec<&'static Operation> {
             && operation.outside.is_none()
             && !operation.deprecated
             && !operation.body_required
-            && !operation
-                .parameters
-                .iter()
-                .any(|parameter| parameter.required)
+            && !operation.parameters.iter().any(|parameter| parameter.required)
     };
     let mut probes: Vec<_> = catalogue.operations().filter(plain).collect();
     probes.sort_by_key(|operation| {
-        let name = operation
-            .path
-            .trim_end_matches('/')
-            .rsplit('/')
-            .next()
-            .unwrap_or_default();
-        (
-            !SELF_NAMES.contains(&name),
-            name.is_empty(),
-            operation.path.matches('/').count(),
-        )
+        let name = operation.path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        (!SELF_NAMES.contains(&name), name.is_empty(), operation.path.matches('/').count())
     });
     probes.truncate(MOST_PROBES);
     probes
@@ -113,23 +90,14 @@ async fn examine(
     probes: &[&'static Operation],
 ) -> Result<(), String> {
     let api = service.api;
-    report(
-        "ok",
-        &format!(
-            "address: {}",
-            service.upstream.address.of(&api.server, &[])?
-        ),
-    );
+    report("ok", &format!("address: {}", service.upstream.address.of(&api.server, &[])?));
     let lacking: BTreeSet<_> = (caller.catalogue.operations())
         .flat_map(|operation| operation.companions)
         .filter(|place| caller.credential.secret_for(**place).is_none())
         .map(|place| api.variable(&format!("SECRET_{}", place.variable_name())))
         .collect();
     for variable in lacking {
-        report(
-            "?",
-            &format!("the API takes another secret too, and {variable} is not set"),
-        );
+        report("?", &format!("the API takes another secret too, and {variable} is not set"));
     }
     if caller.catalogue.operations().any(Operation::writes) {
         let usable = service.store.check().await;
@@ -141,37 +109,19 @@ async fn examine(
     for operation in probes {
         let reply = read(service, caller, operation).await?;
         let said = match &reply.content {
-            Content::Text(text) => format!(
-                "{} answered {}: {}",
-                operation.route(),
-                reply.status,
-                excerpt(text.trim())
-            ),
+            Content::Text(text) => format!("{} answered {}: {}", operation.route(), reply.status, excerpt(text.trim())),
             Content::File { .. } => format!("{} answered {}", operation.route(), reply.status),
         };
         match reply.status {
             401 if held => {
-                return Err(format!(
-                    "the credential in {} was refused. {said}",
-                    caller.name
-                ));
+                return Err(format!("the credential in {} was refused. {said}", caller.name));
             }
             401 | 403 if !held => {
-                return Err(format!(
-                    "no credential: set {} or give --token-file. {said}",
-                    api.variable("TOKEN")
-                ));
+                return Err(format!("no credential: set {} or give --token-file. {said}", api.variable("TOKEN")));
             }
             _ if reply.failed => refusal = refusal.or(Some(said)),
             _ if held && read(service, stranger, operation).await?.failed => {
-                report(
-                    "ok",
-                    &format!(
-                        "the credential in {} was accepted by {}",
-                        caller.name,
-                        operation.route()
-                    ),
-                );
+                report("ok", &format!("the credential in {} was accepted by {}", caller.name, operation.route()));
                 return Ok(());
             }
             _ => open = open.or(Some(operation.route())),
@@ -184,42 +134,21 @@ async fn examine(
                 "the API answers {route} without a credential too, so that is not proved. Name a read that needs one"
             ),
         ),
-        (Some(route), _) => report(
-            "ok",
-            &format!("the API answers {route} without a credential"),
-        ),
+        (Some(route), _) => report("ok", &format!("the API answers {route} without a credential")),
         (None, Some(said)) => {
-            return Err(format!(
-                "no read succeeded. Check --base-url, its path prefix, and the credential. {said}"
-            ));
+            return Err(format!("no read succeeded. Check --base-url, its path prefix, and the credential. {said}"));
         }
         (None, None) => {
-            return Err(
-                "every read takes arguments, so none was tried. Try one with the `call` command"
-                    .into(),
-            );
+            return Err("every read takes arguments, so none was tried. Try one with the `call` command".into());
         }
     }
     Ok(())
 }
 
-async fn read(
-    service: &Service,
-    caller: &Caller,
-    operation: &'static Operation,
-) -> Result<Reply, String> {
+async fn read(service: &Service, caller: &Caller, operation: &'static Operation) -> Result<Reply, String> {
     let request = request::build(service.api, operation, &mut Map::new(), &mut None);
-    let request = request
-        .map_err(|faults| format!("{} takes arguments: {}", operation.id, faults.join("; ")))?;
-    let reply = service
-        .upstream
-        .send(&Exchange {
-            caller,
-            operation,
-            request: &request,
-            save_to: None,
-        })
-        .await;
+    let request = request.map_err(|faults| format!("{} takes arguments: {}", operation.id, faults.join("; ")))?;
+    let reply = service.upstream.send(&Exchange { caller, operation, request: &request, save_to: None }).await;
     reply.map_err(|Failure { message, .. }| message)
 }
 

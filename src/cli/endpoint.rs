@@ -28,22 +28,14 @@ pub(super) struct Test {
 impl Test {
     pub async fn run(self, service: &Arc<Service>, mut caller: Caller) -> Result<ExitCode, String> {
         let operation = find(service.api, &self.name)?;
-        let mut arguments: Map<_, _> = serde_json::from_str(&self.args)
-            .map_err(|error| format!("--args must be a JSON object: {error}"))?;
-        println!(
-            "input     {}",
-            printable(&Value::from(arguments.clone()).to_string())
-        );
+        let mut arguments: Map<_, _> =
+            serde_json::from_str(&self.args).map_err(|error| format!("--args must be a JSON object: {error}"))?;
+        println!("input     {}", printable(&Value::from(arguments.clone()).to_string()));
         if operation.writes() {
             // A replay would prove nothing about the endpoint.
-            arguments
-                .entry("idempotency_key")
-                .or_insert_with(|| format!("test {}", chrono::Utc::now()).into());
+            arguments.entry("idempotency_key").or_insert_with(|| format!("test {}", chrono::Utc::now()).into());
         }
-        let grant = Grant {
-            inactive: true,
-            ..caller.catalogue.grant.clone()
-        };
+        let grant = Grant { inactive: true, ..caller.catalogue.grant.clone() };
         caller.catalogue = Catalogue::new(service.api, grant).into();
         let started = Instant::now();
         let answer = tools::run(service, &Arc::new(caller), operation.id, arguments).await;
@@ -54,16 +46,8 @@ impl Test {
             )
         })?;
         println!("output    {}", printable(answer.text.trim_end()));
-        println!(
-            "status    {}",
-            answer
-                .status
-                .map_or("none".into(), |status| status.to_string())
-        );
-        println!(
-            "duration  {:.1} ms",
-            started.elapsed().as_secs_f64() * 1000.0
-        );
+        println!("status    {}", answer.status.map_or("none".into(), |status| status.to_string()));
+        println!("duration  {:.1} ms", started.elapsed().as_secs_f64() * 1000.0);
         if answer.is_error {
             eprintln!(
                 "It failed. Its secret, if it needs one, is read from {}.",
@@ -81,32 +65,19 @@ impl Test {
 pub(super) fn senders(api: &'static Api) -> HashMap<usize, Caller> {
     let sender = |operation: &Operation| {
         let name = secret_variable(api, operation);
-        let secret = std::env::var(&name)
-            .ok()
-            .filter(|text| !text.trim().is_empty());
+        let secret = std::env::var(&name).ok().filter(|text| !text.trim().is_empty());
         let token = secret.map_or(Token::None, |text| Token::Fixed(Secret::new(&text)));
-        let credential = Credential {
-            token,
-            ..Credential::default()
-        };
+        let credential = Credential { token, ..Credential::default() };
         (
             operation.position,
-            Caller {
-                key: String::new(),
-                name,
-                credential,
-                catalogue: Catalogue::new(api, Grant::default()).into(),
-            },
+            Caller { key: String::new(), name, credential, catalogue: Catalogue::new(api, Grant::default()).into() },
         )
     };
     all(api).map(sender).collect()
 }
 
 /// The origins that `--endpoint-origin` puts in place of the config's, by position.
-pub(super) fn origins(
-    api: &Api,
-    given: &[(String, String)],
-) -> Result<HashMap<usize, Url>, String> {
+pub(super) fn origins(api: &Api, given: &[(String, String)]) -> Result<HashMap<usize, Url>, String> {
     let origin = |(name, url): &(String, String)| {
         let url = parse_base_url(url)?;
         let is_loopback = match url.host() {
@@ -119,28 +90,21 @@ pub(super) fn origins(
             false => Err("it must be HTTPS, or HTTP on loopback, and have no path".to_owned()),
         }
     };
-    given
-        .iter()
-        .map(origin)
-        .collect::<Result<_, _>>()
-        .map_err(|error| format!("--endpoint-origin: {error}"))
+    given.iter().map(origin).collect::<Result<_, _>>().map_err(|error| format!("--endpoint-origin: {error}"))
 }
 
 fn all(api: &Api) -> impl Iterator<Item = &'static Operation> {
     // They follow the API's own, so start-up does not read the whole table.
-    api.operations
-        .iter()
-        .rev()
-        .take_while(|operation| operation.outside.is_some())
+    api.operations.iter().rev().take_while(|operation| operation.outside.is_some())
 }
 
 fn find(api: &Api, name: &str) -> Result<&'static Operation, String> {
-    all(api)
-        .find(|operation| operation.id == name)
-        .ok_or_else(|| match listed(all(api).map(|operation| operation.id)) {
+    all(api).find(|operation| operation.id == name).ok_or_else(|| {
+        match listed(all(api).map(|operation| operation.id)) {
             names if names.is_empty() => "the config has no outside endpoint".into(),
             names => format!("`{name}` is no outside endpoint. The config has: {names}"),
-        })
+        }
+    })
 }
 
 fn secret_variable(api: &Api, operation: &Operation) -> String {

@@ -84,40 +84,30 @@ pub fn run_with(server: impl Into<Server>, arguments: Vec<OsString>) -> ExitCode
 /// Not generic, so that it is compiled once, with the runtime.
 fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> ExitCode {
     let mut command = command(api);
-    let matches = command
-        .try_get_matches_from_mut(arguments)
-        .unwrap_or_else(|error| error.exit());
+    let matches = command.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     cli.options.handwritten = tools;
     #[cfg(feature = "host")]
     if cli.command.is_none() && cli.hosting.is_wanted() {
         return crate::host::serve(api, &cli.options, &cli.hosting).unwrap_or_else(report);
     }
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build();
-    let outcome = runtime
-        .map_err(|error| error.to_string())
-        .and_then(|runtime| {
-            let outcome = match cli.command {
-                Some(Command::Config(config)) => {
-                    config.print(api, &cli.options, &command, &matches)
-                }
-                Some(Command::Approvals(approvals)) => {
-                    runtime.block_on(consult(api, async |store| approvals.run(store).await))
-                }
-                Some(Command::Activity(activity)) => {
-                    runtime.block_on(consult(api, async |store| activity.run(api, store).await))
-                }
-                Some(Command::Completions(completions)) => {
-                    tools::print(Answer::success(completions.script(command)))
-                }
-                command => runtime.block_on(serve(api, &cli.options, command)),
-            };
-            // A read of a terminal cannot be cancelled, so waiting for it would hang.
-            runtime.shutdown_background();
-            outcome
-        });
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let outcome = runtime.map_err(|error| error.to_string()).and_then(|runtime| {
+        let outcome = match cli.command {
+            Some(Command::Config(config)) => config.print(api, &cli.options, &command, &matches),
+            Some(Command::Approvals(approvals)) => {
+                runtime.block_on(consult(api, async |store| approvals.run(store).await))
+            }
+            Some(Command::Activity(activity)) => {
+                runtime.block_on(consult(api, async |store| activity.run(api, store).await))
+            }
+            Some(Command::Completions(completions)) => tools::print(Answer::success(completions.script(command))),
+            command => runtime.block_on(serve(api, &cli.options, command)),
+        };
+        // A read of a terminal cannot be cancelled, so waiting for it would hang.
+        runtime.shutdown_background();
+        outcome
+    });
     outcome.unwrap_or_else(report)
 }
 
@@ -131,19 +121,10 @@ pub fn hosted(
     options: impl IntoIterator<Item = impl Into<OsString> + Clone>,
 ) -> Result<crate::Hosted, String> {
     let Server { api, tools } = server.into();
-    let matches = command(api)
-        .no_binary_name(true)
-        .try_get_matches_from(options);
-    let mut cli = matches
-        .and_then(|matches| Cli::from_arg_matches(&matches))
-        .map_err(|error| error.to_string())?;
+    let matches = command(api).no_binary_name(true).try_get_matches_from(options);
+    let mut cli = matches.and_then(|matches| Cli::from_arg_matches(&matches)).map_err(|error| error.to_string())?;
     cli.options.handwritten = tools;
-    match &cli
-        .hosting
-        .public_url
-        .as_ref()
-        .filter(|_| cli.hosting.auth.is_some())
-    {
+    match &cli.hosting.public_url.as_ref().filter(|_| cli.hosting.auth.is_some()) {
         Some(url) => crate::Hosted::new(api, &cli.options, &cli.hosting, url),
         None => Err("a mounted server needs --auth and --public-url".into()),
     }
@@ -157,31 +138,17 @@ fn report(error: String) -> ExitCode {
 /// The command line, under this API's name and with its variables.
 fn command(api: &Api) -> clap::Command {
     let about = format!("An MCP server for {}", printable(api.name));
-    let version = format!(
-        "{} (document sha256:{}, wholeapi {})",
-        printable(api.version),
-        api.hash,
-        env!("CARGO_PKG_VERSION")
-    );
-    Cli::command()
-        .name(api.slug())
-        .about(about)
-        .version(version)
-        .mut_args(|option| {
-            let variable = api.variable(
-                &option
-                    .get_long()
-                    .unwrap_or_default()
-                    .replace('-', "_")
-                    .to_uppercase(),
-            );
-            let option = option.env(variable).hide_env_values(true);
-            match option.get_help_heading() {
-                // Those of hosting mean nothing to a subcommand.
-                Some(_) => option,
-                None => option.global(true).help_heading("Server options"),
-            }
-        })
+    let version =
+        format!("{} (document sha256:{}, wholeapi {})", printable(api.version), api.hash, env!("CARGO_PKG_VERSION"));
+    Cli::command().name(api.slug()).about(about).version(version).mut_args(|option| {
+        let variable = api.variable(&option.get_long().unwrap_or_default().replace('-', "_").to_uppercase());
+        let option = option.env(variable).hide_env_values(true);
+        match option.get_help_heading() {
+            // Those of hosting mean nothing to a subcommand.
+            Some(_) => option,
+            None => option.global(true).help_heading("Server options"),
+        }
+    })
 }
 
 /// Runs a command that needs only the store, and so no credential.
@@ -195,21 +162,14 @@ async fn consult<E: ToString>(
     tools::print(Answer::success(text? + "\n"))
 }
 
-async fn serve(
-    api: &'static Api,
-    options: &Options,
-    command: Option<Command>,
-) -> Result<ExitCode, String> {
+async fn serve(api: &'static Api, options: &Options, command: Option<Command>) -> Result<ExitCode, String> {
     let service = Arc::new(options.service(api)?);
     let caller = Arc::new(options.caller(&service)?);
     let work = async {
         match command {
             None => {
                 service.start_courier(&caller);
-                let handler = Handler {
-                    service: service.clone(),
-                    caller: caller.clone(),
-                };
+                let handler = Handler { service: service.clone(), caller: caller.clone() };
                 mcp::serve_stdio(handler).await.map(|()| ExitCode::SUCCESS)
             }
             Some(Command::Search(search)) => search.run(&caller),
@@ -240,9 +200,7 @@ async fn serve(
 /// Ends when the process is asked to stop.
 pub(crate) async fn stop_signal() {
     #[cfg(unix)]
-    if let Ok(mut terminate) =
-        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
-    {
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
         tokio::select! {
             _ = terminate.recv() => return,
             _ = tokio::signal::ctrl_c() => return,

@@ -104,32 +104,18 @@ impl Options {
 
     /// The caller whose credential the server holds.
     pub fn caller(&self, service: &Service) -> Result<Caller, String> {
-        let Held {
-            credential,
-            name,
-            mut identity,
-        } = self.credential.read(service.api, self.scopes.as_deref())?;
+        let Held { credential, name, mut identity } = self.credential.read(service.api, self.scopes.as_deref())?;
         identity.extend(self.tls.client_pem()?);
         let key = service.caller_key(identity.iter().map(String::as_str));
-        Ok(Caller {
-            key,
-            name,
-            credential,
-            catalogue: Catalogue::new(service.api, self.grant(service.api)?).into(),
-        })
+        Ok(Caller { key, name, credential, catalogue: Catalogue::new(service.api, self.grant(service.api)?).into() })
     }
 
     pub fn grant(&self, api: &Api) -> Result<Grant, String> {
         let held = |scopes: &Vec<String>| {
-            scopes
-                .iter()
-                .flat_map(|scopes| scopes.split_whitespace())
-                .map(str::to_owned)
-                .collect()
+            scopes.iter().flat_map(|scopes| scopes.split_whitespace()).map(str::to_owned).collect()
         };
         Ok(Grant {
-            writes: Writes::named(api, &self.allow_write)
-                .map_err(|error| format!("--allow-write: {error}"))?,
+            writes: Writes::named(api, &self.allow_write).map_err(|error| format!("--allow-write: {error}"))?,
             no_destructive: self.no_destructive,
             scopes: self.scopes.as_ref().map(held),
             vertical: self.vertical.clone(),
@@ -139,27 +125,13 @@ impl Options {
 
     pub fn address(&self, api: &Api) -> Result<Address, String> {
         // Parsed here, since clap would repeat a faulty value, and with it any password.
-        let base_url = self
-            .base_url
-            .as_deref()
-            .filter(|url| !url.is_empty())
-            .map(parse_base_url)
-            .transpose();
+        let base_url = self.base_url.as_deref().filter(|url| !url.is_empty()).map(parse_base_url).transpose();
         for (name, _) in &self.server_var {
-            let servers = api
-                .operations
-                .iter()
-                .filter_map(|operation| operation.server)
-                .chain([&api.server]);
-            let known: std::collections::BTreeSet<_> = servers
-                .flat_map(|server| server.variables)
-                .map(|(name, _)| *name)
-                .collect();
+            let servers = api.operations.iter().filter_map(|operation| operation.server).chain([&api.server]);
+            let known: std::collections::BTreeSet<_> =
+                servers.flat_map(|server| server.variables).map(|(name, _)| *name).collect();
             if !known.contains(name.as_str()) {
-                return Err(format!(
-                    "--server-var: the document has no variable `{name}`. It has: {}",
-                    listed(known)
-                ));
+                return Err(format!("--server-var: the document has no variable `{name}`. It has: {}", listed(known)));
             }
         }
         Ok(Address {
@@ -172,8 +144,7 @@ impl Options {
 
 /// A file's text, however an editor saved it.
 pub(super) fn read_text(option: &str, path: &Path) -> Result<String, String> {
-    let bytes = std::fs::read(path)
-        .map_err(|error| format!("{option}: cannot read {}: {error}", path.display()))?;
+    let bytes = std::fs::read(path).map_err(|error| format!("{option}: cannot read {}: {error}", path.display()))?;
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(format!("{option}: {} is not UTF-8 text", path.display())),
@@ -181,29 +152,18 @@ pub(super) fn read_text(option: &str, path: &Path) -> Result<String, String> {
 }
 
 pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text
-        .split_once('=')
-        .ok_or("it needs a name, then =, then a value")?;
+    let (name, value) = text.split_once('=').ok_or("it needs a name, then =, then a value")?;
     Ok((name.trim().to_owned(), value.to_owned()))
 }
 
 fn rate(text: &str) -> Result<Rate, &'static str> {
     match text.eq_ignore_ascii_case("off") {
         true => Ok(Rate(None)),
-        false => text
-            .parse()
-            .map(|rate| Rate(Some(rate)))
-            .map_err(|_| "it must be a whole number above 0, or off"),
+        false => text.parse().map(|rate| Rate(Some(rate))).map_err(|_| "it must be a whole number above 0, or off"),
     }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text
-        .trim_end_matches('s')
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds
-        .filter(|duration| !duration.is_zero())
-        .ok_or("it must be a number of seconds above 0")
+    let seconds = text.trim_end_matches('s').parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|duration| !duration.is_zero()).ok_or("it must be a number of seconds above 0")
 }

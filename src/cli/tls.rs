@@ -32,10 +32,7 @@ impl TlsOptions {
                 )
             })
         });
-        Ok(Clients::new(
-            private_roots.unwrap_or_default(),
-            identity.transpose()?,
-        ))
+        Ok(Clients::new(private_roots.unwrap_or_default(), identity.transpose()?))
     }
 
     /// The client's certificate and key.

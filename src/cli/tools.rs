@@ -80,37 +80,22 @@ pub(super) struct Call {
 
 impl Search {
     pub fn run(self, caller: &Caller) -> Result<ExitCode, String> {
-        let Search {
-            query,
-            tag,
-            method,
-            limit,
-            offset,
-        } = self;
-        let arguments = json!({"query": query.join(" "), "tag": tag, "method": method, "limit": limit, "offset": offset});
-        print(
-            tools::search::run(&caller.catalogue, input(arguments))
-                .unwrap_or_else(|refusal| refusal),
-        )
+        let Search { query, tag, method, limit, offset } = self;
+        let arguments =
+            json!({"query": query.join(" "), "tag": tag, "method": method, "limit": limit, "offset": offset});
+        print(tools::search::run(&caller.catalogue, input(arguments)).unwrap_or_else(|refusal| refusal))
     }
 }
 
 impl Describe {
     pub fn run(self, service: &Service, caller: &Caller) -> Result<ExitCode, String> {
         let arguments = json!({"operation_id": self.operation_id, "part": self.part});
-        print(
-            tools::describe::run(service, caller, input(arguments))
-                .unwrap_or_else(|refusal| refusal),
-        )
+        print(tools::describe::run(service, caller, input(arguments)).unwrap_or_else(|refusal| refusal))
     }
 }
 
 impl Call {
-    pub async fn run(
-        self,
-        service: &Arc<Service>,
-        caller: &Arc<Caller>,
-    ) -> Result<ExitCode, String> {
+    pub async fn run(self, service: &Arc<Service>, caller: &Arc<Caller>) -> Result<ExitCode, String> {
         let arguments = json!({
             "operation_id": self.operation_id,
             "params": self.params,
@@ -131,14 +116,9 @@ impl Call {
     }
 
     fn whole_body(&self, caller: &Caller) -> Result<Value, String> {
-        let preferred = caller
-            .catalogue
-            .get(&self.operation_id)
-            .and_then(|operation| operation.bodies.first());
+        let preferred = caller.catalogue.get(&self.operation_id).and_then(|operation| operation.bodies.first());
         let body = match (&self.body, &self.body_file) {
-            (_, Some(path)) if preferred.is_some_and(|media| media.kind == BodyKind::Binary) => {
-                file(path)?
-            }
+            (_, Some(path)) if preferred.is_some_and(|media| media.kind == BodyKind::Binary) => file(path)?,
             (_, Some(path)) => read_text("--body-file", path)?.into(),
             (text, None) => text.clone().into(),
         };
@@ -146,13 +126,10 @@ impl Call {
             return Ok(body);
         }
         let fields = serde_json::from_str(body.as_str().unwrap_or("{}"));
-        let mut fields: serde_json::Map<_, _> = fields
-            .map_err(|error| format!("with --file, the body must be a JSON object: {error}"))?;
+        let mut fields: serde_json::Map<_, _> =
+            fields.map_err(|error| format!("with --file, the body must be a JSON object: {error}"))?;
         for (name, path) in &self.file {
-            add_value(
-                fields.entry(name).or_insert(Value::Null),
-                file(path.as_ref())?,
-            );
+            add_value(fields.entry(name).or_insert(Value::Null), file(path.as_ref())?);
         }
         Ok(fields.into())
     }
@@ -160,8 +137,7 @@ impl Call {
 
 /// A local file as a call carries one. Only a person at the command line can do this.
 fn file(path: &Path) -> Result<Value, String> {
-    let bytes =
-        std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    let bytes = std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     Ok(
         json!({"filename": path.file_name().unwrap_or_default().to_string_lossy(), "base64": BASE64_STANDARD.encode(bytes)}),
     )
@@ -177,9 +153,7 @@ pub(super) fn print(answer: Answer) -> Result<ExitCode, String> {
     let written = match (answer.is_error, output.is_terminal()) {
         (true, _) => writeln!(std::io::stderr(), "{}", printable(&answer.text)),
         (false, true) => writeln!(output, "{}", printable(answer.text.trim_end())),
-        (false, false) => output
-            .write_all(answer.text.as_bytes())
-            .and_then(|()| output.flush()),
+        (false, false) => output.write_all(answer.text.as_bytes()).and_then(|()| output.flush()),
     };
     if !answer.notice.is_empty() {
         eprintln!("{}", printable(&Value::Object(answer.notice).to_string()));
@@ -188,10 +162,6 @@ pub(super) fn print(answer: Answer) -> Result<ExitCode, String> {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(format!("cannot write the answer: {error}"))
         }
-        _ => Ok(if answer.is_error {
-            ExitCode::FAILURE
-        } else {
-            ExitCode::SUCCESS
-        }),
+        _ => Ok(if answer.is_error { ExitCode::FAILURE } else { ExitCode::SUCCESS }),
     }
 }

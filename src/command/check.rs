@@ -43,10 +43,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
 }
 
 fn as_json(api: &Api, report: &Report) -> Value {
-    let skipped = api
-        .skipped
-        .iter()
-        .map(|skipped| json!({ "operation": skipped.route.to_string(), "reason": skipped.reason }));
+    let skipped =
+        api.skipped.iter().map(|skipped| json!({ "operation": skipped.route.to_string(), "reason": skipped.reason }));
     json!({
         "operations": api.operations.len(),
         "hidden": api.hidden.len(),

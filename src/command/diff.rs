@@ -54,16 +54,9 @@ pub fn run(arguments: &Arguments) -> ExitCode {
 
 fn compare(arguments: &Arguments) -> Result<ExitCode, Error> {
     let config = arguments.config.as_ref();
-    let sides = [
-        (&arguments.old, arguments.old_config.as_ref().or(config)),
-        (&arguments.new, config),
-    ];
-    let [old, new] = sides.map(|(document, config)| {
-        config
-            .into_iter()
-            .fold(Builder::new(document), Builder::config)
-            .lower()
-    });
+    let sides = [(&arguments.old, arguments.old_config.as_ref().or(config)), (&arguments.new, config)];
+    let [old, new] =
+        sides.map(|(document, config)| config.into_iter().fold(Builder::new(document), Builder::config).lower());
     if let (Err(faults), Err(_)) = (&old, &new) {
         output::report(faults);
     }

@@ -24,19 +24,9 @@ impl Document {
 /// How many operations are served and left out, why each skipped one is, and the markers found.
 pub fn summary(api: &Api) -> String {
     let (served, hidden, skipped) = (api.operations.len(), api.hidden.len(), api.skipped.len());
-    let noun = if served == 1 {
-        "operation"
-    } else {
-        "operations"
-    };
-    let counts = format!(
-        "{}: {served} {noun} served, {hidden} hidden, {skipped} skipped",
-        api.name
-    );
-    let reasons = api
-        .skipped
-        .iter()
-        .map(|skipped| format!("  skipped {}: {}", skipped.route, skipped.reason));
+    let noun = if served == 1 { "operation" } else { "operations" };
+    let counts = format!("{}: {served} {noun} served, {hidden} hidden, {skipped} skipped", api.name);
+    let reasons = api.skipped.iter().map(|skipped| format!("  skipped {}: {}", skipped.route, skipped.reason));
     let markers = (api.markers.iter()).map(|(name, uses)| format!("{name} ({uses})"));
     let markers = markers.reduce(|list, marker| format!("{list}, {marker}"));
     let lines: Vec<String> = std::iter::once(counts)

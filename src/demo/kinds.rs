@@ -21,27 +21,11 @@ pub struct Kind {
     filters: &'static str,
 }
 
-const READ_ONLY: Kind = Kind {
-    name: "",
-    required: "",
-    optional: "",
-    changeable: "",
-    filters: "",
-};
+const READ_ONLY: Kind = Kind { name: "", required: "", optional: "", changeable: "", filters: "" };
 
-pub const PROFILE: Kind = Kind {
-    name: "profile",
-    required: "name about hours website",
-    ..READ_ONLY
-};
-pub const LOCATIONS: Kind = Kind {
-    name: "location",
-    ..READ_ONLY
-};
-pub const PIPELINES: Kind = Kind {
-    name: "pipeline",
-    ..READ_ONLY
-};
+pub const PROFILE: Kind = Kind { name: "profile", required: "name about hours website", ..READ_ONLY };
+pub const LOCATIONS: Kind = Kind { name: "location", ..READ_ONLY };
+pub const PIPELINES: Kind = Kind { name: "pipeline", ..READ_ONLY };
 pub const CONTACTS: Kind = Kind {
     name: "contact",
     required: "name",
@@ -49,15 +33,8 @@ pub const CONTACTS: Kind = Kind {
     changeable: "name email phone city tax_id tags",
     filters: "q city",
 };
-pub const NOTES: Kind = Kind {
-    name: "note",
-    required: "text",
-    ..READ_ONLY
-};
-pub const EVENTS: Kind = Kind {
-    name: "event",
-    ..READ_ONLY
-};
+pub const NOTES: Kind = Kind { name: "note", required: "text", ..READ_ONLY };
+pub const EVENTS: Kind = Kind { name: "event", ..READ_ONLY };
 pub const ACTIVITIES: Kind = Kind {
     name: "activity",
     required: "contact_id kind title due_at",
@@ -72,49 +49,21 @@ pub const LEADS: Kind = Kind {
     changeable: "title value location_id",
     filters: "stage contact_id location_id",
 };
-pub const STAGE_CHANGE: Kind = Kind {
-    name: "stage change",
-    required: "stage",
-    ..READ_ONLY
-};
+pub const STAGE_CHANGE: Kind = Kind { name: "stage change", required: "stage", ..READ_ONLY };
 pub const VEHICLES: Kind = Kind {
     name: "vehicle",
     required: "vin make model year price status location_id",
     filters: "make status max_price location_id",
     ..READ_ONLY
 };
-pub const MESSAGES: Kind = Kind {
-    name: "message",
-    required: "contact_id channel text",
-    filters: "contact_id",
-    ..READ_ONLY
-};
-pub const ORDERS: Kind = Kind {
-    name: "order",
-    filters: "status contact_id",
-    ..READ_ONLY
-};
-pub const REFUND: Kind = Kind {
-    name: "refund",
-    required: "reason",
-    ..READ_ONLY
-};
-pub const FAQS: Kind = Kind {
-    name: "FAQ",
-    required: "question answer",
-    changeable: "question answer",
-    filters: "q",
-    ..READ_ONLY
-};
-pub const WEBHOOKS: Kind = Kind {
-    name: "webhook",
-    required: "url events",
-    ..READ_ONLY
-};
-pub const DELIVERIES: Kind = Kind {
-    name: "delivery",
-    ..READ_ONLY
-};
+pub const MESSAGES: Kind =
+    Kind { name: "message", required: "contact_id channel text", filters: "contact_id", ..READ_ONLY };
+pub const ORDERS: Kind = Kind { name: "order", filters: "status contact_id", ..READ_ONLY };
+pub const REFUND: Kind = Kind { name: "refund", required: "reason", ..READ_ONLY };
+pub const FAQS: Kind =
+    Kind { name: "FAQ", required: "question answer", changeable: "question answer", filters: "q", ..READ_ONLY };
+pub const WEBHOOKS: Kind = Kind { name: "webhook", required: "url events", ..READ_ONLY };
+pub const DELIVERIES: Kind = Kind { name: "delivery", ..READ_ONLY };
 
 impl Kind {
     /// Reads the body of a new record. Optional fields that it leaves out are empty.

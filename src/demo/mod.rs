@@ -43,13 +43,9 @@ pub fn start(port: u16) -> io::Result<String> {
         .route(&format!("{PREFIX}/{{*path}}"), any(crm))
         .route("/tracking/order-status", get(tracking))
         .with_state(Arc::new(Mutex::new(HashMap::from(workspaces))));
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     std::thread::spawn(move || {
-        runtime.block_on(async {
-            axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await
-        })
+        runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await })
     });
     Ok(base_url)
 }
@@ -66,12 +62,7 @@ async fn crm(
 ) -> Result<Response, Refusal> {
     let chosen = headers.get("x-workspace").map(|id| id.as_bytes());
     let member = people::sign_in(bearer(&headers), chosen)?;
-    let request = routes::Request {
-        method: method.as_str(),
-        path: &path,
-        query: &query,
-        body: &body,
-    };
+    let request = routes::Request { method: method.as_str(), path: &path, query: &query, body: &body };
     let mut workspaces = workspaces.lock().unwrap_or_else(PoisonError::into_inner);
     let workspace = workspaces.entry(member.tenant.id).or_default();
     routes::answer(&request, &member, workspace)

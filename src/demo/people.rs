@@ -33,31 +33,12 @@ pub const PEOPLE: [Person; 3] = [
 
 pub const TENANTS: [&Tenant; 2] = [NORTHSIDE, CARMATCH];
 
-const NORTHSIDE: &Tenant = &Tenant {
-    number: 1,
-    id: "northside",
-    name: "Northside Motors",
-    vertical: "dealership",
-};
-const CARMATCH: &Tenant = &Tenant {
-    number: 2,
-    id: "carmatch",
-    name: "CarMatch",
-    vertical: "brokerage",
-};
+const NORTHSIDE: &Tenant = &Tenant { number: 1, id: "northside", name: "Northside Motors", vertical: "dealership" };
+const CARMATCH: &Tenant = &Tenant { number: 2, id: "carmatch", name: "CarMatch", vertical: "brokerage" };
 
-const OWNER: &Role = &Role {
-    name: "owner",
-    scopes: &["tenant:read", "tenant:write", "crm:read", "crm:write"],
-};
-const SELLER: &Role = &Role {
-    name: "seller",
-    scopes: &["tenant:read", "crm:read", "crm:write"],
-};
-const VIEWER: &Role = &Role {
-    name: "viewer",
-    scopes: &["tenant:read", "crm:read"],
-};
+const OWNER: &Role = &Role { name: "owner", scopes: &["tenant:read", "tenant:write", "crm:read", "crm:write"] };
+const SELLER: &Role = &Role { name: "seller", scopes: &["tenant:read", "crm:read", "crm:write"] };
+const VIEWER: &Role = &Role { name: "viewer", scopes: &["tenant:read", "crm:read"] };
 
 /// Someone with an API key.
 pub struct Person {
@@ -72,8 +53,7 @@ pub struct Person {
 impl fmt::Display for Person {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name)?;
-        (self.roles.iter())
-            .try_for_each(|(tenant, role)| write!(f, ", {} at {}", role.name, tenant.name))
+        (self.roles.iter()).try_for_each(|(tenant, role)| write!(f, ", {} at {}", role.name, tenant.name))
     }
 }
 
@@ -100,17 +80,11 @@ pub struct Member {
 
 /// Finds the holder of `key` in the workspace that they chose, else in their first.
 pub(super) fn sign_in(key: Option<&str>, workspace: Option<&[u8]>) -> Result<Member, Refusal> {
-    let person = (PEOPLE.iter())
-        .find(|person| Some(person.key) == key)
-        .ok_or_else(Refusal::unknown_key)?;
+    let person = (PEOPLE.iter()).find(|person| Some(person.key) == key).ok_or_else(Refusal::unknown_key)?;
     let &(tenant, role) = (person.roles.iter())
         .find(|(tenant, _)| workspace.is_none_or(|id| id == tenant.id.as_bytes()))
         .ok_or_else(|| Refusal::forbidden(format!("{} is not in that workspace", person.name)))?;
-    Ok(Member {
-        person,
-        tenant,
-        role,
-    })
+    Ok(Member { person, tenant, role })
 }
 
 impl Member {

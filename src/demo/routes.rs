@@ -20,11 +20,7 @@ pub struct Request<'a> {
     pub body: &'a [u8],
 }
 
-pub fn answer(
-    request: &Request,
-    member: &Member,
-    crm: &mut Workspace,
-) -> Result<Response, Refusal> {
+pub fn answer(request: &Request, member: &Member, crm: &mut Workspace) -> Result<Response, Refusal> {
     let segments: Vec<_> = request.path.split('/').collect();
     authorize(request.method, &segments, member)?;
     let body = serde_json::from_slice(request.body).unwrap_or_default();
@@ -33,54 +29,42 @@ pub fn answer(
         crm.all(kind).iter().filter(admitted).cloned().collect()
     };
 
-    Ok(
-        match (request.method, &segments[..], collection(segments[0])) {
-            ("GET", ["me"], _) => ok(&member.describe()),
-            ("GET", ["api-keys"], _) => page(member.team_keys(), request)?,
-            ("GET", ["business-profile"], _) => ok(&crm.profile),
-            ("PUT", ["business-profile"], _) => {
-                crm.profile = kinds::PROFILE.whole(body)?.into();
-                ok(&crm.profile)
-            }
-            ("POST", ["internal", "reset"], _) => {
-                *crm = sample::workspace(member.tenant);
-                StatusCode::NO_CONTENT.into_response()
-            }
+    Ok(match (request.method, &segments[..], collection(segments[0])) {
+        ("GET", ["me"], _) => ok(&member.describe()),
+        ("GET", ["api-keys"], _) => page(member.team_keys(), request)?,
+        ("GET", ["business-profile"], _) => ok(&crm.profile),
+        ("PUT", ["business-profile"], _) => {
+            crm.profile = kinds::PROFILE.whole(body)?.into();
+            ok(&crm.profile)
+        }
+        ("POST", ["internal", "reset"], _) => {
+            *crm = sample::workspace(member.tenant);
+            StatusCode::NO_CONTENT.into_response()
+        }
 
-            ("GET", ["contacts", "export"], Some(kind)) => ok(&crm.all(kind).into()),
-            ("GET", ["vehicles", "export"], Some(kind)) => spreadsheet::download(&found(kind, crm)),
-            ("GET", ["contacts", id, "timeline"], Some(kind)) => {
-                page(crm.children(kind, id, &kinds::EVENTS)?, request)?
-            }
-            ("GET", ["webhooks", id, "deliveries"], Some(kind)) => {
-                page(crm.children(kind, id, &kinds::DELIVERIES)?, request)?
-            }
-            ("POST", ["contacts", id, "notes"], _) => created(crm.add_note(id, body)?),
-            ("PUT", ["leads", id, "stage"], _) => ok(&crm.move_lead(id, body)?),
-            ("POST", ["orders", id, "refund"], _) => ok(&crm.refund(id, body)?),
+        ("GET", ["contacts", "export"], Some(kind)) => ok(&crm.all(kind).into()),
+        ("GET", ["vehicles", "export"], Some(kind)) => spreadsheet::download(&found(kind, crm)),
+        ("GET", ["contacts", id, "timeline"], Some(kind)) => page(crm.children(kind, id, &kinds::EVENTS)?, request)?,
+        ("GET", ["webhooks", id, "deliveries"], Some(kind)) => {
+            page(crm.children(kind, id, &kinds::DELIVERIES)?, request)?
+        }
+        ("POST", ["contacts", id, "notes"], _) => created(crm.add_note(id, body)?),
+        ("PUT", ["leads", id, "stage"], _) => ok(&crm.move_lead(id, body)?),
+        ("POST", ["orders", id, "refund"], _) => ok(&crm.refund(id, body)?),
 
-            ("GET", [_], Some(kind)) => page(found(kind, crm), request)?,
-            ("GET", [_, id], Some(kind)) => ok(crm.get(kind, id)?),
-            ("POST", [name], Some(kind))
-                if !["locations", "pipelines", "orders"].contains(name) =>
-            {
-                created(crm.create(kind, body)?)
-            }
-            ("PATCH", [_, id], Some(kind)) => ok(&crm.update(kind, id, kind.changes(body)?)?),
-            ("PUT", ["vehicles", id], Some(kind)) => {
-                ok(&crm.update(kind, id, kind.whole(body)?)?)
-            }
-            (
-                "DELETE",
-                ["contacts" | "leads" | "vehicles" | "faqs" | "webhooks", id],
-                Some(kind),
-            ) => {
-                crm.delete(kind, id)?;
-                StatusCode::NO_CONTENT.into_response()
-            }
-            _ => return Err(Refusal::not_found("there is no such route".into())),
-        },
-    )
+        ("GET", [_], Some(kind)) => page(found(kind, crm), request)?,
+        ("GET", [_, id], Some(kind)) => ok(crm.get(kind, id)?),
+        ("POST", [name], Some(kind)) if !["locations", "pipelines", "orders"].contains(name) => {
+            created(crm.create(kind, body)?)
+        }
+        ("PATCH", [_, id], Some(kind)) => ok(&crm.update(kind, id, kind.changes(body)?)?),
+        ("PUT", ["vehicles", id], Some(kind)) => ok(&crm.update(kind, id, kind.whole(body)?)?),
+        ("DELETE", ["contacts" | "leads" | "vehicles" | "faqs" | "webhooks", id], Some(kind)) => {
+            crm.delete(kind, id)?;
+            StatusCode::NO_CONTENT.into_response()
+        }
+        _ => return Err(Refusal::not_found("there is no such route".into())),
+    })
 }
 
 fn collection(name: &str) -> Option<&'static Kind> {
@@ -106,13 +90,7 @@ fn authorize(method: &str, segments: &[&str], member: &Member) -> Result<(), Ref
             return Err(Refusal::forbidden("only a dealership has vehicles".into()));
         }
         ("GET", ["business-profile" | "locations" | "webhooks", ..]) => "tenant:read",
-        (
-            _,
-            [
-                "business-profile" | "webhooks" | "api-keys" | "internal",
-                ..,
-            ],
-        )
+        (_, ["business-profile" | "webhooks" | "api-keys" | "internal", ..])
         | (_, ["contacts", "export"] | ["orders", _, "refund"]) => "tenant:write",
         ("GET", _) => "crm:read",
         _ => "crm:write",

@@ -15,10 +15,7 @@ const MEDIA: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml
 pub fn download(vehicles: &[Value]) -> Response {
     let headers = [
         (header::CONTENT_TYPE, &format!("{MEDIA}.sheet")[..]),
-        (
-            header::CONTENT_DISPOSITION,
-            "attachment; filename=stock.xlsx",
-        ),
+        (header::CONTENT_DISPOSITION, "attachment; filename=stock.xlsx"),
     ];
     let workbook = workbook(vehicles).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR);
     (headers, workbook).into_response()
@@ -58,10 +55,7 @@ fn workbook(vehicles: &[Value]) -> Result<Vec<u8>, rawzip::Error> {
         ("[Content_Types].xml", types),
         ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
         ("xl/workbook.xml", book),
-        (
-            "xl/_rels/workbook.xml.rels",
-            relation("worksheet", "stock.xml"),
-        ),
+        ("xl/_rels/workbook.xml.rels", relation("worksheet", "stock.xml")),
         ("xl/stock.xml", sheet),
     ] {
         let (entry, checksum) = zip.new_file(name).start()?;

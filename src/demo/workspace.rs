@@ -20,11 +20,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(number: u32, profile: Value) -> Self {
-        Self {
-            number,
-            profile,
-            ..Self::default()
-        }
+        Self { number, profile, ..Self::default() }
     }
 
     /// The records of a kind, oldest first.

@@ -9,11 +9,7 @@ const EXAMPLES: usize = 3;
 /// The scope that grants an area: `write:pull+requests` for `Pull requests`.
 pub(super) fn scope_of(area: &str) -> String {
     // Escaping keeps two areas from sharing a scope, and a scope within the ASCII that OAuth allows.
-    const ESCAPED: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS
-        .add(b'"')
-        .add(b'\\')
-        .add(b'%')
-        .add(b'+');
+    const ESCAPED: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS.add(b'"').add(b'\\').add(b'%').add(b'+');
     let name = percent_encoding::utf8_percent_encode(&area.to_lowercase(), ESCAPED).to_string();
     format!("write:{}", name.replace(' ', "+"))
 }
@@ -21,11 +17,7 @@ pub(super) fn scope_of(area: &str) -> String {
 /// The areas of some operations, once each and in the document's order.
 pub(super) fn areas_of(operations: &[&'static Operation]) -> Vec<&'static str> {
     let mut seen = std::collections::HashSet::new();
-    operations
-        .iter()
-        .map(|operation| operation.area)
-        .filter(|area| seen.insert(*area))
-        .collect()
+    operations.iter().map(|operation| operation.area).filter(|area| seen.insert(*area)).collect()
 }
 
 /// One box of the consent page.
@@ -42,35 +34,20 @@ pub(super) struct Choice {
 /// The boxes for the `writable` operations: those of the config, then one for each other area.
 pub(super) fn choices(api: &'static Api, writable: &[&'static Operation]) -> Vec<Choice> {
     let boxes = api.hosting.consent;
-    let configured = boxes
-        .iter()
-        .map(|consent| (consent.areas.to_vec(), Some(consent)));
-    let others = areas_of(writable)
-        .into_iter()
-        .filter(|area| !boxes.iter().any(|consent| consent.areas.contains(area)));
+    let configured = boxes.iter().map(|consent| (consent.areas.to_vec(), Some(consent)));
+    let others =
+        areas_of(writable).into_iter().filter(|area| !boxes.iter().any(|consent| consent.areas.contains(area)));
     let choice = |(areas, configured): (Vec<&str>, Option<&'static Consent>)| {
-        let operations: Vec<_> = writable
-            .iter()
-            .copied()
-            .filter(|operation| areas.contains(&operation.area))
-            .collect();
+        let operations: Vec<_> = writable.iter().copied().filter(|operation| areas.contains(&operation.area)).collect();
         (!operations.is_empty()).then(|| Choice {
             areas: areas_of(&operations),
             scopes: configured.map_or(&[], |consent| consent.scopes),
-            destroys: operations
-                .iter()
-                .any(|operation| operation.effect == Effect::Destroy),
+            destroys: operations.iter().any(|operation| operation.effect == Effect::Destroy),
             configured,
-            summaries: operations
-                .iter()
-                .map(|operation| operation.summary.trim_end_matches('.'))
-                .collect(),
+            summaries: operations.iter().map(|operation| operation.summary.trim_end_matches('.')).collect(),
         })
     };
-    configured
-        .chain(others.map(|area| (vec![area], None)))
-        .filter_map(choice)
-        .collect()
+    configured.chain(others.map(|area| (vec![area], None))).filter_map(choice).collect()
 }
 
 impl Choice {
@@ -85,20 +62,13 @@ impl Choice {
     }
 
     pub fn description(&self, page: &Page) -> String {
-        if let Some(description) = self
-            .configured
-            .and_then(|consent| consent.description.as_ref())
-        {
+        if let Some(description) = self.configured.and_then(|consent| consent.description.as_ref()) {
             return page.say(description).into();
         }
         let (shown, others) = self.summaries.split_at(EXAMPLES.min(self.summaries.len()));
         match others.len() {
             0 => shown.join(" · "),
-            more => format!(
-                "{} · {}",
-                shown.join(" · "),
-                page.fill(page.t.and_more, more)
-            ),
+            more => format!("{} · {}", shown.join(" · "), page.fill(page.t.and_more, more)),
         }
     }
 }

@@ -13,10 +13,7 @@ type Entries<T> = HashMap<String, (T, Instant)>;
 
 impl<T: Clone> Cache<T> {
     pub fn new(capacity: usize) -> Cache<T> {
-        Cache {
-            capacity,
-            entries: Mutex::default(),
-        }
+        Cache { capacity, entries: Mutex::default() }
     }
 
     pub fn get(&self, key: &str) -> Option<T> {

@@ -31,17 +31,9 @@ pub(super) enum Applicant<'a> {
     /// Acts under the server's credential, with replays and approvals of their own.
     Subject(&'a Subject),
     /// Brings a key, which only the API can judge.
-    Key {
-        secret: &'a str,
-        workspace: Option<&'a str>,
-    },
+    Key { secret: &'a str, workspace: Option<&'a str> },
     /// Has signed in, and ticked these areas.
-    Person {
-        id: &'a str,
-        secret: &'a str,
-        workspace: Option<&'a str>,
-        areas: &'a [String],
-    },
+    Person { id: &'a str, secret: &'a str, workspace: Option<&'a str>, areas: &'a [String] },
 }
 
 /// Whom an outside issuer's token speaks for.
@@ -70,13 +62,7 @@ pub(super) struct Callers {
 impl Callers {
     pub fn new(service: &Arc<Service>, server: Caller, workspace: Option<String>) -> Callers {
         let (admitted, recent) = (Cache::new(MOST_KEPT), Cache::new(MOST_KEPT));
-        Callers {
-            service: service.clone(),
-            server: Arc::new(server),
-            workspace,
-            admitted,
-            recent,
-        }
+        Callers { service: service.clone(), server: Arc::new(server), workspace, admitted, recent }
     }
 
     pub fn holds_credential(&self) -> bool {
@@ -87,8 +73,7 @@ impl Callers {
     /// its client certificate, or that of an outside endpoint.
     pub fn holds_shared_secret(&self) -> bool {
         let upstream = &self.service.upstream;
-        upstream.clients.have_identity()
-            || (upstream.senders.values()).any(|sender| sender.credential.is_held())
+        upstream.clients.have_identity() || (upstream.senders.values()).any(|sender| sender.credential.is_held())
     }
 
     /// The caller of a server that holds no credential and asks for none.
@@ -98,11 +83,8 @@ impl Callers {
 
     /// The caller that an applicant is, as of the last refresh of their identity.
     pub async fn admit(&self, applicant: Applicant<'_>) -> Admission {
-        let lifetime = self
-            .source()
-            .map_or(LIFETIME, |source| Duration::from_secs_f64(source.refresh));
-        let name =
-            secrets::hash(&serde_json::to_string(&applicant).expect("plain data serialises"));
+        let lifetime = self.source().map_or(LIFETIME, |source| Duration::from_secs_f64(source.refresh));
+        let name = secrets::hash(&serde_json::to_string(&applicant).expect("plain data serialises"));
         let outcome = self.admitted.get_or_default(&name, lifetime);
         let look_up = async || {
             let caller = Box::pin(self.look_up(applicant)).await.map(Arc::new);
@@ -122,16 +104,13 @@ impl Callers {
 
     /// Asks the API whose a key or token is.
     pub async fn identify(&self, secret: &str) -> Result<Identity, Refusal> {
-        let source = self
-            .source()
-            .ok_or_else(|| Refusal::Forbidden("nobody can sign in here".into()))?;
+        let source = self.source().ok_or_else(|| Refusal::Forbidden("nobody can sign in here".into()))?;
         self.identity(source, self.own_credential(secret)?).await
     }
 
     /// The key of a person in a workspace, which outlasts their tokens.
     pub fn person_key(&self, id: &str, workspace: Option<&str>) -> String {
-        self.service
-            .caller_key(["person", id, workspace.unwrap_or_default()])
+        self.service.caller_key(["person", id, workspace.unwrap_or_default()])
     }
 
     /// All that the ceiling lets a member of the API have.
@@ -139,10 +118,7 @@ impl Callers {
         let ceiling = self.server.catalogue.grant.clone();
         Grant {
             scopes: common_scopes(ceiling.scopes, member.and_then(Member::scopes)),
-            vertical: member
-                .and_then(Member::vertical)
-                .map(str::to_owned)
-                .or(ceiling.vertical),
+            vertical: member.and_then(Member::vertical).map(str::to_owned).or(ceiling.vertical),
             ..ceiling
         }
     }
@@ -153,12 +129,7 @@ impl Callers {
             let any_vertical = || operation.verticals.first().map(|&vertical| vertical.into());
             let known_later = self.source().is_some() && grant.vertical.is_none();
             grant.allows(operation)
-                || known_later
-                    && Grant {
-                        vertical: any_vertical(),
-                        ..grant.clone()
-                    }
-                    .allows(operation)
+                || known_later && Grant { vertical: any_vertical(), ..grant.clone() }.allows(operation)
         };
         self.service.api.operations.iter().filter(reaches).collect()
     }
@@ -172,45 +143,31 @@ impl Callers {
 
     async fn look_up(&self, applicant: Applicant<'_>) -> Result<Caller, Refusal> {
         let (mut credential, chosen) = match applicant {
-            Applicant::Server | Applicant::Subject(_) => {
-                (self.server.credential.clone(), self.workspace.as_deref())
+            Applicant::Server | Applicant::Subject(_) => (self.server.credential.clone(), self.workspace.as_deref()),
+            Applicant::Key { secret, workspace } | Applicant::Person { secret, workspace, .. } => {
+                (self.own_credential(secret)?, workspace)
             }
-            Applicant::Key { secret, workspace }
-            | Applicant::Person {
-                secret, workspace, ..
-            } => (self.own_credential(secret)?, workspace),
         };
         self.enter(&mut credential, chosen)?;
         let identity = match self.source().filter(|_| credential.is_held()) {
-            Some(source) => Some(
-                self.identity(source, credential.clone())
-                    .await
-                    .map_err(|refusal| applicant.blame(refusal))?,
-            ),
+            Some(source) => {
+                Some(self.identity(source, credential.clone()).await.map_err(|refusal| applicant.blame(refusal))?)
+            }
             None => None,
         };
-        let member = identity
-            .as_ref()
-            .map(|identity| identity.member(chosen))
-            .transpose()?;
+        let member = identity.as_ref().map(|identity| identity.member(chosen)).transpose()?;
         // Named in every request, so that calls stay where their permissions were judged.
         let workspace = member.as_ref().and_then(Member::workspace_id).or(chosen);
         self.enter(&mut credential, workspace)?;
 
         let (api, member) = (self.service.api, member.as_ref());
         let mut grant = self.ceiling(member);
-        let granted = |operation: &&Operation| {
-            grant.writes.include(operation) && applicant.may_write(operation.area)
-        };
+        let granted = |operation: &&Operation| grant.writes.include(operation) && applicant.may_write(operation.area);
         grant.writes = api.operations.iter().filter(granted).collect();
         let key = self.key(applicant, workspace);
         let name = match (applicant, member) {
-            (Applicant::Person { id, .. }, _)
-                if member.is_none_or(|member| member.person.id != id) =>
-            {
-                return Err(Refusal::Invalid(
-                    "the credential is now someone else's".into(),
-                ));
+            (Applicant::Person { id, .. }, _) if member.is_none_or(|member| member.person.id != id) => {
+                return Err(Refusal::Invalid("the credential is now someone else's".into()));
             }
             (Applicant::Server, _) => self.server.name.clone(),
             (Applicant::Subject(subject), _) => excerpt(&subject.name).into(),
@@ -218,20 +175,12 @@ impl Callers {
             (_, None) => format!("key {}", &key[..8]),
         };
         let catalogue = Arc::new(Catalogue::new(api, grant));
-        Ok(Caller {
-            key,
-            name,
-            credential,
-            catalogue,
-        })
+        Ok(Caller { key, name, credential, catalogue })
     }
 
     /// What an applicant's replays, cursors, approvals and rate limit belong to.
     fn key(&self, applicant: Applicant, workspace: Option<&str>) -> String {
-        let of = |pieces: &[&str]| {
-            self.service
-                .caller_key(pieces.iter().copied().chain(workspace))
-        };
+        let of = |pieces: &[&str]| self.service.caller_key(pieces.iter().copied().chain(workspace));
         match applicant {
             // The same caller as on the server's command line.
             Applicant::Server if self.workspace.is_none() => self.server.key.clone(),
@@ -242,20 +191,8 @@ impl Callers {
         }
     }
 
-    async fn identity(
-        &self,
-        source: &'static IdentitySource,
-        credential: Credential,
-    ) -> Result<Identity, Refusal> {
-        self.service
-            .identify(
-                source,
-                &Caller {
-                    credential,
-                    ..Caller::clone(&self.server)
-                },
-            )
-            .await
+    async fn identity(&self, source: &'static IdentitySource, credential: Credential) -> Result<Identity, Refusal> {
+        self.service.identify(source, &Caller { credential, ..Caller::clone(&self.server) }).await
     }
 
     /// No secret of the server's goes with someone's own.
@@ -272,29 +209,17 @@ impl Callers {
 
     /// Makes a credential's requests name a workspace.
     fn enter(&self, credential: &mut Credential, workspace: Option<&str>) -> Result<(), Refusal> {
-        let Some((id, list)) =
-            workspace.zip(self.source().and_then(|source| source.workspaces.as_ref()))
-        else {
+        let Some((id, list)) = workspace.zip(self.source().and_then(|source| source.workspaces.as_ref())) else {
             return Ok(());
         };
-        let unfit = || {
-            Refusal::Forbidden(format!(
-                "`{}` cannot name a workspace to the API",
-                excerpt(id)
-            ))
-        };
+        let unfit = || Refusal::Forbidden(format!("`{}` cannot name a workspace to the API", excerpt(id)));
         if let Some(name) = list.header {
             credential.headers.retain(|(known, _)| known != name);
-            credential.headers.push((
-                HeaderName::from_static(name),
-                HeaderValue::try_from(id).map_err(|_| unfit())?,
-            ));
+            credential.headers.push((HeaderName::from_static(name), HeaderValue::try_from(id).map_err(|_| unfit())?));
         }
         if let Some(name) = list.variable {
             // It may stand in the host's name, where a dot or a slash would lead elsewhere.
-            let plain = id
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+            let plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
             credential.variables = vec![(name.into(), plain.then(|| id.into()).ok_or_else(unfit)?)];
         }
         Ok(())
@@ -311,10 +236,7 @@ impl Applicant<'_> {
             Applicant::Server | Applicant::Key { .. } => true,
             Applicant::Subject(subject) => {
                 let scope = areas::scope_of(area);
-                subject
-                    .scopes
-                    .iter()
-                    .any(|held| held.eq_ignore_ascii_case(&scope))
+                subject.scopes.iter().any(|held| held.eq_ignore_ascii_case(&scope))
             }
             Applicant::Person { areas, .. } => areas.iter().any(|ticked| ticked == area),
         }
@@ -337,8 +259,6 @@ impl Member<'_> {
     /// As logs and pages show them.
     pub(super) fn name(&self) -> String {
         let person = excerpt(&self.person.name);
-        self.workspace.map_or(person.to_string(), |workspace| {
-            format!("{person} ({})", excerpt(&workspace.name))
-        })
+        self.workspace.map_or(person.to_string(), |workspace| format!("{person} ({})", excerpt(&workspace.name)))
     }
 }

@@ -30,11 +30,7 @@ pub(super) fn router(host: &Arc<Host>, auth: &Arc<Auth>, largest_request: usize)
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(largest_request);
-    let endpoint = Endpoint {
-        host: host.clone(),
-        auth: auth.clone(),
-        config,
-    };
+    let endpoint = Endpoint { host: host.clone(), auth: auth.clone(), config };
     let admit = async |State(host): State<Arc<Host>>, request: Request, next: Next| {
         gate::admit(&host, Origins::Guests, request, |request| next.run(request)).await
     };
@@ -46,10 +42,7 @@ pub(super) fn router(host: &Arc<Host>, auth: &Arc<Auth>, largest_request: usize)
 }
 
 /// A stranger's body takes no share of the budget.
-async fn answer(
-    State(endpoint): State<Arc<Endpoint>>,
-    request: Request,
-) -> Result<Response, Refused> {
+async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Result<Response, Refused> {
     let Endpoint { host, auth, config } = &*endpoint;
     let (head, body) = request.into_parts();
     let caller = match auth.authenticate(&head).await {
@@ -57,15 +50,10 @@ async fn answer(
         Err(refusal) => return Ok(gate::turn_away(body, auth.challenge(&head, refusal)).await),
     };
     let name = Extension(CallerName(caller.name.clone()));
-    let handler = Handler {
-        service: host.service.clone(),
-        caller: caller.traced(|name| head.headers.get(name)?.to_str().ok()),
-    };
+    let handler =
+        Handler { service: host.service.clone(), caller: caller.traced(|name| head.headers.get(name)?.to_str().ok()) };
 
-    let (body, _share) = host
-        .bodies
-        .read(body, config.max_request_body_bytes)
-        .await?;
+    let (body, _share) = host.bodies.read(body, config.max_request_body_bytes).await?;
     if let Some(response) = shortcut::answer(&handler, &head, &body).await {
         return Ok((name, response).into_response());
     }
@@ -75,9 +63,5 @@ async fn answer(
         Arc::new(NeverSessionManager::default()),
         config.clone(),
     );
-    Ok((
-        name,
-        Box::pin(transport.handle(request)).await.map(Body::new),
-    )
-        .into_response())
+    Ok((name, Box::pin(transport.handle(request)).await.map(Body::new)).into_response())
 }

@@ -37,9 +37,7 @@ pub(super) enum Origins {
 
 /// Puts routes that take small bodies behind the gate.
 pub(super) fn guard(routes: Router, host: &Arc<Host>, origins: Origins) -> Router {
-    let gate = async |State((host, origins)): State<(Arc<Host>, Origins)>,
-                      request: Request,
-                      next: Next| {
+    let gate = async |State((host, origins)): State<(Arc<Host>, Origins)>, request: Request, next: Next| {
         let handle = |request: Request| async {
             let (head, body) = request.into_parts();
             match host.bodies.read(body, SMALL_BODY).await {
@@ -60,25 +58,12 @@ pub(super) async fn admit<F: Future<Output = Response>>(
     handle: impl FnOnce(Request) -> F,
 ) -> Response {
     let (site, headers) = (&host.site, request.headers());
-    let name = headers
-        .get(header::HOST)
-        .and_then(|value| value.to_str().ok());
-    let name = name
-        .or(request.uri().authority().map(|name| name.as_str()))
-        .unwrap_or_default();
-    let is_own = |origin: &&HeaderValue| {
-        origin
-            .to_str()
-            .is_ok_and(|origin| site.is_own(origin, name))
-    };
+    let name = headers.get(header::HOST).and_then(|value| value.to_str().ok());
+    let name = name.or(request.uri().authority().map(|name| name.as_str())).unwrap_or_default();
+    let is_own = |origin: &&HeaderValue| origin.to_str().is_ok_and(|origin| site.is_own(origin, name));
     let is_guest = |origin: &HeaderValue| origin.to_str().is_ok_and(|origin| site.is_guest(origin));
-    let verdict = match (
-        headers.get(header::ORIGIN).filter(|origin| !is_own(origin)),
-        origins,
-    ) {
-        _ if !site.answers_to(name) => {
-            Err("the Host header is not this server's; see --public-url and --allow-host")
-        }
+    let verdict = match (headers.get(header::ORIGIN).filter(|origin| !is_own(origin)), origins) {
+        _ if !site.answers_to(name) => Err("the Host header is not this server's; see --public-url and --allow-host"),
         (None, _) => return handle(request).await,
         (Some(_), Origins::Any) => Ok(HeaderValue::from_static("*")),
         (Some(origin), Origins::Guests) if is_guest(origin) => Ok(origin.clone()),
@@ -87,37 +72,23 @@ pub(super) async fn admit<F: Future<Output = Response>>(
     let allowed = match verdict {
         Ok(allowed) => allowed,
         Err(reason) => {
-            return turn_away(
-                request.into_body(),
-                refusal(StatusCode::FORBIDDEN, reason.into()),
-            )
-            .await;
+            return turn_away(request.into_body(), refusal(StatusCode::FORBIDDEN, reason.into())).await;
         }
     };
     let asked = headers.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
     let response = match *request.method() {
-        Method::OPTIONS => (
-            StatusCode::NO_CONTENT,
-            asked.map(|asked| [(header::ACCESS_CONTROL_ALLOW_HEADERS, asked)]),
-            (),
-        )
-            .into_response(),
+        Method::OPTIONS => {
+            (StatusCode::NO_CONTENT, asked.map(|asked| [(header::ACCESS_CONTROL_ALLOW_HEADERS, asked)]), ())
+                .into_response()
+        }
         _ => handle(request).await,
     };
-    (
-        [(header::ACCESS_CONTROL_ALLOW_ORIGIN, allowed)],
-        CORS,
-        response,
-    )
-        .into_response()
+    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, allowed)], CORS, response).into_response()
 }
 
 const CORS: [(HeaderName, &str); 3] = [
     (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST"),
-    (
-        header::ACCESS_CONTROL_EXPOSE_HEADERS,
-        "WWW-Authenticate, Retry-After",
-    ),
+    (header::ACCESS_CONTROL_EXPOSE_HEADERS, "WWW-Authenticate, Retry-After"),
     (header::VARY, "Origin"),
 ];
 
@@ -129,33 +100,19 @@ pub(super) struct Bodies {
 
 impl Bodies {
     pub fn new(patience: Duration, largest: usize) -> Bodies {
-        Bodies {
-            patience,
-            budget: Semaphore::new(BUDGET.max(largest)),
-        }
+        Bodies { patience, budget: Semaphore::new(BUDGET.max(largest)) }
     }
 
     /// A body, and its share of the budget, to hold while it is handled.
-    pub async fn read(
-        &self,
-        mut body: Body,
-        limit: usize,
-    ) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Refused> {
-        let too_large = || {
-            Refused(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                format!("the body is larger than {limit} bytes"),
-            )
-        };
+    pub async fn read(&self, mut body: Body, limit: usize) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Refused> {
+        let too_large = || Refused(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is larger than {limit} bytes"));
         if body.size_hint().lower() > limit as u64 {
             return Err(too_large());
         }
         let (mut bytes, mut share) = (Vec::new(), Vec::new());
         let read = async {
-            while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await
-            {
-                let frame = frame
-                    .map_err(|_| Refused(StatusCode::BAD_REQUEST, "the body broke off".into()))?;
+            while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
+                let frame = frame.map_err(|_| Refused(StatusCode::BAD_REQUEST, "the body broke off".into()))?;
                 let chunk = frame.into_data().unwrap_or_default();
                 if bytes.len() + chunk.len() > limit {
                     return Err(too_large());
@@ -163,30 +120,15 @@ impl Bodies {
                 bytes.extend_from_slice(&chunk);
                 // The budget is taken as bytes arrive, so that announcing a body reserves nothing.
                 while share.len() < bytes.len() / SMALL_BODY {
-                    let busy = |_| {
-                        Refused(
-                            StatusCode::SERVICE_UNAVAILABLE,
-                            "too many large requests are under way".into(),
-                        )
-                    };
-                    share.push(
-                        self.budget
-                            .try_acquire_many(SMALL_BODY as u32)
-                            .map_err(busy)?,
-                    );
+                    let busy =
+                        |_| Refused(StatusCode::SERVICE_UNAVAILABLE, "too many large requests are under way".into());
+                    share.push(self.budget.try_acquire_many(SMALL_BODY as u32).map_err(busy)?);
                 }
             }
             Ok(())
         };
-        let late = |_| {
-            Refused(
-                StatusCode::REQUEST_TIMEOUT,
-                "the body came too slowly".into(),
-            )
-        };
-        tokio::time::timeout(self.patience, read)
-            .await
-            .map_err(late)??;
+        let late = |_| Refused(StatusCode::REQUEST_TIMEOUT, "the body came too slowly".into());
+        tokio::time::timeout(self.patience, read).await.map_err(late)??;
         Ok((bytes, share))
     }
 }
@@ -194,11 +136,7 @@ impl Bodies {
 /// Gives a refusal that did not need the body. A small one is dropped first, since the connection
 /// would otherwise be reset, and the client might never see why.
 pub(super) async fn turn_away(body: Body, refusal: Response) -> Response {
-    let drained = tokio::time::timeout(
-        Duration::from_secs(1),
-        axum::body::to_bytes(body, SMALL_BODY),
-    )
-    .await;
+    let drained = tokio::time::timeout(Duration::from_secs(1), axum::body::to_bytes(body, SMALL_BODY)).await;
     ((!matches!(drained, Ok(Ok(_)))).then_some(CLOSE), refusal).into_response()
 }
 

@@ -26,28 +26,17 @@ const MAX_CONNECTIONS: usize = 4096;
 const MAX_HEADER_BYTES: usize = 32 * 1024;
 
 /// Serves on every core until the process is asked to stop.
-pub(crate) fn serve(
-    api: &'static Api,
-    server: &cli::Options,
-    options: &Options,
-) -> Result<ExitCode, String> {
+pub(crate) fn serve(api: &'static Api, server: &cli::Options, options: &Options) -> Result<ExitCode, String> {
     let runtime = tokio::runtime::Runtime::new().map_err(|error| error.to_string())?;
     let outcome = runtime.block_on(listen(api, server, options));
     runtime.shutdown_background();
     outcome
 }
 
-async fn listen(
-    api: &'static Api,
-    server: &cli::Options,
-    options: &Options,
-) -> Result<ExitCode, String> {
-    let address = options
-        .http
-        .ok_or("--auth is for a server on HTTP, and needs --http")?;
+async fn listen(api: &'static Api, server: &cli::Options, options: &Options) -> Result<ExitCode, String> {
+    let address = options.http.ok_or("--auth is for a server on HTTP, and needs --http")?;
     let (listener, address) = bind("--http", address).await?;
-    let own_url =
-        || Url::parse(&format!("http://{address}")).map_err(|_| "this address needs --public-url");
+    let own_url = || Url::parse(&format!("http://{address}")).map_err(|_| "this address needs --public-url");
     let public_url = options.public_url.clone().map_or_else(own_url, Ok)?;
     let hosted = Hosted::new(api, server, options, &public_url)?;
     let (host, patience) = (hosted.host.clone(), options.patience());
@@ -55,29 +44,22 @@ async fn listen(
     let mut metrics_address = None;
     if let Some(address) = options.metrics {
         let (listener, address) = bind("--metrics", address).await?;
-        tokio::spawn(accept_until(
-            pending::<()>(),
-            listener,
-            observe::metrics(&host),
-            patience,
-        ));
+        tokio::spawn(accept_until(pending::<()>(), listener, observe::metrics(&host), patience));
         metrics_address = Some(address);
     }
     let console = options.has_console().then(|| host.site.url("/console"));
-    let places = json!({"address": address, "url": host.site.resource(), "console": console, "metrics": metrics_address});
+    let places =
+        json!({"address": address, "url": host.site.resource(), "console": console, "metrics": metrics_address});
     host.observer.log("info", "listening", places);
 
     let router = hosted.router().merge(observe::probes(&host));
     // On a worker, so that connections start on the thread that accepted them.
     let accepting = tokio::spawn(accept_until(stop_signal(), listener, router, patience));
     let open = accepting.await.map_err(|error| error.to_string())?;
-    host.observer
-        .log("info", "stopping", json!({"connections": open.count()}));
+    host.observer.log("info", "stopping", json!({"connections": open.count()}));
     let finish = async {
         // A client that never reads its answer must not keep the process alive.
-        tokio::time::timeout(patience + server.timeout, open.shutdown())
-            .await
-            .ok();
+        tokio::time::timeout(patience + server.timeout, open.shutdown()).await.ok();
         hosted.finish().await;
     };
     // The first signal lets the calls in flight finish. A second does not.
@@ -88,11 +70,8 @@ async fn listen(
 }
 
 async fn bind(option: &str, address: SocketAddr) -> Result<(TcpListener, SocketAddr), String> {
-    let bound = TcpListener::bind(address)
-        .await
-        .and_then(|listener| Ok((listener.local_addr()?, listener)));
-    let (address, listener) =
-        bound.map_err(|error| format!("{option}: cannot listen on {address}: {error}"))?;
+    let bound = TcpListener::bind(address).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
+    let (address, listener) = bound.map_err(|error| format!("{option}: cannot listen on {address}: {error}"))?;
     Ok((listener, address))
 }
 
@@ -106,19 +85,12 @@ async fn accept_until(
     patience: Duration,
 ) -> GracefulShutdown {
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new())
-        .header_read_timeout(patience)
-        .max_buf_size(MAX_HEADER_BYTES);
+    http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(MAX_HEADER_BYTES);
     let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     let open = GracefulShutdown::new();
     let mut stop = pin!(stop);
     loop {
-        let next = async {
-            (
-                places.clone().acquire_owned().await,
-                accept(&listener).await,
-            )
-        };
+        let next = async { (places.clone().acquire_owned().await, accept(&listener).await) };
         let (place, stream) = tokio::select! {
             next = next => next,
             _ = &mut stop => return open,

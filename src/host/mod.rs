@@ -82,16 +82,10 @@ impl Hosted {
     ) -> Result<Hosted, String> {
         let site = Site::new(public_url, &options.allow_host, &options.allow_origin)?;
         let mut service = server.service(api)?;
-        service.approval_page = options
-            .has_console()
-            .then(|| site.url("/console/approvals/"));
+        service.approval_page = options.has_console().then(|| site.url("/console/approvals/"));
         let service = Arc::new(service);
         let host = Arc::new(Host {
-            callers: Callers::new(
-                &service,
-                server.caller(&service)?,
-                options.workspace.clone(),
-            ),
+            callers: Callers::new(&service, server.caller(&service)?, options.workspace.clone()),
             bodies: Bodies::new(options.patience(), options.max_request_bytes as usize),
             observer: Observer::new(options.quiet),
             service: service.clone(),
@@ -99,13 +93,8 @@ impl Hosted {
         });
         let auth = Arc::new(Auth::new(&host, options)?);
         let router = routes(&host, &auth, options)?;
-        let courier =
-            tokio::spawn(service.keep_sending_approved(move |key| auth.clone().sender(key)));
-        Ok(Hosted {
-            host,
-            router,
-            courier,
-        })
+        let courier = tokio::spawn(service.keep_sending_approved(move |key| auth.clone().sender(key)));
+        Ok(Hosted { host, router, courier })
     }
 }
 
@@ -114,10 +103,7 @@ fn routes(host: &Arc<Host>, auth: &Arc<Auth>, options: &Options) -> Result<Route
     if options.has_console() {
         let console = Console::new(host, auth, options.operator_secret()?).pages();
         let consent = auth.issuer().map(|issuer| issuer.pages());
-        routes = routes.merge(pages::router(
-            host,
-            console.merge(consent.unwrap_or_default()),
-        ));
+        routes = routes.merge(pages::router(host, console.merge(consent.unwrap_or_default())));
     }
     if let Some(issuer) = auth.issuer() {
         routes = routes.merge(gate::guard(issuer.endpoints(), host, Origins::Any));
@@ -136,15 +122,9 @@ fn well_known(host: &Host, auth: &Auth) -> Router {
     let resource = auth.resource_metadata();
     let documents = [
         // Clients that do not read the challenge try the first, and then the second.
-        (
-            format!("oauth-protected-resource{prefix}/mcp"),
-            resource.clone(),
-        ),
+        (format!("oauth-protected-resource{prefix}/mcp"), resource.clone()),
         (format!("oauth-protected-resource{prefix}"), resource),
-        (
-            format!("oauth-authorization-server{prefix}"),
-            auth.issuer().map(|issuer| issuer.metadata()),
-        ),
+        (format!("oauth-authorization-server{prefix}"), auth.issuer().map(|issuer| issuer.metadata())),
     ];
     let serve = |routes: Router, (name, document): (String, Option<Value>)| match document {
         Some(document) => routes.route(&format!("/.well-known/{name}"), get(Json(document))),
@@ -155,13 +135,8 @@ fn well_known(host: &Host, auth: &Auth) -> Router {
 
 /// What follows `scheme` in the `Authorization` header.
 fn authorization<'a>(headers: &'a HeaderMap, scheme: &str) -> Option<&'a str> {
-    let (given, credentials) = headers
-        .get(header::AUTHORIZATION)?
-        .to_str()
-        .ok()?
-        .split_once(' ')?;
-    Some(credentials.trim())
-        .filter(|credentials| given.eq_ignore_ascii_case(scheme) && !credentials.is_empty())
+    let (given, credentials) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    Some(credentials.trim()).filter(|credentials| given.eq_ignore_ascii_case(scheme) && !credentials.is_empty())
 }
 
 impl From<store::Error> for Refusal {

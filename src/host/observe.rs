@@ -30,18 +30,9 @@ const BACKLOG: usize = 4096;
 pub(super) fn probes(host: &Arc<Host>) -> Router {
     let ready = async |State(host): State<Arc<Host>>| match host.service.store.check().await {
         Ok(()) => "ready\n".into_response(),
-        Err(error) => explained(
-            (
-                StatusCode::SERVICE_UNAVAILABLE,
-                "the store is unavailable\n",
-            ),
-            error.to_string(),
-        ),
+        Err(error) => explained((StatusCode::SERVICE_UNAVAILABLE, "the store is unavailable\n"), error.to_string()),
     };
-    Router::new()
-        .route("/healthz", get("alive\n"))
-        .route("/readyz", get(ready))
-        .with_state(host.clone())
+    Router::new().route("/healthz", get("alive\n")).route("/readyz", get(ready)).with_state(host.clone())
 }
 
 /// `/metrics`
@@ -49,17 +40,9 @@ pub(super) fn metrics(host: &Arc<Host>) -> Router {
     let scrape = async |State(host): State<Arc<Host>>| {
         let mut body = String::new();
         text::encode(&mut body, &host.observer.registry).expect("a string takes any text");
-        (
-            [(
-                header::CONTENT_TYPE,
-                "application/openmetrics-text; version=1.0.0; charset=utf-8",
-            )],
-            body,
-        )
+        ([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], body)
     };
-    Router::new()
-        .route("/metrics", get(scrape))
-        .with_state(host.clone())
+    Router::new().route("/metrics", get(scrape)).with_state(host.clone())
 }
 
 /// A response whose log line says why it was given.
@@ -75,32 +58,16 @@ struct Reason(String);
 pub(super) struct CallerName(pub String);
 
 /// Counts and logs a request. Only its route is named, since a query can hold a code.
-pub(super) async fn observe(
-    State(host): State<Arc<Host>>,
-    request: Request,
-    next: Next,
-) -> Response {
+pub(super) async fn observe(State(host): State<Arc<Host>>, request: Request, next: Next) -> Response {
     let observer = &host.observer;
     let path = request.extensions().get::<MatchedPath>().cloned();
-    let (method, trace) = (
-        request.method().clone(),
-        request.headers().get("traceparent").cloned(),
-    );
+    let (method, trace) = (request.method().clone(), request.headers().get("traceparent").cloned());
     let (started, _in_flight) = (Instant::now(), InFlight::new(&observer.in_flight));
     let response = next.run(request).await;
 
-    let (route, status) = (
-        path.as_ref().map_or("", MatchedPath::as_str),
-        response.status(),
-    );
+    let (route, status) = (path.as_ref().map_or("", MatchedPath::as_str), response.status());
     let seconds = started.elapsed().as_secs_f64();
-    observer
-        .requests
-        .get_or_create(&Labels {
-            route: route.into(),
-            status: status.as_u16(),
-        })
-        .observe(seconds);
+    observer.requests.get_or_create(&Labels { route: route.into(), status: status.as_u16() }).observe(seconds);
     let level = match status.as_u16() {
         500.. => "error",
         400.. => "warn",
@@ -114,17 +81,9 @@ pub(super) async fn observe(
         route,
         status: status.as_u16(),
         duration_ms: (seconds * 1e6).round() / 1e3,
-        caller: response
-            .extensions()
-            .get()
-            .map(|CallerName(name)| name.as_str()),
-        trace_id: trace
-            .as_ref()
-            .and_then(|parent| parent.to_str().ok()?.get(3..35)),
-        reason: response
-            .extensions()
-            .get()
-            .map(|Reason(reason)| reason.as_str()),
+        caller: response.extensions().get().map(|CallerName(name)| name.as_str()),
+        trace_id: trace.as_ref().and_then(|parent| parent.to_str().ok()?.get(3..35)),
+        reason: response.extensions().get().map(|Reason(reason)| reason.as_str()),
     };
     observer.log(level, "request", line);
     response
@@ -188,29 +147,10 @@ impl Observer {
             Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 4.0, 9)));
         let (in_flight, dropped_lines) = (Gauge::default(), Counter::default());
         let mut registry = Registry::with_prefix("wholeapi");
-        registry.register(
-            "http_request_duration_seconds",
-            "Time to answer a request",
-            requests.clone(),
-        );
-        registry.register(
-            "http_requests_in_flight",
-            "Requests being answered",
-            in_flight.clone(),
-        );
-        registry.register(
-            "log_lines_dropped",
-            "Lines that standard error could not take",
-            dropped_lines.clone(),
-        );
-        Observer {
-            registry,
-            requests,
-            in_flight,
-            dropped_lines,
-            output: spawn_writer(),
-            quiet,
-        }
+        registry.register("http_request_duration_seconds", "Time to answer a request", requests.clone());
+        registry.register("http_requests_in_flight", "Requests being answered", in_flight.clone());
+        registry.register("log_lines_dropped", "Lines that standard error could not take", dropped_lines.clone());
+        Observer { registry, requests, in_flight, dropped_lines, output: spawn_writer(), quiet }
     }
 
     /// Logs one JSON object, with the members of `fields`.
@@ -224,13 +164,7 @@ impl Observer {
             fields: T,
         }
         let time = chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Millis, true);
-        let mut line = serde_json::to_vec(&Line {
-            time,
-            level,
-            event,
-            fields,
-        })
-        .expect("the fields are an object");
+        let mut line = serde_json::to_vec(&Line { time, level, event, fields }).expect("the fields are an object");
         line.push(b'\n');
         if self.output.try_send(Output::Line(line)).is_err() {
             self.dropped_lines.inc();
@@ -241,9 +175,7 @@ impl Observer {
     pub async fn flush(&self) {
         let (done, written) = oneshot::channel();
         self.output.try_send(Output::Flush(done)).ok();
-        tokio::time::timeout(Duration::from_secs(1), written)
-            .await
-            .ok();
+        tokio::time::timeout(Duration::from_secs(1), written).await.ok();
     }
 }
 

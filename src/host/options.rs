@@ -139,9 +139,7 @@ impl Options {
     }
 
     pub(super) fn access_token(&self) -> Result<String, String> {
-        self.access_token
-            .clone()
-            .ok_or_else(|| format!("--auth token needs a secret in {ACCESS_TOKEN}"))
+        self.access_token.clone().ok_or_else(|| format!("--auth token needs a secret in {ACCESS_TOKEN}"))
     }
 
     pub(super) fn operator_secret(&self) -> Result<Option<String>, String> {
@@ -150,23 +148,14 @@ impl Options {
                 "{OPERATOR_SECRET} must differ from {ACCESS_TOKEN}, or assistants could approve their own calls"
             ));
         }
-        self.operator_secret
-            .as_deref()
-            .map(|secret| long_enough(secret, OPERATOR_SECRET))
-            .transpose()
+        self.operator_secret.as_deref().map(|secret| long_enough(secret, OPERATOR_SECRET)).transpose()
     }
 
     /// The server's id and secret at the API's provider.
     pub(super) fn provider_client(&self) -> Result<(String, Option<String>), String> {
-        let missing = || {
-            format!(
-                "signing in at the API's provider needs --oauth-client-id, and its secret in {CLIENT_SECRET}"
-            )
-        };
-        Ok((
-            self.oauth_client_id.clone().ok_or_else(missing)?,
-            self.oauth_client_secret.clone(),
-        ))
+        let missing =
+            || format!("signing in at the API's provider needs --oauth-client-id, and its secret in {CLIENT_SECRET}");
+        Ok((self.oauth_client_id.clone().ok_or_else(missing)?, self.oauth_client_secret.clone()))
     }
 
     /// The given key, else one that is kept beside a local store.
@@ -179,13 +168,9 @@ impl Options {
                 "--auth oauth without a local store needs {ENCRYPTION_KEY}: a random secret, the same on every replica"
             )
         };
-        let key = store
-            .private_file(KEY_FILE)
-            .ok_or_else(missing)?
-            .and_then(|path| read_or_make_key(&path));
+        let key = store.private_file(KEY_FILE).ok_or_else(missing)?.and_then(|path| read_or_make_key(&path));
         long_enough(
-            key.map_err(|error| format!("cannot use {KEY_FILE} in the store's folder: {error}"))?
-                .trim(),
+            key.map_err(|error| format!("cannot use {KEY_FILE} in the store's folder: {error}"))?.trim(),
             KEY_FILE,
         )
     }
@@ -212,10 +197,7 @@ fn long_enough(secret: &str, source: &str) -> Result<String, String> {
 }
 
 fn variable(name: &str) -> Option<String> {
-    std::env::var(name)
-        .ok()
-        .map(|value| value.trim().to_owned())
-        .filter(|value| !value.is_empty())
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 /// A port alone is on loopback.
@@ -224,21 +206,16 @@ fn address(text: &str) -> Result<SocketAddr, String> {
         Ok(port) => ("127.0.0.1", port).to_socket_addrs(),
         Err(_) => text.to_socket_addrs(),
     };
-    let first = found
-        .ok()
-        .and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    let first = found.ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
     first.ok_or_else(|| "expected an address and a port, such as 127.0.0.1:8080".into())
 }
 
 fn web_url(text: &str) -> Result<Url, String> {
-    let url = Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| "expected a URL that starts with https:// or http://".into())
 }
 
 fn host_name(text: &str) -> Result<String, String> {
-    let host =
-        url::Host::parse(text).map_err(|_| "expected a host's name, without scheme or port")?;
+    let host = url::Host::parse(text).map_err(|_| "expected a host's name, without scheme or port")?;
     Ok(host.to_string())
 }

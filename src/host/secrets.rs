@@ -67,21 +67,11 @@ impl Key {
     /// under a single key, random nonces would in time repeat.
     fn single_use(&self, purpose: &str, salt: &[u8]) -> (LessSafeKey, Nonce) {
         let key: UnboundKey = self.derive(&[b"seal", salt, purpose.as_bytes()], &CHACHA20_POLY1305);
-        (
-            LessSafeKey::new(key),
-            Nonce::assume_unique_for_key([0; NONCE_LEN]),
-        )
+        (LessSafeKey::new(key), Nonce::assume_unique_for_key([0; NONCE_LEN]))
     }
 
-    fn derive<L: hkdf::KeyType, K: for<'a> From<hkdf::Okm<'a, L>>>(
-        &self,
-        info: &[&[u8]],
-        kind: L,
-    ) -> K {
-        self.0
-            .expand(info, kind)
-            .expect("a key is within HKDF's length")
-            .into()
+    fn derive<L: hkdf::KeyType, K: for<'a> From<hkdf::Okm<'a, L>>>(&self, info: &[&[u8]], kind: L) -> K {
+        self.0.expand(info, kind).expect("a key is within HKDF's length").into()
     }
 }
 
@@ -92,10 +82,7 @@ mod tests {
     #[test]
     fn hash_is_the_pkce_transformation_of_rfc_7636() {
         let verifier = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
-        assert_eq!(
-            hash(verifier),
-            "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM"
-        );
+        assert_eq!(hash(verifier), "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM");
     }
 
     #[test]

@@ -15,9 +15,7 @@ pub(super) async fn answer(handler: &Handler, head: &Parts, body: &[u8]) -> Opti
     let message = tokio::spawn(call.answer(handler.clone())).await;
     match message.expect("the shortcut catches panics") {
         // The status for an unknown tool depends on the revision, so the transport says it.
-        ServerJsonRpcMessage::Error(refusal) if refusal.error.code == ErrorCode::INVALID_PARAMS => {
-            None
-        }
+        ServerJsonRpcMessage::Error(refusal) if refusal.error.code == ErrorCode::INVALID_PARAMS => None,
         message => Some(Json(message).into_response()),
     }
 }
@@ -28,9 +26,7 @@ fn has_plain_headers(head: &Parts, call: &PlainCall) -> bool {
     let is_of = |revision: ProtocolVersion| is("mcp-protocol-version", revision.as_str());
     let fits_revision = match call.stands_alone() {
         true => {
-            is_of(ProtocolVersion::V_2026_07_28)
-                && is("mcp-method", "tools/call")
-                && is("mcp-name", &call.params.name)
+            is_of(ProtocolVersion::V_2026_07_28) && is("mcp-method", "tools/call") && is("mcp-name", &call.params.name)
         }
         false => is_of(ProtocolVersion::V_2025_11_25) || is_of(ProtocolVersion::V_2025_06_18),
     };

@@ -21,19 +21,13 @@ impl Site {
         if path.contains("//") || path.contains([':', '*']) || public_url.query().is_some() {
             return Err("--public-url takes a host and a plain path, such as https://example.com/assistants".into());
         }
-        let hosts = public_url
-            .host_str()
-            .into_iter()
-            .chain(more_hosts.iter().map(String::as_str));
+        let hosts = public_url.host_str().into_iter().chain(more_hosts.iter().map(String::as_str));
         Ok(Site {
             origin: public_url.origin().ascii_serialization(),
             // The endpoint's own URL is the one that people have at hand.
             prefix: path.strip_suffix("/mcp").unwrap_or(path).into(),
             hosts: hosts.map(str::to_owned).collect(),
-            guests: guests
-                .iter()
-                .map(|url| url.origin().ascii_serialization())
-                .collect(),
+            guests: guests.iter().map(|url| url.origin().ascii_serialization()).collect(),
         })
     }
 
@@ -54,11 +48,7 @@ impl Site {
 
     /// Where RFC 9728 puts the endpoint's metadata.
     pub fn resource_metadata(&self) -> String {
-        format!(
-            "{}/.well-known/oauth-protected-resource{}",
-            self.origin,
-            self.path("/mcp")
-        )
+        format!("{}/.well-known/oauth-protected-resource{}", self.origin, self.path("/mcp"))
     }
 
     /// Whether an RFC 8707 `resource` names this server.
@@ -84,21 +74,14 @@ impl Site {
         !host.contains('@')
             && host.parse::<Authority>().is_ok_and(|authority| {
                 let name = authority.host();
-                self.hosts
-                    .iter()
-                    .any(|known| known.eq_ignore_ascii_case(name))
+                self.hosts.iter().any(|known| known.eq_ignore_ascii_case(name))
                     || Host::parse(name).is_ok_and(|host| is_loopback(&host))
             })
     }
 
     /// Whether an `Origin` header, sent to an accepted `host`, comes from this server's own pages.
     pub fn is_own(&self, origin: &str, host: &str) -> bool {
-        origin == self.origin
-            || origin.strip_prefix(if self.is_https() {
-                "https://"
-            } else {
-                "http://"
-            }) == Some(host)
+        origin == self.origin || origin.strip_prefix(if self.is_https() { "https://" } else { "http://" }) == Some(host)
     }
 
     /// Whether the operator lets scripts of this origin call `/mcp`.

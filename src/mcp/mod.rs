@@ -6,10 +6,9 @@ mod stdio;
 use std::sync::Arc;
 
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation,
-    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource,
-    ResourceContents, ServerCapabilities, ServerConfig,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListResourceTemplatesResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, Resource, ResourceContents, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -48,8 +47,7 @@ impl ServerHandler for Handler {
             .and_then(|page| page.cursor)
             .filter(|cursor| !cursor.is_empty())
             .map_or(Ok(0), |cursor| cursor.parse());
-        let start =
-            start.map_err(|_| ErrorData::invalid_params("Not a cursor of this list", None))?;
+        let start = start.map_err(|_| ErrorData::invalid_params("Not a cursor of this list", None))?;
         let (tools, next) = self.service.tools.list(&self.caller.catalogue, start);
         let mut list = ListToolsResult::with_all_items(tools);
         list.next_cursor = next.map(|next| next.to_string());
@@ -65,9 +63,7 @@ impl ServerHandler for Handler {
         let caller = self.caller.traced(|name| context.meta.get(name)?.as_str());
         if let Some(tool) = self.service.tools.handwritten(&request.name) {
             let service = self.service.clone();
-            return tool
-                .call(Handler { service, caller }, request, context)
-                .await;
+            return tool.call(Handler { service, caller }, request, context).await;
         }
         let arguments = request.arguments.unwrap_or_default();
         match tools::run(&self.service, &caller, &request.name, arguments).await {
@@ -82,10 +78,8 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
         let listed = resources::offered(&self.caller.catalogue).map(|resource| {
-            let mut entry =
-                Resource::new(resource.uri, resource.name).with_mime_type(resources::MEDIA_TYPE);
-            entry.description =
-                Some(resource.description.to_owned()).filter(|text| !text.is_empty());
+            let mut entry = Resource::new(resource.uri, resource.name).with_mime_type(resources::MEDIA_TYPE);
+            entry.description = Some(resource.description.to_owned()).filter(|text| !text.is_empty());
             entry
         });
         let mut list = ListResourcesResult::with_all_items(listed.collect());
@@ -109,23 +103,15 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let unknown = || {
-            ErrorData::resource_not_found(
-                format!("Unknown resource `{}`", excerpt(&request.uri)),
-                None,
-            )
-        };
+        let unknown = || ErrorData::resource_not_found(format!("Unknown resource `{}`", excerpt(&request.uri)), None);
         let resource = resources::offered(&self.caller.catalogue)
             .find(|resource| resource.uri == request.uri)
             .ok_or_else(unknown)?;
         // rmcp copies one future for all kinds of request several times, so each must be small.
         let text = Box::pin(resources::read(&self.service, &self.caller, resource)).await;
-        let contents = ResourceContents::text(
-            text.map_err(|error| ErrorData::internal_error(error, None))?,
-            resource.uri,
-        );
-        let mut result =
-            ReadResourceResult::new(vec![contents.with_mime_type(resources::MEDIA_TYPE)]);
+        let contents =
+            ResourceContents::text(text.map_err(|error| ErrorData::internal_error(error, None))?, resource.uri);
+        let mut result = ReadResourceResult::new(vec![contents.with_mime_type(resources::MEDIA_TYPE)]);
         result.cache_scope = Some(CacheScope::Private);
         Ok(result.into())
     }

@@ -8,8 +8,7 @@ use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
 use rmcp::model::{
-    CallToolRequestParams, ErrorData, JsonRpcVersion2_0, ProtocolVersion, RequestId,
-    ServerJsonRpcMessage, ServerResult,
+    CallToolRequestParams, ErrorData, JsonRpcVersion2_0, ProtocolVersion, RequestId, ServerJsonRpcMessage, ServerResult,
 };
 use serde::Deserialize;
 
@@ -34,45 +33,23 @@ impl PlainCall {
         let call: PlainCall = serde_json::from_slice(message).ok()?;
         let current = ProtocolVersion::V_2026_07_28;
         let is_sound = call.params.meta.as_ref().is_none_or(|meta| {
-            meta.protocol_version().is_none_or(|named| {
-                named == current && meta.missing_required_keys(&current).is_empty()
-            })
+            meta.protocol_version()
+                .is_none_or(|named| named == current && meta.missing_required_keys(&current).is_empty())
         });
-        (is_sound
-            && handler
-                .service
-                .tools
-                .handwritten(&call.params.name)
-                .is_none())
-        .then_some(call)
+        (is_sound && handler.service.tools.handwritten(&call.params.name).is_none()).then_some(call)
     }
 
     /// Whether it is of revision 2026-07-28, where each request says what a handshake used to.
     pub fn stands_alone(&self) -> bool {
-        self.params
-            .meta
-            .as_ref()
-            .is_some_and(|meta| meta.protocol_version().is_some())
+        self.params.meta.as_ref().is_some_and(|meta| meta.protocol_version().is_some())
     }
 
     /// The response. It is an error only where there is no such tool, or the tool panicked.
     pub async fn answer(self, handler: Handler) -> ServerJsonRpcMessage {
         let stands_alone = self.stands_alone();
-        let CallToolRequestParams {
-            meta,
-            name,
-            arguments,
-            ..
-        } = self.params;
-        let caller = handler
-            .caller
-            .traced(|name| meta.as_ref()?.get(name)?.as_str());
-        let run = tools::run(
-            &handler.service,
-            &caller,
-            &name,
-            arguments.unwrap_or_default(),
-        );
+        let CallToolRequestParams { meta, name, arguments, .. } = self.params;
+        let caller = handler.caller.traced(|name| meta.as_ref()?.get(name)?.as_str());
+        let run = tools::run(&handler.service, &caller, &name, arguments.unwrap_or_default());
         let error = match AssertUnwindSafe(run).catch_unwind().await {
             Ok(Some(answer)) => {
                 let mut result = ServerResult::CallToolResult(answer.into());

@@ -8,8 +8,7 @@ use std::io;
 use std::sync::Arc;
 
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ErrorData, ProtocolVersion, RequestId,
-    ServerJsonRpcMessage, ServerResult,
+    ClientJsonRpcMessage, ClientNotification, ErrorData, ProtocolVersion, RequestId, ServerJsonRpcMessage, ServerResult,
 };
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
@@ -31,20 +30,13 @@ pub(crate) async fn serve(handler: Handler) -> Result<(), String> {
         input: BufReader::new(input),
         line: Vec::new(),
         overlong: false,
-        output: Arc::new(Output {
-            writer: writer.into(),
-            awaited: Default::default(),
-        }),
+        output: Arc::new(Output { writer: writer.into(), awaited: Default::default() }),
         stage: Stage::Silent,
         handler: handler.clone(),
         tasks: JoinSet::new(),
     };
     match handler.serve(lines).await {
-        Ok(running) => running
-            .waiting()
-            .await
-            .map(drop)
-            .map_err(|error| error.to_string()),
+        Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(error.to_string()),
     }
@@ -81,10 +73,7 @@ struct Output {
 impl Transport<RoleServer> for Lines {
     type Error = io::Error;
 
-    fn send(
-        &mut self,
-        message: ServerJsonRpcMessage,
-    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+    fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
         if let ServerJsonRpcMessage::Response(response) = &message
             && let ServerResult::InitializeResult(agreed) = &response.result
             && agreed.protocol_version.as_str() < ProtocolVersion::V_2026_07_28.as_str()
@@ -97,11 +86,7 @@ impl Transport<RoleServer> for Lines {
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
             let room = (LONGEST_MESSAGE + 1 - self.line.len()) as u64;
-            let read = (&mut self.input)
-                .take(room)
-                .read_until(b'\n', &mut self.line)
-                .await
-                .ok()?;
+            let read = (&mut self.input).take(room).read_until(b'\n', &mut self.line).await.ok()?;
             if read == 0 && self.line.is_empty() {
                 while self.tasks.join_next().await.is_some() {}
                 return None;
@@ -110,10 +95,7 @@ impl Transport<RoleServer> for Lines {
             let line = std::mem::take(&mut self.line);
             let too_long = line.len() > LONGEST_MESSAGE && !line.ends_with(b"\n");
             let skipped = std::mem::replace(&mut self.overlong, too_long);
-            let text = line
-                .strip_prefix("\u{feff}".as_bytes())
-                .unwrap_or(&line)
-                .trim_ascii();
+            let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
             if skipped || text.is_empty() {
                 continue;
             }
@@ -144,27 +126,16 @@ impl Lines {
     /// The message, if it is one for rmcp.
     fn take_in(&mut self, text: &[u8]) -> Result<Option<ClientJsonRpcMessage>, ErrorData> {
         let needs = |call: &PlainCall| {
-            if call.stands_alone() {
-                Stage::Started
-            } else {
-                Stage::InSession
-            }
+            if call.stands_alone() { Stage::Started } else { Stage::InSession }
         };
-        if let Some(call) =
-            PlainCall::read(text, &self.handler).filter(|call| self.stage >= needs(call))
-        {
-            let (id, output, handler) =
-                (call.id.clone(), self.output.clone(), self.handler.clone());
+        if let Some(call) = PlainCall::read(text, &self.handler).filter(|call| self.stage >= needs(call)) {
+            let (id, output, handler) = (call.id.clone(), self.output.clone(), self.handler.clone());
             output.awaited().insert(id.clone());
             self.tasks.spawn(async move {
                 let answer = call.answer(handler).await;
                 // A cancelled call runs to its end, so that it is on record, and is not answered.
                 let is_awaited = output.awaited().remove(&id);
-                if is_awaited {
-                    output.write(answer).await
-                } else {
-                    Ok(())
-                }
+                if is_awaited { output.write(answer).await } else { Ok(()) }
             });
             return Ok(None);
         }
@@ -173,9 +144,7 @@ impl Lines {
             false => ErrorData::parse_error(format!("Not JSON: {error}"), None),
         })?;
         match &message {
-            ClientJsonRpcMessage::Request(_) if self.stage == Stage::Silent => {
-                self.stage = Stage::Started
-            }
+            ClientJsonRpcMessage::Request(_) if self.stage == Stage::Silent => self.stage = Stage::Started,
             _ if self.stage == Stage::Silent => return Ok(None),
             ClientJsonRpcMessage::Notification(sent) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &sent.notification
@@ -191,10 +160,7 @@ impl Lines {
 }
 
 impl Output {
-    fn write(
-        self: Arc<Self>,
-        message: ServerJsonRpcMessage,
-    ) -> impl Future<Output = io::Result<()>> {
+    fn write(self: Arc<Self>, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> {
         let line = serde_json::to_vec(&message);
         async move {
             let mut line = line?;
@@ -229,9 +195,6 @@ fn leading_id(text: &[u8]) -> Option<RequestId> {
     }
     let mut id = None;
     // The error that follows the id is the one that is being reported.
-    let _ = serde::Deserializer::deserialize_map(
-        &mut serde_json::Deserializer::from_slice(text),
-        Finder(&mut id),
-    );
+    let _ = serde::Deserializer::deserialize_map(&mut serde_json::Deserializer::from_slice(text), Finder(&mut id));
     id
 }

@@ -25,20 +25,14 @@ pub(super) fn select<'a>(text: &str, fields: &'a [String]) -> Option<Selection<'
     trails.sort_unstable();
     trails.dedup();
 
-    let mut selector = Selector {
-        text: String::new(),
-        matched: vec![false; fields.len()],
-    };
+    let mut selector = Selector { text: String::new(), matched: vec![false; fields.len()] };
     for (line, value) in raw_json::values(text).enumerate() {
         selector.text.extend((line > 0).then_some('\n'));
         selector.copy(value.filter(|value| is_container(value))?, &trails, 0);
     }
     let outcomes = fields.iter().zip(selector.matched);
     let unmatched = outcomes.filter_map(|(field, matched)| (!matched).then_some(field.as_str()));
-    (!selector.text.is_empty()).then(|| Selection {
-        text: selector.text,
-        unmatched: unmatched.collect(),
-    })
+    (!selector.text.is_empty()).then(|| Selection { text: selector.text, unmatched: unmatched.collect() })
 }
 
 /// A path in the habits of jq or JSONPath, such as `$.items[*].id`, as plain `items.id`.
@@ -71,8 +65,7 @@ impl Selector {
                 return;
             }
             self.text.extend((self.text.len() > start).then_some(','));
-            self.text
-                .extend(entry.key.iter().flat_map(|key| [key, ":"]));
+            self.text.extend(entry.key.iter().flat_map(|key| [key, ":"]));
             let value_start = self.text.len();
             if !within.is_empty() {
                 self.copy(entry.value, &within, depth + 1);

@@ -26,30 +26,14 @@ pub(crate) struct Presenter<'a> {
 }
 
 impl Service {
-    pub fn presenter<'a>(
-        &'a self,
-        caller: &'a Caller,
-        operation: &'static Operation,
-        call: &'a Call,
-    ) -> Presenter<'a> {
-        Presenter {
-            service: self,
-            caller,
-            operation,
-            call,
-        }
+    pub fn presenter<'a>(&'a self, caller: &'a Caller, operation: &'static Operation, call: &'a Call) -> Presenter<'a> {
+        Presenter { service: self, caller, operation, call }
     }
 }
 
 impl Presenter<'_> {
     pub async fn answer(&self, reply: Reply) -> Answer {
-        let Reply {
-            status,
-            failed,
-            headers,
-            content,
-            mut notice,
-        } = reply;
+        let Reply { status, failed, headers, content, mut notice } = reply;
         let mut text = match content {
             // An error is never narrowed: its cause is seldom among the fields.
             Content::Text(text) if failed => text,
@@ -57,11 +41,7 @@ impl Presenter<'_> {
                 Ok(text) => text,
                 Err(message) => return Answer::error(message),
             },
-            Content::File {
-                content_type,
-                size_bytes,
-                note,
-            } => json!({
+            Content::File { content_type, size_bytes, note } => json!({
                 "operation_id": self.operation.id,
                 "status": status,
                 "content_type": content_type,
@@ -81,12 +61,7 @@ impl Presenter<'_> {
         if failed {
             text = format!("{} answered {status}: {text}", self.operation.route());
         }
-        Answer {
-            text,
-            notice,
-            is_error: failed,
-            status: Some(status),
-        }
+        Answer { text, notice, is_error: failed, status: Some(status) }
     }
 
     /// The call's `fields` of `text`.
@@ -95,8 +70,7 @@ impl Presenter<'_> {
             return text;
         }
         let Some(selection) = fields::select(&text, &self.call.fields) else {
-            let remark =
-                "The answer is not a whole JSON object or array, so `fields` was not applied.";
+            let remark = "The answer is not a whole JSON object or array, so `fields` was not applied.";
             notice.insert("fields_ignored".into(), remark.into());
             return text;
         };
@@ -118,17 +92,15 @@ impl Presenter<'_> {
             return Ok(text);
         };
         let route = self.operation.route();
-        std::fs::write(path, &text).map_err(|error| {
-            format!("{route} was answered, but the answer was not saved: {error}")
-        })?;
+        std::fs::write(path, &text)
+            .map_err(|error| format!("{route} was answered, but the answer was not saved: {error}"))?;
         Ok(format!("Saved {} bytes to {}.", text.len(), path.display()))
     }
 
     fn note_headers(&self, headers: Vec<(String, String)>, notice: &mut Map<String, Value>) {
         let (api, Call { params, body, .. }) = (self.service.api, self.call);
         let link = headers.iter().find(|(name, _)| name == "link");
-        let next_page = link
-            .and_then(|(_, link)| next_page::of(api, self.operation, params, body.as_ref(), link));
+        let next_page = link.and_then(|(_, link)| next_page::of(api, self.operation, params, body.as_ref(), link));
         if !headers.is_empty() {
             notice.insert("headers".into(), headers.into_iter().collect());
         }

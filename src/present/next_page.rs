@@ -11,8 +11,7 @@ use crate::validate::Types;
 type Params = Map<String, Value>;
 type Pairs = Vec<(String, String)>;
 
-const UNREACHABLE: &str =
-    "There is a next page, but its link cannot be written as this operation's `params`.";
+const UNREACHABLE: &str = "There is a next page, but its link cannot be written as this operation's `params`.";
 /// The most brackets that are read of a name such as `filter[a][b]`.
 const DEEPEST: usize = 8;
 
@@ -53,10 +52,9 @@ pub(super) fn of(
     linked.retain(|pair| !sent.contains(pair));
     if !linked.is_empty() {
         let names = crate::text::listed(linked.iter().map(|(name, _)| name));
-        next_page["note"] = format!(
-            "The link also has {names}, which this operation does not declare. Check that the page is new."
-        )
-        .into();
+        next_page["note"] =
+            format!("The link also has {names}, which this operation does not declare. Check that the page is new.")
+                .into();
     }
     Some(next_page)
 }
@@ -66,17 +64,14 @@ fn next_target(header: &str) -> Option<&str> {
     let is_next = |attribute: &str| {
         attribute.split_once('=').is_some_and(|(name, relations)| {
             let mut relations = relations.split(['"', ' ', ',']);
-            name.trim().eq_ignore_ascii_case("rel")
-                && relations.any(|relation| relation.eq_ignore_ascii_case("next"))
+            name.trim().eq_ignore_ascii_case("rel") && relations.any(|relation| relation.eq_ignore_ascii_case("next"))
         })
     };
     links.find_map(|(target, attributes)| attributes.split(';').any(is_next).then_some(target))
 }
 
 fn pairs(query: &str) -> Pairs {
-    form_urlencoded::parse(query.as_bytes())
-        .into_owned()
-        .collect()
+    form_urlencoded::parse(query.as_bytes()).into_owned().collect()
 }
 
 /// The path parameters of a link whose path ends in the operation's template.
@@ -85,9 +80,7 @@ fn path_values(operation: &Operation, path: &str) -> Option<Params> {
     let mut values = Params::new();
     for pattern in operation.path.trim_matches('/').rsplit('/') {
         let segment = segments.next()?;
-        let name = pattern
-            .strip_prefix('{')
-            .and_then(|it| it.strip_suffix('}'));
+        let name = pattern.strip_prefix('{').and_then(|it| it.strip_suffix('}'));
         let is_here = |it: &&&Parameter| it.location == Location::Path && Some(it.name) == name;
         match operation.parameters.iter().find(is_here) {
             Some(parameter) => {
@@ -102,12 +95,7 @@ fn path_values(operation: &Operation, path: &str) -> Option<Params> {
 }
 
 /// The link is the whole query: some APIs refuse the first page's filters beside their page token.
-fn set_query_value(
-    params: &mut Params,
-    parameter: &Parameter,
-    linked: &Pairs,
-    member: fn(&str) -> Value,
-) {
+fn set_query_value(params: &mut Params, parameter: &Parameter, linked: &Pairs, member: fn(&str) -> Value) {
     if parameter.location != Location::Query {
         return;
     }

@@ -56,8 +56,7 @@ impl Presenter<'_> {
         .bind(self.subject())
         .bind(store::now());
         let row = self.service.store.one(select).await;
-        let (fields, size, bytes): (String, i64, Vec<u8>) =
-            row.map_err(|error| error.to_string())?.ok_or(UNKNOWN)?;
+        let (fields, size, bytes): (String, i64, Vec<u8>) = row.map_err(|error| error.to_string())?.ok_or(UNKNOWN)?;
         if !self.call.fields.is_empty() && fields != sha256(&self.call.fields) {
             return Err(OTHER_FIELDS.into());
         }

@@ -39,15 +39,8 @@ pub(super) fn edit(
     marks: Marks,
     treatment: Treatment,
 ) -> Option<Edited> {
-    let mut editor = Editor {
-        text,
-        shapes,
-        marks,
-        treatment,
-        edits: Vec::new(),
-        path: Vec::new(),
-        places: BTreeSet::new(),
-    };
+    let mut editor =
+        Editor { text, shapes, marks, treatment, edits: Vec::new(), path: Vec::new(), places: BTreeSet::new() };
     let roots = editor.complete(roots.to_vec());
     if editor.is_marked(&roots) {
         return None;
@@ -103,17 +96,11 @@ impl Editor<'_> {
         // Documents often promise a list where the API sends one object, and the other way round.
         if let Some(name) = name {
             let items = self.complete(ids.iter().flat_map(|id| shape(id).items).copied().collect());
-            ids.iter()
-                .chain(&items)
-                .for_each(|id| shape(id).member(name, &mut found));
+            ids.iter().chain(&items).for_each(|id| shape(id).member(name, &mut found));
         } else {
             for id in ids {
                 match shape(id) {
-                    Shape {
-                        items: [],
-                        first_items: [],
-                        ..
-                    } => found.push(*id),
+                    Shape { items: [], first_items: [], .. } => found.push(*id),
                     list => list.item(position, &mut found),
                 }
             }
@@ -134,8 +121,7 @@ impl Editor<'_> {
     }
 
     fn is_marked(&self, ids: &[ShapeId]) -> bool {
-        ids.iter()
-            .any(|&id| self.shapes[id as usize].marks & self.marks != 0)
+        ids.iter().any(|&id| self.shapes[id as usize].marks & self.marks != 0)
     }
 
     /// A cut takes the comma before the entry if one before it stays, else the comma after it.
@@ -165,16 +151,12 @@ impl Editor<'_> {
             next = range.end;
         }
         text += &self.text[next..];
-        Edited {
-            text,
-            places: self.places,
-        }
+        Edited { text, places: self.places }
     }
 }
 
 /// Whether an object or a list was encoded twice, which hides its fields.
 fn is_json_in_a_string(value: &str) -> bool {
     let holds_json = |text: String| raw_json::values(&text).all(|value| value.is_some());
-    value.strip_prefix('"').is_some_and(raw_json::is_container)
-        && serde_json::from_str(value).is_ok_and(holds_json)
+    value.strip_prefix('"').is_some_and(raw_json::is_container) && serde_json::from_str(value).is_ok_and(holds_json)
 }

@@ -18,24 +18,22 @@ const WITHHELD: &str = "The response is withheld: it may hold sensitive fields, 
 
 /// Cuts from `reply` what `caller` may not see, and says so in its notice.
 pub(crate) fn cut(api: &Api, operation: &Operation, caller: &Caller, reply: &mut Reply) {
-    let (Some(marked), Content::Text(text)) = (api.redaction.of(operation), &mut reply.content)
-    else {
+    let (Some(marked), Content::Text(text)) = (api.redaction.of(operation), &mut reply.content) else {
         return;
     };
     let (shapes, marks) = (api.redaction.shapes, api.redaction.marks_for(caller));
     let roots = marked.response(reply.status);
-    if text.trim().is_empty()
-        || roots
-            .iter()
-            .all(|&id| shapes[id as usize].reaches & marks == 0)
-    {
+    if text.trim().is_empty() || roots.iter().all(|&id| shapes[id as usize].reaches & marks == 0) {
         return;
     }
     match edit(text, shapes, &roots, marks, Treatment::Cut) {
         Some(edited) if edited.places.is_empty() => {}
         Some(edited) => {
             *text = edited.text;
-            reply.notice.insert("cut".into(), json!({"fields": edited.places, "note": "These fields are sensitive, so they are left out."}));
+            reply.notice.insert(
+                "cut".into(),
+                json!({"fields": edited.places, "note": "These fields are sensitive, so they are left out."}),
+            );
         }
         None => {
             text.clear();
@@ -52,46 +50,22 @@ pub(crate) fn mask(api: &Api, operation: &Operation, caller: &Caller, call: &Cal
     let marks = api.redaction.marks_for(caller) | PASSWORD;
     let masked = |value: &Value, roots: &[ShapeId]| {
         // Text such as XML may hold the marked fields in a form that cannot be read here.
-        if value.is_string()
-            && roots
-                .iter()
-                .any(|&id| api.redaction.shapes[id as usize].reaches & marks != 0)
-        {
+        if value.is_string() && roots.iter().any(|&id| api.redaction.shapes[id as usize].reaches & marks != 0) {
             return MASK.into();
         }
-        let edited = edit(
-            &value.to_string(),
-            api.redaction.shapes,
-            roots,
-            marks,
-            Treatment::Mask,
-        );
-        (edited.and_then(|edited| serde_json::from_str(&edited.text).ok()))
-            .unwrap_or(Value::from(MASK))
+        let edited = edit(&value.to_string(), api.redaction.shapes, roots, marks, Treatment::Mask);
+        (edited.and_then(|edited| serde_json::from_str(&edited.text).ok())).unwrap_or(Value::from(MASK))
     };
     let mut params = Map::new();
     for parameter in operation.parameters {
         let Some(value) = call.params.get(parameter.key) else {
             continue;
         };
-        let shapes = marked
-            .iter()
-            .flat_map(|marked| marked.params)
-            .filter(|(key, _)| *key == parameter.key);
+        let shapes = marked.iter().flat_map(|marked| marked.params).filter(|(key, _)| *key == parameter.key);
         let roots: Vec<_> = shapes.map(|(_, id)| *id).collect();
-        params.insert(
-            parameter.key.into(),
-            if parameter.sensitive {
-                MASK.into()
-            } else {
-                masked(value, &roots)
-            },
-        );
+        params.insert(parameter.key.into(), if parameter.sensitive { MASK.into() } else { masked(value, &roots) });
     }
-    let body = call
-        .body
-        .as_ref()
-        .map(|body| masked(body, marked.map_or(&[], |marked| marked.bodies)));
+    let body = call.body.as_ref().map(|body| masked(body, marked.map_or(&[], |marked| marked.bodies)));
     json!({"params": params, "body": body})
 }
 
@@ -102,9 +76,7 @@ impl Redaction {
     }
 
     pub(crate) fn of(&self, operation: &Operation) -> Option<&Marked> {
-        let at = self
-            .operations
-            .binary_search_by_key(&operation.position, |marked| marked.position);
+        let at = self.operations.binary_search_by_key(&operation.position, |marked| marked.position);
         Some(&self.operations[at.ok()?])
     }
 
@@ -122,19 +94,10 @@ impl Marked {
     /// of the others: `default` is a guess, and an error may well repeat the record.
     pub(crate) fn response(&self, status: u16) -> Vec<ShapeId> {
         let names = [status.to_string(), format!("{}XX", status / 100)];
-        let documented = |name: &String| {
-            self.responses
-                .iter()
-                .find(|(status, _)| status.eq_ignore_ascii_case(name))
-        };
+        let documented = |name: &String| self.responses.iter().find(|(status, _)| status.eq_ignore_ascii_case(name));
         match names.iter().find_map(documented) {
             Some((_, shapes)) => shapes.to_vec(),
-            None => self
-                .responses
-                .iter()
-                .flat_map(|(_, shapes)| *shapes)
-                .copied()
-                .collect(),
+            None => self.responses.iter().flat_map(|(_, shapes)| *shapes).copied().collect(),
         }
     }
 }

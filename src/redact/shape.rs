@@ -76,10 +76,7 @@ impl Shape {
             found.push(self.members[at].1);
         }
         // A name that cannot be judged matches, since that errs towards cutting it.
-        let matching = self
-            .patterns
-            .iter()
-            .filter(|(pattern, _)| pattern.is_match(name) != Some(false));
+        let matching = self.patterns.iter().filter(|(pattern, _)| pattern.is_match(name) != Some(false));
         found.extend(matching.map(|(_, id)| id));
         if found.len() == before {
             found.extend(self.others);

@@ -16,21 +16,14 @@ pub(super) enum Change {
 }
 
 /// What writes other than this one have done after the turn `seen`.
-pub(super) async fn since(
-    transaction: &mut Transaction<'_>,
-    write: &Write<'_>,
-    seen: i64,
-) -> store::Result<Change> {
+pub(super) async fn since(transaction: &mut Transaction<'_>, write: &Write<'_>, seen: i64) -> store::Result<Change> {
     let select = query_as::<_, (i64,)>(
         "SELECT CAST(CASE
              WHEN EXISTS (SELECT 1 FROM changes WHERE caller = $1 AND turn > $2 AND fingerprint <> $3 AND kind = 2) THEN 2
              WHEN EXISTS (SELECT 1 FROM changes WHERE caller = $1 AND turn > $2 AND fingerprint <> $3 AND kind = 1) THEN 1
              ELSE 0 END AS BIGINT)",
     );
-    let select = select
-        .bind(&write.caller.key)
-        .bind(seen)
-        .bind(&write.fingerprint);
+    let select = select.bind(&write.caller.key).bind(seen).bind(&write.fingerprint);
     Ok(match transaction.one(select).await? {
         Some((0,)) => Change::Nothing,
         Some((1,)) => Change::Creation,
@@ -40,23 +33,15 @@ pub(super) async fn since(
 
 /// Records a write as it is claimed, in case no answer ever says what it did. Returns its turn. The
 /// clock keeps turns growing once old ones have expired.
-pub(super) async fn foresee(
-    transaction: &mut Transaction<'_>,
-    write: &Write<'_>,
-) -> store::Result<i64> {
+pub(super) async fn foresee(transaction: &mut Transaction<'_>, write: &Write<'_>) -> store::Result<i64> {
     let insert = query_as(
         "INSERT INTO changes (caller, turn, fingerprint, kind, expires_at)
          SELECT $1, CASE WHEN latest >= $2 THEN latest + 1 ELSE $2 END, $3, $4, $5
          FROM (SELECT MAX(turn) AS latest FROM changes WHERE caller = $1) AS turns
          RETURNING turn",
     );
-    let insert = insert
-        .bind(&write.caller.key)
-        .bind(store::now())
-        .bind(&write.fingerprint);
-    let insert = insert
-        .bind(write.presumed_change() as i64)
-        .bind(store::after(DAY));
+    let insert = insert.bind(&write.caller.key).bind(store::now()).bind(&write.fingerprint);
+    let insert = insert.bind(write.presumed_change() as i64).bind(store::after(DAY));
     Ok(transaction.one(insert).await?.map_or(0, |(turn,)| turn))
 }
 
@@ -72,9 +57,6 @@ pub(super) async fn settle(
         "UPDATE changes SET kind = $3, turn = (SELECT MAX(turn) + 1 FROM changes WHERE caller = $1)
          WHERE caller = $1 AND turn = $2",
     );
-    let update = update
-        .bind(&write.caller.key)
-        .bind(turn)
-        .bind(change as i64);
+    let update = update.bind(&write.caller.key).bind(turn).bind(change as i64);
     transaction.execute(update).await.map(drop)
 }

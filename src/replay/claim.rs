@@ -43,12 +43,7 @@ pub(super) async fn claim(
 ) -> store::Result<Step> {
     let _place = service.store.queue_up().await?;
     let mut transaction = service.store.begin(&write.caller.key).await?;
-    let mut decision = Decision {
-        service,
-        write,
-        entry,
-        transaction: &mut transaction,
-    };
+    let mut decision = Decision { service, write, entry, transaction: &mut transaction };
     let step = decision.make(awaited).await?;
     if !matches!(step, Step::Wait(_)) {
         entry.commit_with(transaction).await?;
@@ -96,19 +91,13 @@ impl Decision<'_, '_> {
             (Verdict::Resend, _) => {
                 return self.take(earlier.slot.clone(), Some(&earlier), None).await;
             }
-            (Verdict::KeyTaken, _) => {
-                self.refuse("its key belongs to another call", verdict::key_taken())
+            (Verdict::KeyTaken, _) => self.refuse("its key belongs to another call", verdict::key_taken()),
+            (_, None) => {
+                self.refuse("it repeats a write whose outcome is unknown", verdict::unanswered(&earlier, write))
             }
-            (_, None) => self.refuse(
-                "it repeats a write whose outcome is unknown",
-                verdict::unanswered(&earlier, write),
-            ),
             (Verdict::Doubtful, Some(first)) => {
                 earlier.mark_read(self.transaction, write).await?;
-                self.refuse(
-                    "it repeats a write that may have been undone",
-                    verdict::doubtful(&first, &earlier),
-                )
+                self.refuse("it repeats a write that may have been undone", verdict::doubtful(&first, &earlier))
             }
             (Verdict::Replay | Verdict::Unknown, Some(mut reply)) => {
                 earlier.mark_read(self.transaction, write).await?;
@@ -133,15 +122,9 @@ impl Decision<'_, '_> {
         }
     }
 
-    async fn take(
-        &mut self,
-        slot: String,
-        resent: Option<&Earlier>,
-        approval: Option<String>,
-    ) -> store::Result<Step> {
+    async fn take(&mut self, slot: String, resent: Option<&Earlier>, approval: Option<String>) -> store::Result<Step> {
         let write = self.write;
-        let header =
-            resent.map_or_else(|| as_uuid(&write.attempt), |earlier| earlier.header.clone());
+        let header = resent.map_or_else(|| as_uuid(&write.attempt), |earlier| earlier.header.clone());
         let upsert = query(
             "INSERT INTO writes (caller, slot, fingerprint, attempt, header, state, seen, sent_at, lease_ends_at, expires_at)
              VALUES ($1, $2, $3, $4, $5, 'sending', COALESCE($6, (SELECT MAX(turn) FROM changes WHERE caller = $1), 0), $7, $8, $9)
@@ -163,13 +146,7 @@ impl Decision<'_, '_> {
         self.transaction.execute(upsert).await?;
         let turn = changes::foresee(self.transaction, write).await?;
         self.entry.close(Outcome::Unknown, None);
-        Ok(Step::Send(Claim {
-            slot,
-            header,
-            is_retry: resent.is_some(),
-            approval,
-            turn,
-        }))
+        Ok(Step::Send(Claim { slot, header, is_retry: resent.is_some(), approval, turn }))
     }
 }
 
@@ -178,13 +155,8 @@ impl Claim {
     pub async fn keep_alive(&self, store: &Store, write: &Write<'_>) -> Infallible {
         loop {
             tokio::time::sleep(LEASE / 5).await;
-            let renew = query(
-                "UPDATE writes SET lease_ends_at = $4 WHERE caller = $1 AND slot = $2 AND attempt = $3",
-            );
-            let renew = renew
-                .bind(&write.caller.key)
-                .bind(&self.slot)
-                .bind(&write.attempt);
+            let renew = query("UPDATE writes SET lease_ends_at = $4 WHERE caller = $1 AND slot = $2 AND attempt = $3");
+            let renew = renew.bind(&write.caller.key).bind(&self.slot).bind(&write.attempt);
             // If the lease runs out, duplicates are told that the outcome is unknown, which is true.
             store.execute(renew.bind(store::after(LEASE))).await.ok();
         }
@@ -193,21 +165,10 @@ impl Claim {
 
 /// How long a response in `slot` is replayed.
 pub(super) fn lifetime(slot: &str, write: &Write) -> Duration {
-    if slot == write.fingerprint {
-        WINDOW
-    } else {
-        DAY
-    }
+    if slot == write.fingerprint { WINDOW } else { DAY }
 }
 
 /// A random id in the form of a version 4 UUID, which some APIs insist on.
 fn as_uuid(id: &str) -> String {
-    format!(
-        "{}-{}-4{}-8{}-{}",
-        &id[..8],
-        &id[8..12],
-        &id[13..16],
-        &id[17..20],
-        &id[20..]
-    )
+    format!("{}-{}-4{}-8{}-{}", &id[..8], &id[8..12], &id[13..16], &id[17..20], &id[20..])
 }

@@ -77,10 +77,7 @@ impl FromRow<'_, AnyRow> for Earlier {
 impl Earlier {
     /// What is in the write's own slot. Failing that, a call without a key repeats the latest
     /// identical call that had one.
-    pub async fn find(
-        transaction: &mut Transaction<'_>,
-        write: &Write<'_>,
-    ) -> store::Result<Option<Self>> {
+    pub async fn find(transaction: &mut Transaction<'_>, write: &Write<'_>) -> store::Result<Option<Self>> {
         let now = store::now();
         let select = query_as(
             "SELECT slot, fingerprint, attempt, header, state, seen, sent_at, lease_ends_at, response FROM writes
@@ -90,37 +87,20 @@ impl Earlier {
                AND expires_at > $4 AND (slot = $2 OR state <> 'answered' OR sent_at > $5)
              ORDER BY slot = $2 DESC LIMIT 1",
         );
-        let select = select
-            .bind(&write.caller.key)
-            .bind(&write.slot)
-            .bind(write.repeats());
+        let select = select.bind(&write.caller.key).bind(&write.slot).bind(write.repeats());
         let window_began = now - WINDOW.as_millis() as i64;
         transaction.one(select.bind(now).bind(window_began)).await
     }
 
     /// Notes that the caller now knows the outcome, so that it is kept no longer than any other.
-    pub async fn mark_read(
-        &self,
-        transaction: &mut Transaction<'_>,
-        write: &Write<'_>,
-    ) -> store::Result<()> {
+    pub async fn mark_read(&self, transaction: &mut Transaction<'_>, write: &Write<'_>) -> store::Result<()> {
         let expires_at = match self.state {
             State::Unread => store::after(super::claim::lifetime(&self.slot, write)),
             State::Refused => 0,
             _ => return Ok(()),
         };
-        let update = query(
-            "UPDATE writes SET state = 'answered', expires_at = $3 WHERE caller = $1 AND slot = $2",
-        );
-        transaction
-            .execute(
-                update
-                    .bind(&write.caller.key)
-                    .bind(&self.slot)
-                    .bind(expires_at),
-            )
-            .await
-            .map(drop)
+        let update = query("UPDATE writes SET state = 'answered', expires_at = $3 WHERE caller = $1 AND slot = $2");
+        transaction.execute(update.bind(&write.caller.key).bind(&self.slot).bind(expires_at)).await.map(drop)
     }
 
     /// Returns once its attempt has been settled or abandoned.
@@ -132,14 +112,7 @@ impl Earlier {
             let select = query_as::<_, (i64,)>(
                 "SELECT lease_ends_at FROM writes WHERE caller = $1 AND slot = $2 AND attempt = $3 AND state = 'sending'",
             );
-            let lease = store
-                .one(
-                    select
-                        .bind(&write.caller.key)
-                        .bind(&self.slot)
-                        .bind(&self.attempt),
-                )
-                .await?;
+            let lease = store.one(select.bind(&write.caller.key).bind(&self.slot).bind(&self.attempt)).await?;
             if lease.is_none_or(|(ends_at,)| ends_at <= store::now()) {
                 return Ok(());
             }

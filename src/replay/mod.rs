@@ -30,11 +30,7 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const LEASE: Duration = Duration::from_secs(5);
 
 /// The API's reply to `write`, now or from the store, or the reason why there is none.
-pub(crate) async fn send_once(
-    service: &Service,
-    write: &Write<'_>,
-    entry: &mut Entry,
-) -> Result<Reply, Answer> {
+pub(crate) async fn send_once(service: &Service, write: &Write<'_>, entry: &mut Entry) -> Result<Reply, Answer> {
     let outcome = claim_and_send(service, write, entry).await;
     outcome.unwrap_or_else(|fault| {
         entry.close(Outcome::Refused, Some(&fault.to_string()));
@@ -63,16 +59,9 @@ async fn claim_and_send(
     }
 }
 
-async fn send(
-    service: &Service,
-    write: &Write<'_>,
-    claim: &Claim,
-    entry: &mut Entry,
-) -> Result<Reply, Answer> {
+async fn send(service: &Service, write: &Write<'_>, claim: &Claim, entry: &mut Entry) -> Result<Reply, Answer> {
     let mut request = write.request.clone();
-    request
-        .headers
-        .push(("Idempotency-Key", claim.header.clone()));
+    request.headers.push(("Idempotency-Key", claim.header.clone()));
     let exchange = Exchange {
         caller: write.caller,
         operation: write.operation,
@@ -94,16 +83,11 @@ async fn send(
     }
     match result {
         Ok(mut reply) => {
-            reply.notice.extend(
-                notes
-                    .into_iter()
-                    .map(|(name, note)| (name.into(), note.into())),
-            );
+            reply.notice.extend(notes.into_iter().map(|(name, note)| (name.into(), note.into())));
             Ok(reply)
         }
         Err(failure) => {
-            let lines =
-                std::iter::once(failure.message).chain(notes.into_iter().map(|(_, note)| note));
+            let lines = std::iter::once(failure.message).chain(notes.into_iter().map(|(_, note)| note));
             Err(Answer::error(lines.collect::<Vec<_>>().join("\n")))
         }
     }

@@ -75,16 +75,10 @@ pub(super) async fn settle(
         ),
         None => query("DELETE FROM writes WHERE caller = $1 AND slot = $2 AND attempt = $3"),
     };
-    let mut statement = statement
-        .bind(&write.caller.key)
-        .bind(&claim.slot)
-        .bind(&write.attempt);
+    let mut statement = statement.bind(&write.caller.key).bind(&claim.slot).bind(&write.attempt);
     if let Some((state, lifetime)) = kept {
         let response = result.as_ref().ok().map(|reply| json!(reply).to_string());
-        statement = statement
-            .bind(state.name())
-            .bind(store::after(lifetime))
-            .bind(response);
+        statement = statement.bind(state.name()).bind(store::after(lifetime)).bind(response);
     }
     let change = match fate {
         // Some APIs answer 201 to everything.
@@ -100,9 +94,7 @@ pub(super) async fn settle(
     match &claim.approval {
         Some(id) if fate == Fate::NotSent => approval::give_back(&mut transaction, id).await?,
         Some(id) => approval::use_up(&mut transaction, id).await?,
-        None if matches!(fate, Fate::Refused | Fate::NotSent) => {
-            approval::refund(&mut transaction, write).await?
-        }
+        None if matches!(fate, Fate::Refused | Fate::NotSent) => approval::refund(&mut transaction, write).await?,
         None => {}
     }
     entry.commit_with(transaction).await

@@ -57,9 +57,7 @@ pub(super) fn replay(mut reply: Reply, earlier: &Earlier, write: &Write) -> Repl
     let replay = json!({"first_sent_at": timestamp(earlier.sent_at), "note": note});
     reply.notice.insert("replay".into(), replay);
     if earlier.state == State::Unknown {
-        reply
-            .notice
-            .insert("outcome".into(), unknown_outcome(write).into());
+        reply.notice.insert("outcome".into(), unknown_outcome(write).into());
     }
     reply
 }

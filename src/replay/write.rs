@@ -25,26 +25,13 @@ pub(crate) struct Write<'a> {
 }
 
 impl<'a> Write<'a> {
-    pub fn new(
-        caller: &'a Caller,
-        operation: &'static Operation,
-        call: &'a Call,
-        request: &'a Request,
-    ) -> Self {
+    pub fn new(caller: &'a Caller, operation: &'static Operation, call: &'a Call, request: &'a Request) -> Self {
         let mut arguments: Value = json!([call.params, call.body]);
         arguments.sort_all_objects();
         let fingerprint = sha256([operation.id, &arguments.to_string()]);
         let key = call.idempotency_key.as_ref();
         let slot = key.map_or_else(|| fingerprint.clone(), |key| sha256([key]));
-        Write {
-            caller,
-            operation,
-            call,
-            request,
-            fingerprint,
-            slot,
-            attempt: store::random_id(),
-        }
+        Write { caller, operation, call, request, fingerprint, slot, attempt: store::random_id() }
     }
 
     pub fn has_key(&self) -> bool {
@@ -63,13 +50,8 @@ impl<'a> Write<'a> {
             "PUT" | "DELETE" => true,
             // A JSON Patch lists steps, such as adding to a list. Some documents call it plain JSON.
             "PATCH" => {
-                let content_type = self
-                    .request
-                    .body
-                    .as_ref()
-                    .map(|body| body.content_type.to_lowercase());
-                let has_steps =
-                    (self.call.body.as_ref()).is_some_and(|body| body[0]["op"].is_string());
+                let content_type = self.request.body.as_ref().map(|body| body.content_type.to_lowercase());
+                let has_steps = (self.call.body.as_ref()).is_some_and(|body| body[0]["op"].is_string());
                 !has_steps && !content_type.is_some_and(|media| media.contains("json-patch"))
             }
             _ => false,

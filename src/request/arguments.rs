@@ -34,13 +34,7 @@ impl<'a> Arguments<'a> {
             faults.push(fault);
             None
         });
-        Arguments {
-            operation,
-            params,
-            body,
-            media,
-            faults: faults.into(),
-        }
+        Arguments { operation, params, body, media, faults: faults.into() }
     }
 
     pub(super) fn media(&self) -> Option<&'static Body> {
@@ -53,15 +47,8 @@ impl<'a> Arguments<'a> {
 
     /// The parameter at a position of the operation's row, if it was given and is valid.
     pub fn value(&self, position: usize, validator: Validator) -> Option<&'a Value> {
-        let Parameter {
-            key, closed_fields, ..
-        } = *self.operation.parameters[position];
-        self.valid(
-            self.params.get(key)?,
-            validator,
-            closed_fields,
-            &format_args!("params.{key}"),
-        )
+        let Parameter { key, closed_fields, .. } = *self.operation.parameters[position];
+        self.valid(self.params.get(key)?, validator, closed_fields, &format_args!("params.{key}"))
     }
 
     /// [`Arguments::value`], where the validator allows only strings.
@@ -81,9 +68,7 @@ impl<'a> Arguments<'a> {
 
     /// [`Arguments::value`], where the validator allows only arrays.
     pub fn array(&self, position: usize, validator: Validator) -> Option<&'a [Value]> {
-        self.value(position, validator)?
-            .as_array()
-            .map(Vec::as_slice)
+        self.value(position, validator)?.as_array().map(Vec::as_slice)
     }
 
     /// [`Arguments::value`], where the validator allows only objects.
@@ -93,12 +78,7 @@ impl<'a> Arguments<'a> {
 
     /// The body, if it was given and is valid. There is a validator for each media type.
     pub fn body(&self, validators: &[Validator]) -> Option<&'a Value> {
-        self.valid(
-            self.body?,
-            validators[self.media],
-            self.media()?.closed_fields,
-            &"body",
-        )
+        self.valid(self.body?, validators[self.media], self.media()?.closed_fields, &"body")
     }
 
     fn valid(
@@ -122,50 +102,29 @@ impl<'a> Arguments<'a> {
 }
 
 fn bind_params(operation: &Operation, params: &mut Map<String, Value>) -> Vec<String> {
-    let declared: Vec<_> = operation
-        .parameters
-        .iter()
-        .map(|parameter| parameter.key)
-        .collect();
+    let declared: Vec<_> = operation.parameters.iter().map(|parameter| parameter.key).collect();
     let mut faults = undeclared_names(&"params", params, &declared);
     params.retain(|_, value| !value.is_null());
     for parameter in operation.parameters {
         match params.get_mut(parameter.key) {
             Some(value) => coerce::parameter(value, parameter),
-            None if parameter.required => {
-                faults.push(format!("params.{}: is required", parameter.key))
-            }
+            None if parameter.required => faults.push(format!("params.{}: is required", parameter.key)),
             None => {}
         }
     }
     faults
 }
 
-fn undeclared_names(
-    place: &dyn std::fmt::Display,
-    given: &Map<String, Value>,
-    declared: &[&str],
-) -> Vec<String> {
-    let names = given
-        .keys()
-        .filter(|name| !declared.contains(&name.as_str()));
-    let fault =
-        |name: &String| format!("{place}.{}: {}", excerpt(name), undeclared(name, declared));
+fn undeclared_names(place: &dyn std::fmt::Display, given: &Map<String, Value>, declared: &[&str]) -> Vec<String> {
+    let names = given.keys().filter(|name| !declared.contains(&name.as_str()));
+    let fault = |name: &String| format!("{place}.{}: {}", excerpt(name), undeclared(name, declared));
     names.take(MOST_UNDECLARED).map(fault).collect()
 }
 
 fn chosen_media(operation: &Operation, params: &Map<String, Value>) -> usize {
-    let chooser = operation
-        .parameters
-        .iter()
-        .find(|parameter| is_content_type(parameter));
+    let chooser = operation.parameters.iter().find(|parameter| is_content_type(parameter));
     let chosen = chooser.and_then(|parameter| params.get(parameter.key)?.as_str());
-    let offered = |chosen: &str| {
-        operation
-            .bodies
-            .iter()
-            .position(|body| body.media_type.eq_ignore_ascii_case(chosen))
-    };
+    let offered = |chosen: &str| operation.bodies.iter().position(|body| body.media_type.eq_ignore_ascii_case(chosen));
     chosen.and_then(offered).unwrap_or(0)
 }
 
@@ -182,9 +141,7 @@ fn bind_body<'a>(
     // Clients that must fill in every argument send an empty one for none.
     body.take_if(|body| match (&*body, media) {
         (Value::Null, _) => true,
-        (Value::String(text), Some(media)) => {
-            text.is_empty() && !(operation.body_required && takes_text(media))
-        }
+        (Value::String(text), Some(media)) => text.is_empty() && !(operation.body_required && takes_text(media)),
         (Value::String(text), None) => matches!(text.trim(), "" | "{}"),
         (Value::Object(fields), None) => fields.is_empty(),
         _ => false,

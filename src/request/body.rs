@@ -26,27 +26,18 @@ pub(super) fn encode(value: &Value, media: &Body) -> Result<Payload, String> {
             return Err("body: must be an object of fields".into());
         }
     };
-    Ok(Payload {
-        kind: media.kind,
-        content_type,
-        bytes: bytes.into(),
-    })
+    Ok(Payload { kind: media.kind, content_type, bytes: bytes.into() })
 }
 
 /// Text in the charset that its media type names.
 fn in_charset(text: &str, media_type: &str) -> Result<Vec<u8>, String> {
     let label = media_type.parse::<mime::Mime>().ok();
-    let label = label
-        .as_ref()
-        .and_then(|media| media.get_param(mime::CHARSET));
-    let encoding =
-        label.and_then(|label| encoding_rs::Encoding::for_label(label.as_str().as_bytes()));
+    let label = label.as_ref().and_then(|media| media.get_param(mime::CHARSET));
+    let encoding = label.and_then(|label| encoding_rs::Encoding::for_label(label.as_str().as_bytes()));
     let encoding = encoding.unwrap_or(encoding_rs::UTF_8);
     match encoding.encode(text) {
         (bytes, used, false) if used == encoding => Ok(bytes.into()),
-        _ => Err(format!(
-            "body: cannot be written in the charset of {media_type}"
-        )),
+        _ => Err(format!("body: cannot be written in the charset of {media_type}")),
     }
 }
 
@@ -57,30 +48,14 @@ fn form(fields: &Map<String, Value>, media: &Body) -> Result<String, String> {
         let fault = |fault| format!("body.{}{fault}", excerpt(name));
         if declared.is_some_and(|field| field.file) {
             for file in File::read_each(value).map_err(fault)? {
-                pairs.push((
-                    escape(name).into(),
-                    percent_encoding::percent_encode(&file.bytes, COMPONENT).to_string(),
-                ));
+                pairs.push((escape(name).into(), percent_encoding::percent_encode(&file.bytes, COMPONENT).to_string()));
             }
             continue;
         }
-        let style = if value.is_object() {
-            Style::Json
-        } else {
-            Style::Form
-        };
-        let default = Encoding {
-            style,
-            explode: true,
-            allow_reserved: false,
-        };
-        let writer =
-            Writer::for_query(declared.and_then(|field| field.encoding).unwrap_or(default));
-        pairs.extend(
-            writer
-                .pairs(name, Field::from(value))
-                .map_err(|problem| fault(format!(": {problem}")))?,
-        );
+        let style = if value.is_object() { Style::Json } else { Style::Form };
+        let default = Encoding { style, explode: true, allow_reserved: false };
+        let writer = Writer::for_query(declared.and_then(|field| field.encoding).unwrap_or(default));
+        pairs.extend(writer.pairs(name, Field::from(value)).map_err(|problem| fault(format!(": {problem}")))?);
     }
     Ok(style::join(&pairs, "&"))
 }
@@ -104,10 +79,7 @@ pub(crate) fn with_field(body: Option<Payload>, name: &str, value: &str) -> Payl
         (BodyKind::Multipart, _) => multipart::with_field(&body, name, value),
         _ => return body,
     };
-    Payload {
-        bytes: bytes.into(),
-        ..body
-    }
+    Payload { bytes: bytes.into(), ..body }
 }
 
 /// A file that a call carries. A call can never name one on the server's disk.
@@ -117,7 +89,8 @@ pub(super) struct File<'a> {
     pub content_type: Option<&'a str>,
 }
 
-const HOW_TO_GIVE_A_FILE: &str = r#": is a file. Give its text, or an object with "text" or "base64", and optionally "filename" and "content_type""#;
+const HOW_TO_GIVE_A_FILE: &str =
+    r#": is a file. Give its text, or an object with "text" or "base64", and optionally "filename" and "content_type""#;
 
 impl<'a> File<'a> {
     /// One file or a list of them. A fault goes on from the field's place.
@@ -147,15 +120,9 @@ impl<'a> File<'a> {
             }
             _ => return Err(HOW_TO_GIVE_A_FILE.into()),
         };
-        if content_type.is_some_and(|given| {
-            given.parse::<mime::Mime>().is_err() || given.contains(char::is_control)
-        }) {
+        if content_type.is_some_and(|given| given.parse::<mime::Mime>().is_err() || given.contains(char::is_control)) {
             return Err(".content_type: must be a media type, such as image/png".into());
         }
-        Ok(File {
-            bytes,
-            filename,
-            content_type,
-        })
+        Ok(File { bytes, filename, content_type })
     }
 }

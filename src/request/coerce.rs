@@ -22,9 +22,7 @@ pub(super) fn parameter(value: &mut Value, parameter: &Parameter) {
 fn fit(value: &mut Value, types: Types) {
     if !types.accepts(value) {
         let reading = match &*value {
-            Value::String(text) => serde_json::from_str(text)
-                .ok()
-                .filter(|read: &Value| !read.is_null()),
+            Value::String(text) => serde_json::from_str(text).ok().filter(|read: &Value| !read.is_null()),
             Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()),
             _ => None,
         };
@@ -36,9 +34,7 @@ fn fit(value: &mut Value, types: Types) {
         // Few servers read `1e3` from a URL, or `5.0` as an integer.
         let digits = number.to_string();
         if (digits.contains('e') || digits.contains('.') && !types.includes(Types::NUMBER))
-            && let Some(plain) = Decimal::parse(&digits)
-                .plain()
-                .and_then(|plain| plain.parse().ok())
+            && let Some(plain) = Decimal::parse(&digits).plain().and_then(|plain| plain.parse().ok())
         {
             *number = plain;
         }
@@ -49,10 +45,7 @@ pub(super) fn body(value: &mut Value, media: &Body) -> Result<(), serde_json::Er
     parse_text(value, media)?;
     // On the wire, one file and a list of one are the same.
     for field in media.fields.iter().filter(|field| field.list) {
-        if let Some(file) = value
-            .get_mut(field.name)
-            .filter(|file| file.is_object() || file.is_string())
-        {
+        if let Some(file) = value.get_mut(field.name).filter(|file| file.is_object() || file.is_string()) {
             *file = Value::Array(vec![file.take()]);
         }
     }

@@ -12,13 +12,7 @@ use crate::table::{Body, BodyKind, Encoding, Location, Operation, Parameter, Pla
 /// A value that spans segments keeps its slashes.
 const SEGMENTS: &AsciiSet = &COMPONENT.remove(b'/');
 /// What RFC 6265 keeps out of a cookie's value, and the sign that escapes it.
-const COOKIE: &AsciiSet = &CONTROLS
-    .add(b' ')
-    .add(b'"')
-    .add(b',')
-    .add(b';')
-    .add(b'\\')
-    .add(b'%');
+const COOKIE: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b',').add(b';').add(b'\\').add(b'%');
 /// A query given whole, as text, is already encoded, but must not end early.
 const WHOLE_QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'#');
 
@@ -34,26 +28,15 @@ pub struct Draft {
 
 impl Draft {
     pub(super) fn new(operation: &'static Operation, media: Option<&'static Body>) -> Self {
-        let request = Request {
-            query: operation.fixed_query.into(),
-            ..Request::default()
-        };
-        Draft {
-            operation,
-            media,
-            path_values: Vec::new(),
-            cookies: Pairs::new(),
-            request,
-            faults: Vec::new(),
-        }
+        let request = Request { query: operation.fixed_query.into(), ..Request::default() };
+        Draft { operation, media, path_values: Vec::new(), cookies: Pairs::new(), request, faults: Vec::new() }
     }
 
     /// Writes the parameter at a position of the operation's row, if it has a value.
     pub fn put(&mut self, position: usize, field: Option<Field>) {
         let parameter = self.operation.parameters[position];
         if let Some(Err(fault)) = field.map(|field| self.write(parameter, field)) {
-            self.faults
-                .push(format!("params.{}: {fault}", parameter.key));
+            self.faults.push(format!("params.{}: {fault}", parameter.key));
         }
     }
 
@@ -66,8 +49,7 @@ impl Draft {
             if let Placement::BodyField(name) = placement
                 && value.get(name).is_some()
             {
-                self.faults
-                    .push(format!("body.{name}: {IS_THE_CREDENTIAL}"));
+                self.faults.push(format!("body.{name}: {IS_THE_CREDENTIAL}"));
             }
         }
         match body::encode(value, media) {
@@ -77,19 +59,10 @@ impl Draft {
     }
 
     fn write(&mut self, parameter: &'static Parameter, field: Field) -> Result<(), String> {
-        let Parameter {
-            name,
-            encoding,
-            location,
-            ..
-        } = *parameter;
+        let Parameter { name, encoding, location, .. } = *parameter;
         match location {
             Location::Path | Location::Segments => {
-                let escaped = if location == Location::Path {
-                    COMPONENT
-                } else {
-                    SEGMENTS
-                };
+                let escaped = if location == Location::Path { COMPONENT } else { SEGMENTS };
                 let text = Writer::new(encoding, Some(escaped)).inline(name, field)?;
                 stays_in_place(&text)?;
                 self.path_values.push((parameter, text));
@@ -125,15 +98,10 @@ impl Draft {
             .parameters
             .iter()
             .filter(|other| other.location == Location::Query && other.name != parameter.name);
-        match others.find(|other| {
-            pairs
-                .iter()
-                .any(|(name, _)| *name == style::escape(other.name))
-        }) {
-            Some(other) => Err(format!(
-                "has the member `{}`, which is a parameter of its own. Give it as that",
-                other.name
-            )),
+        match others.find(|other| pairs.iter().any(|(name, _)| *name == style::escape(other.name))) {
+            Some(other) => {
+                Err(format!("has the member `{}`, which is a parameter of its own. Give it as that", other.name))
+            }
             None => Ok(()),
         }
     }
@@ -155,16 +123,12 @@ impl Draft {
         location: Location,
     ) -> Result<(), String> {
         let is_credential = |name: &str| {
-            self.operation
-                .credential
-                .iter()
-                .any(|placement| match (placement, location) {
-                    (Placement::Query(taken), Location::Query)
-                    | (Placement::Cookie(taken), Location::Cookie) => {
-                        taken.eq_ignore_ascii_case(name)
-                    }
-                    _ => false,
-                })
+            self.operation.credential.iter().any(|placement| match (placement, location) {
+                (Placement::Query(taken), Location::Query) | (Placement::Cookie(taken), Location::Cookie) => {
+                    taken.eq_ignore_ascii_case(name)
+                }
+                _ => false,
+            })
         };
         match names.find(|name| is_credential(name.as_ref())) {
             Some(name) => Err(format!("`{}` {IS_THE_CREDENTIAL}", name.as_ref())),
@@ -179,38 +143,20 @@ impl Draft {
         }
         // Fixed text and names take turns between the braces.
         for (at, piece) in self.operation.path.split(['{', '}']).enumerate() {
-            let value = self
-                .path_values
-                .iter()
-                .find(|(parameter, _)| at % 2 == 1 && parameter.name == piece);
+            let value = self.path_values.iter().find(|(parameter, _)| at % 2 == 1 && parameter.name == piece);
             self.request.path += value.map_or(piece, |(_, text)| text);
         }
         let headers = &mut self.request.headers;
         if !self.cookies.is_empty() {
             headers.push(("Cookie", style::join(&self.cookies, "; ")));
         }
-        if !self.operation.accept.is_empty()
-            && !headers
-                .iter()
-                .any(|(name, _)| name.eq_ignore_ascii_case("accept"))
-        {
+        if !self.operation.accept.is_empty() && !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("accept")) {
             headers.push(("Accept", self.operation.accept.into()));
         }
-        let chooser = self
-            .operation
-            .parameters
-            .iter()
-            .find(|parameter| is_content_type(parameter));
-        if let Some(at) =
-            chooser.and_then(|chooser| headers.iter().position(|(name, _)| *name == chooser.name))
-        {
+        let chooser = self.operation.parameters.iter().find(|parameter| is_content_type(parameter));
+        if let Some(at) = chooser.and_then(|chooser| headers.iter().position(|(name, _)| *name == chooser.name)) {
             let (_, chosen) = headers.remove(at);
-            if let Some(body) = self
-                .request
-                .body
-                .as_mut()
-                .filter(|body| body.kind != BodyKind::Multipart)
-            {
+            if let Some(body) = self.request.body.as_mut().filter(|body| body.kind != BodyKind::Multipart) {
                 body.content_type = chosen;
             }
         }
@@ -224,18 +170,9 @@ const IS_THE_CREDENTIAL: &str = "is the credential, which the server fills in. L
 /// decodes before it routes.
 fn stays_in_place(encoded: &str) -> Result<(), String> {
     let decoded = percent_decode_str(encoded).decode_utf8_lossy();
-    let climbs = decoded
-        .split(['/', '\\'])
-        .any(|piece| piece.split(';').next() == Some(".."));
-    if climbs
-        || encoded
-            .split('/')
-            .any(|segment| matches!(segment, "" | "."))
-    {
-        return Err(
-            "is part of the path, so neither it nor a segment of it can be empty, `.` or `..`"
-                .into(),
-        );
+    let climbs = decoded.split(['/', '\\']).any(|piece| piece.split(';').next() == Some(".."));
+    if climbs || encoded.split('/').any(|segment| matches!(segment, "" | ".")) {
+        return Err("is part of the path, so neither it nor a segment of it can be empty, `.` or `..`".into());
     }
     Ok(())
 }
@@ -244,15 +181,8 @@ fn whole_query(encoding: Encoding, field: Field) -> Result<String, String> {
     match (encoding.style, field) {
         (Style::Json, _) => Ok(style::escape(&field.json()).into()),
         (_, Field::Object(_)) => {
-            let members = Encoding {
-                style: Style::Form,
-                explode: true,
-                ..encoding
-            };
-            Ok(style::join(
-                &Writer::for_query(members).pairs("", field)?,
-                "&",
-            ))
+            let members = Encoding { style: Style::Form, explode: true, ..encoding };
+            Ok(style::join(&Writer::for_query(members).pairs("", field)?, "&"))
         }
         _ => Ok(percent_encoding::utf8_percent_encode(&field.text(), WHOLE_QUERY).to_string()),
     }

@@ -15,49 +15,26 @@ pub(super) fn encode(fields: &Map<String, Value>, media: &Body) -> Result<Payloa
     let mut parts = Vec::new();
     for (name, value) in fields {
         let declared = media.fields.iter().find(|field| field.name == name);
-        parts.extend(
-            field_parts(name, value, declared)
-                .map_err(|fault| format!("body.{}{fault}", excerpt(name)))?,
-        );
+        parts.extend(field_parts(name, value, declared).map_err(|fault| format!("body.{}{fault}", excerpt(name)))?);
     }
     // Content cannot hold its own hash, so this boundary never occurs in a part.
     let boundary = &crate::digest::sha256(parts.iter().map(Vec::as_slice))[..40];
-    let mut bytes: Vec<u8> = parts
-        .iter()
-        .flat_map(|part| delimited(boundary, part))
-        .collect();
+    let mut bytes: Vec<u8> = parts.iter().flat_map(|part| delimited(boundary, part)).collect();
     bytes.extend(format!("--{boundary}--\r\n").bytes());
     let content_type = format!("{}; boundary={boundary}", media.media_type);
-    Ok(Payload {
-        kind: BodyKind::Multipart,
-        content_type,
-        bytes: bytes.into(),
-    })
+    Ok(Payload { kind: BodyKind::Multipart, content_type, bytes: bytes.into() })
 }
 
 pub(super) fn with_field(body: &Payload, name: &str, value: &str) -> Vec<u8> {
     let boundary = body.content_type.rsplit('=').next().unwrap_or_default();
-    [
-        &delimited(boundary, &part(name, None, None, value.as_bytes())),
-        &body.bytes[..],
-    ]
-    .concat()
+    [&delimited(boundary, &part(name, None, None, value.as_bytes())), &body.bytes[..]].concat()
 }
 
-fn field_parts(
-    name: &str,
-    value: &Value,
-    declared: Option<&BodyField>,
-) -> Result<Vec<Vec<u8>>, String> {
+fn field_parts(name: &str, value: &Value, declared: Option<&BodyField>) -> Result<Vec<Vec<u8>>, String> {
     let content_type = declared.and_then(|field| field.content_type);
     let plain = |value: &Value| {
         let json = (value.is_object() || value.is_array()).then_some("application/json");
-        part(
-            name,
-            None,
-            content_type.or(json),
-            Field::from(value).text().as_bytes(),
-        )
+        part(name, None, content_type.or(json), Field::from(value).text().as_bytes())
     };
     Ok(match (declared, value) {
         (Some(BodyField { file: true, .. }), _) => (File::read_each(value)?.iter())
@@ -67,28 +44,12 @@ fn field_parts(
                     .or(content_type)
                     .or_else(|| mime_guess::from_path(file.filename?).first_raw())
                     .unwrap_or("application/octet-stream");
-                part(
-                    name,
-                    Some(file.filename.unwrap_or(name)),
-                    Some(content_type),
-                    &file.bytes,
-                )
+                part(name, Some(file.filename.unwrap_or(name)), Some(content_type), &file.bytes)
             })
             .collect(),
-        (
-            Some(BodyField {
-                encoding: Some(encoding),
-                ..
-            }),
-            _,
-        ) => {
-            let pairs = Writer::new(*encoding, None)
-                .pairs(name, value.into())
-                .map_err(|fault| format!(": {fault}"))?;
-            pairs
-                .iter()
-                .map(|(name, text)| part(name, None, content_type, text.as_bytes()))
-                .collect()
+        (Some(BodyField { encoding: Some(encoding), .. }), _) => {
+            let pairs = Writer::new(*encoding, None).pairs(name, value.into()).map_err(|fault| format!(": {fault}"))?;
+            pairs.iter().map(|(name, text)| part(name, None, content_type, text.as_bytes())).collect()
         }
         (_, Value::Array(items)) => items.iter().map(plain).collect(),
         _ => vec![plain(value)],
@@ -104,11 +65,7 @@ fn part(name: &str, filename: Option<&str>, content_type: Option<&str>, content:
 
 /// Quotes a name as browsers do. A backslash is escaped too, since some servers read it as an escape.
 fn quoted(name: &str) -> String {
-    let escaped = name
-        .replace('"', "%22")
-        .replace('\\', "%5C")
-        .replace('\r', "%0D")
-        .replace('\n', "%0A");
+    let escaped = name.replace('"', "%22").replace('\\', "%5C").replace('\r', "%0D").replace('\n', "%0A");
     format!("\"{escaped}\"")
 }
 

@@ -8,11 +8,7 @@ use serde_json::{Map, Number, Value};
 use crate::table::{Encoding, Style};
 
 /// Escapes all but RFC 3986's unreserved characters.
-pub(super) const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
+pub(super) const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// `allowReserved`: only what would change the meaning of a query is escaped.
 const RESERVED: &AsciiSet = &COMPONENT
@@ -101,14 +97,7 @@ impl Writer {
     }
 
     pub(super) fn for_query(encoding: Encoding) -> Self {
-        Writer::new(
-            encoding,
-            Some(if encoding.allow_reserved {
-                RESERVED
-            } else {
-                COMPONENT
-            }),
-        )
+        Writer::new(encoding, Some(if encoding.allow_reserved { RESERVED } else { COMPONENT }))
     }
 
     /// A value as one piece of text, for a path or a header.
@@ -118,9 +107,7 @@ impl Writer {
             Style::Json => self.value(&field.json()),
             Style::Label => format!(".{}", self.joined(field, if explode { "." } else { "," })?),
             Style::Matrix => (self.pairs(name, field)?.iter())
-                .map(|(name, value)| {
-                    format!(";{name}{}{value}", if value.is_empty() { "" } else { "=" })
-                })
+                .map(|(name, value)| format!(";{name}{}{value}", if value.is_empty() { "" } else { "=" }))
                 .collect(),
             _ => self.joined(field, ",")?,
         })
@@ -169,9 +156,7 @@ impl Writer {
                 }
             }
             Field::Array([]) | Field::Object(_) => pairs.push((self.name(name), String::new())),
-            Field::Array(_) => {
-                self.repeated(&format!("{}[]", name.trim_end_matches("[]")), field, pairs)
-            }
+            Field::Array(_) => self.repeated(&format!("{}[]", name.trim_end_matches("[]")), field, pairs),
             _ => self.repeated(name, field, pairs),
         }
         Ok(())
@@ -181,21 +166,16 @@ impl Writer {
     fn joined<'v>(self, field: Field<'v>, separator: &str) -> Result<String, String> {
         // Swagger's lists within a delimited list have commas between their items.
         let item = |item: &'v Value| match item.as_array().filter(|_| {
-            matches!(
-                self.encoding.style,
-                Style::SpaceDelimited | Style::PipeDelimited | Style::TabDelimited
-            )
+            matches!(self.encoding.style, Style::SpaceDelimited | Style::PipeDelimited | Style::TabDelimited)
         }) {
-            Some(inner) => Vec::from_iter(inner.iter().map(|item| Field::from(item).text()))
-                .join(",")
-                .into(),
+            Some(inner) => Vec::from_iter(inner.iter().map(|item| Field::from(item).text())).join(",").into(),
             None => Field::from(item).text(),
         };
         let texts: Vec<Cow<str>> = match field {
             Field::Array(items) => items.iter().map(item).collect(),
-            Field::Object(members) => (members.iter())
-                .flat_map(|(name, member)| [name.into(), Field::from(member).text()])
-                .collect(),
+            Field::Object(members) => {
+                (members.iter()).flat_map(|(name, member)| [name.into(), Field::from(member).text()]).collect()
+            }
             _ => return Ok(self.value(&field.text())),
         };
         let own = match self.encoding.style {
@@ -207,9 +187,7 @@ impl Writer {
         if let Some(own) = own {
             // These are escaped like the items, so one inside an item would split it.
             return match texts.iter().any(|text| text.contains(own)) {
-                true => Err(format!(
-                    "has an item that holds {own:?}, which separates its items"
-                )),
+                true => Err(format!("has an item that holds {own:?}, which separates its items")),
                 false => Ok(self.value(&texts.join(own))),
             };
         }
@@ -234,9 +212,6 @@ impl Writer {
 
 /// `a=1&b=2`, or with another separator.
 pub(super) fn join(pairs: &Pairs, separator: &str) -> String {
-    let written: Vec<_> = pairs
-        .iter()
-        .map(|(name, value)| format!("{name}={value}"))
-        .collect();
+    let written: Vec<_> = pairs.iter().map(|(name, value)| format!("{name}={value}")).collect();
     written.join(separator)
 }

@@ -24,13 +24,7 @@ fn list(value: &Value, indent: usize, text: &mut String) {
         .as_object()
         .into_iter()
         .flatten()
-        .map(|(name, member)| {
-            (
-                "- ".to_owned(),
-                format!("**{}**:", escaped(name, indent + 2)),
-                member,
-            )
-        });
+        .map(|(name, member)| ("- ".to_owned(), format!("**{}**:", escaped(name, indent + 2)), member));
     let items = value
         .as_array()
         .into_iter()
@@ -59,9 +53,7 @@ fn escaped(text: &str, indent: usize) -> String {
         let digits = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
         let starts_block = |at: usize, c: char| {
             at == 0 && "#+-=|".contains(c)
-                || at == digits
-                    && ".)".contains(c)
-                    && line[at + 1..].chars().next().is_none_or(|next| next == ' ')
+                || at == digits && ".)".contains(c) && line[at + 1..].chars().next().is_none_or(|next| next == ' ')
         };
         let is_markup = |at: usize, c: char| {
             "\\`*[]<>&~".contains(c) || starts_block(at, c) || c == '_' && !is_inside_word(line, at)
@@ -70,11 +62,7 @@ fn escaped(text: &str, indent: usize) -> String {
             .flat_map(|(at, c)| is_markup(at, c).then_some('\\').into_iter().chain([c]))
             .collect::<String>()
     };
-    let lines: Vec<_> = text
-        .split(['\n', '\r'])
-        .map(line)
-        .filter(|line| !line.is_empty())
-        .collect();
+    let lines: Vec<_> = text.split(['\n', '\r']).map(line).filter(|line| !line.is_empty()).collect();
     lines.join(&format!("\\\n{:indent$}", ""))
 }
 

@@ -18,29 +18,16 @@ pub(crate) fn offered(catalogue: &Catalogue) -> impl Iterator<Item = &'static Re
         Section::Text(_) => true,
         Section::Read { operation, .. } => catalogue.offers(&catalogue.api.operations[*operation]),
     };
-    catalogue
-        .api
-        .resources
-        .iter()
-        .filter(move |resource| resource.sections.iter().all(is_open))
+    catalogue.api.resources.iter().filter(move |resource| resource.sections.iter().all(is_open))
 }
 
 /// A resource's text, or the error of the first read that failed.
-pub(crate) async fn read(
-    service: &Arc<Service>,
-    caller: &Arc<Caller>,
-    resource: &Resource,
-) -> Result<String, String> {
+pub(crate) async fn read(service: &Arc<Service>, caller: &Arc<Caller>, resource: &Resource) -> Result<String, String> {
     let mut texts = Vec::new();
     for section in resource.sections {
         texts.push(match *section {
             Section::Text(text) => text.to_owned(),
-            Section::Read {
-                heading,
-                operation,
-                params,
-                fields,
-            } => {
+            Section::Read { heading, operation, params, fields } => {
                 let call = Call {
                     operation_id: service.api.operations[operation].id.into(),
                     params: serde_json::from_str(params).expect("the build writes an object"),

@@ -96,9 +96,7 @@ impl Sections {
 
     /// The languages that a query may be in.
     pub fn languages(&self) -> impl Iterator<Item = &'static str> {
-        self.languages
-            .iter()
-            .filter_map(|code| str::from_utf8(code).ok())
+        self.languages.iter().filter_map(|code| str::from_utf8(code).ok())
     }
 
     /// The share of its score that an operation keeps under `intent`.
@@ -108,9 +106,7 @@ impl Sections {
     }
 
     pub fn find(&self, text: &str) -> Option<Key> {
-        self.starting_with(text.as_bytes())
-            .next()
-            .filter(|&key| self.text(key).len() == text.len())
+        self.starting_with(text.as_bytes()).next().filter(|&key| self.text(key).len() == text.len())
     }
 
     /// The keys that start with `prefix`, in order.
@@ -124,9 +120,7 @@ impl Sections {
                 high = middle;
             }
         }
-        (low..self.keys.len() - 1)
-            .map(Key)
-            .take_while(move |&key| self.text(key).starts_with(prefix))
+        (low..self.keys.len() - 1).map(Key).take_while(move |&key| self.text(key).starts_with(prefix))
     }
 
     pub fn text(&self, key: Key) -> &'static [u8] {
@@ -136,17 +130,11 @@ impl Sections {
     /// The other terms that `key` may stand for, with what a match of each is worth.
     pub fn links(&self, key: Key) -> impl Iterator<Item = (Key, f32)> + use<> {
         let links = self.links[self.range(key, 1)].as_chunks::<5>().0;
-        links
-            .iter()
-            .map(|link| (Key(number(link, 0)), fraction(link[4])))
+        links.iter().map(|link| (Key(number(link, 0)), fraction(link[4])))
     }
 
     pub fn postings(&self, key: Key) -> impl Iterator<Item = Posting> + use<> {
-        self.postings[self.range(key, 2)]
-            .as_chunks()
-            .0
-            .iter()
-            .map(Posting)
+        self.postings[self.range(key, 2)].as_chunks().0.iter().map(Posting)
     }
 
     pub fn role(&self, key: Key) -> Role {

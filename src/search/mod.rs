@@ -20,11 +20,7 @@ pub(crate) use path::on_path;
 /// alone would give.
 pub fn rank(index: &Index, query: &str, offered: &[bool]) -> Vec<usize> {
     let sections = Sections::of(index.bytes);
-    let view = View {
-        index,
-        sections,
-        offered,
-    };
+    let view = View { index, sections, offered };
     score::rank(&query::read(query, &view), &view)
 }
 
@@ -37,9 +33,7 @@ struct View<'a> {
 
 impl View<'_> {
     fn postings(&self, key: Key) -> impl Iterator<Item = Posting> {
-        self.sections
-            .postings(key)
-            .filter(|posting| self.offered[posting.operation()])
+        self.sections.postings(key).filter(|posting| self.offered[posting.operation()])
     }
 
     /// Whether an offered operation has this term.

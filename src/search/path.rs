@@ -11,12 +11,10 @@ pub(crate) fn on_path(operations: &[Operation], query: &str, offered: &[bool]) -
         return Vec::new();
     }
     let candidates = operations.iter().filter(|operation| {
-        offered[operation.position]
-            && (method.is_empty() || method.eq_ignore_ascii_case(operation.method))
+        offered[operation.position] && (method.is_empty() || method.eq_ignore_ascii_case(operation.method))
     });
-    let fits: Vec<_> = candidates
-        .filter_map(|operation| Some((equal_segments(operation.path, path)?, operation.position)))
-        .collect();
+    let fits: Vec<_> =
+        candidates.filter_map(|operation| Some((equal_segments(operation.path, path)?, operation.position))).collect();
     let most = fits.iter().map(|(equal, _)| *equal).max();
     let best = fits.into_iter().filter(|(equal, _)| Some(*equal) == most);
     best.map(|(_, position)| position).collect()

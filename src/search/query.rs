@@ -58,13 +58,9 @@ impl Token {
 pub(super) fn read(text: &str, view: &View) -> Query {
     let written = (view.index.split)(&text[..text.floor_char_boundary(LONGEST_QUERY)]);
     // Capitals mark no name in a query that has them on every word.
-    let has_case = written
-        .iter()
-        .any(|word| word.starts_with(char::is_lowercase));
+    let has_case = written.iter().any(|word| word.starts_with(char::is_lowercase));
     let written = written.into_iter().take(MOST_WORDS).enumerate();
-    let mut tokens: Vec<_> = written
-        .map(|(nth, word)| token(word, nth > 0 && has_case, view))
-        .collect();
+    let mut tokens: Vec<_> = written.map(|(nth, word)| token(word, nth > 0 && has_case, view)).collect();
     join_particle(&mut tokens, view);
     read_phrases(&mut tokens, view);
     if tokens.iter().all(Token::is_filler) {
@@ -76,25 +72,15 @@ pub(super) fn read(text: &str, view: &View) -> Query {
     let start = (0..tokens.len()).find(is_noun).unwrap_or_default();
     let object = start..start + (start..tokens.len()).take_while(is_noun).count();
 
-    let intent = in_number(
-        intent,
-        &tokens[object.clone()],
-        object.len() == tokens.len(),
-    );
+    let intent = in_number(intent, &tokens[object.clone()], object.len() == tokens.len());
 
-    let content = tokens
-        .into_iter()
-        .enumerate()
-        .filter(|(_, token)| !token.is_filler());
+    let content = tokens.into_iter().enumerate().filter(|(_, token)| !token.is_filler());
     let words = content.map(|(nth, token)| Word {
         readings: best_first(token.readings),
         is_object: object.contains(&nth),
         is_plain_verb: token.role == Role::PlainVerb,
     });
-    Query {
-        words: words.collect(),
-        intent,
-    }
+    Query { words: words.collect(), intent }
 }
 
 fn token(written: &str, may_be_name: bool, view: &View) -> Token {
@@ -117,9 +103,7 @@ fn look_up(text: String, worth: f32, view: &View) -> Token {
     let own = sections.find(&text);
     let is_listed = |key: &Key| sections.role(*key) != Role::Foreign;
     // The vocabulary's own words come with all of their forms.
-    let stems = sections
-        .languages()
-        .filter(|_| own.filter(is_listed).is_none());
+    let stems = sections.languages().filter(|_| own.filter(is_listed).is_none());
     let stems = stems.filter_map(|language| sections.find(&(view.index.stem)(&text, language)));
     let keys: Vec<Key> = own.into_iter().chain(stems).collect();
 
@@ -129,26 +113,13 @@ fn look_up(text: String, worth: f32, view: &View) -> Token {
         role => role.unwrap_or(Role::Foreign),
     };
     let intent = listed.map_or(Intent::UNKNOWN, |key| sections.intent(key));
-    let readings = keys
-        .iter()
-        .flat_map(|&key| readings(key, worth, 1, view))
-        .collect();
-    Token {
-        text,
-        is_plural: false,
-        role,
-        intent,
-        readings,
-    }
+    let readings = keys.iter().flat_map(|&key| readings(key, worth, 1, view)).collect();
+    Token { text, is_plural: false, role, intent, readings }
 }
 
 fn readings(key: Key, worth: f32, span: usize, view: &View) -> impl Iterator<Item = Reading> {
     let terms = [(key, 1.0)].into_iter().chain(view.sections.links(key));
-    terms.map(move |(term, link)| Reading {
-        term,
-        worth: worth * link,
-        span,
-    })
+    terms.map(move |(term, link)| Reading { term, worth: worth * link, span })
 }
 
 /// Moves a particle up to its verb: "turn the alerts off" is read as "turn off the alerts".
@@ -157,11 +128,8 @@ fn join_particle(tokens: &mut [Token], view: &View) {
         return;
     };
     let completes_verb = |token: &Token| {
-        let phrase = view
-            .sections
-            .find(&[tokens[verb].text.as_str(), &token.text].concat());
-        token.role == Role::Particle
-            && phrase.is_some_and(|key| view.sections.role(key) != Role::Foreign)
+        let phrase = view.sections.find(&[tokens[verb].text.as_str(), &token.text].concat());
+        token.role == Role::Particle && phrase.is_some_and(|key| view.sections.role(key) != Role::Foreign)
     };
     if let Some(distance) = tokens[verb + 1..].iter().position(completes_verb) {
         tokens[verb + 1..=verb + 1 + distance].rotate_right(1);
@@ -190,16 +158,10 @@ fn read_phrases(tokens: &mut [Token], view: &View) {
                 continue;
             }
             for token in phrase {
-                for own in token
-                    .readings
-                    .iter_mut()
-                    .filter(|it| is_listed && it.span == 1)
-                {
+                for own in token.readings.iter_mut().filter(|it| is_listed && it.span == 1) {
                     own.worth *= APART;
                 }
-                token
-                    .readings
-                    .extend(readings(key, PHRASE, span.max(1), view));
+                token.readings.extend(readings(key, PHRASE, span.max(1), view));
             }
         }
     }
@@ -209,15 +171,9 @@ fn read_phrases(tokens: &mut [Token], view: &View) {
 fn verb(tokens: &[Token]) -> Option<(usize, Intent)> {
     let first = tokens.iter().position(|token| !token.is_filler())?;
     let stated = |nth: usize| Some((nth, tokens[nth].intent)).filter(|it| it.1 != Intent::UNKNOWN);
-    let takes_object = tokens
-        .get(first + 1)
-        .is_some_and(|next| next.role == Role::Article);
-    let plain = tokens
-        .iter()
-        .position(|token| token.role == Role::PlainVerb);
-    ((0..=first).find_map(stated))
-        .or(takes_object.then_some((first, Intent::WRITE)))
-        .or(plain.and_then(stated))
+    let takes_object = tokens.get(first + 1).is_some_and(|next| next.role == Role::Article);
+    let plain = tokens.iter().position(|token| token.role == Role::PlainVerb);
+    ((0..=first).find_map(stated)).or(takes_object.then_some((first, Intent::WRITE))).or(plain.and_then(stated))
 }
 
 /// A plural object asks for a list, unless a verb asks for a write or the first word may be one.

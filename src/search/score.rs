@@ -56,12 +56,7 @@ pub(super) fn rank(query: &Query, view: &View) -> Vec<usize> {
 }
 
 /// Leaves the word's best match of each operation in `best`, and returns those operations.
-fn matches(
-    word: &Word,
-    view: &View,
-    rarity: impl Fn(f32) -> f32,
-    best: &mut [Match],
-) -> Vec<usize> {
+fn matches(word: &Word, view: &View, rarity: impl Fn(f32) -> f32, best: &mut [Match]) -> Vec<usize> {
     let mut operations = Vec::new();
     // A reading is as rare as it is to match this well or better, so that an obscure synonym
     // never outweighs the word itself.
@@ -97,8 +92,6 @@ fn best_first(mut scores: Vec<(usize, f32)>) -> Vec<usize> {
     let top = scores.iter().map(|(_, score)| *score).fold(0.0, f32::max);
     scores.retain(|(_, score)| *score >= CUT_OFF * top);
     // Positive floats sort as their bits do.
-    scores.sort_unstable_by_key(|&(operation, score)| {
-        u64::from(!score.to_bits()) << 32 | operation as u64
-    });
+    scores.sort_unstable_by_key(|&(operation, score)| u64::from(!score.to_bits()) << 32 | operation as u64);
     scores.into_iter().map(|(operation, _)| operation).collect()
 }

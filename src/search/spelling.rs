@@ -37,9 +37,7 @@ fn nearest(word: &str, view: &View) -> Option<Guess> {
     // People seldom miss the first letter, except by swapping it with the second or leaving it out.
     let (bytes, letters) = (word.as_bytes(), letters(word.as_bytes()));
     let starts = [&bytes[..1], &[bytes[1], bytes[0]], &bytes[1..3]];
-    let candidates = starts
-        .into_iter()
-        .flat_map(|start| view.sections.starting_with(start));
+    let candidates = starts.into_iter().flat_map(|start| view.sections.starting_with(start));
 
     let guesses = candidates.filter_map(|key| {
         let text = view.sections.text(key);
@@ -57,27 +55,16 @@ fn nearest(word: &str, view: &View) -> Option<Guess> {
             _ => return None,
         };
         // Swapped or doubled letters are a likelier slip than a wrong one.
-        let kinship = if self::letters(text.as_bytes()) == letters {
-            SAME_LETTERS
-        } else {
-            1.0
-        };
+        let kinship = if self::letters(text.as_bytes()) == letters { SAME_LETTERS } else { 1.0 };
         let likelihood = worth.powi(8) * kinship * familiarity(key, view)?;
-        Some(Guess {
-            word: text,
-            worth,
-            likelihood,
-        })
+        Some(Guess { word: text, worth, likelihood })
     });
     guesses.max_by(|a, b| a.likelihood.total_cmp(&b.likelihood))
 }
 
 /// How likely a word is to be wanted. Nothing if only operations that the caller lacks have it.
 fn familiarity(key: Key, view: &View) -> Option<f32> {
-    let uses: f32 = view
-        .postings(key)
-        .map(|posting| posting.strength().powi(2))
-        .sum();
+    let uses: f32 = view.postings(key).map(|posting| posting.strength().powi(2)).sum();
     let is_listed = view.sections.role(key) != Role::Foreign;
     let is_useful = is_listed && view.sections.links(key).any(|(term, _)| view.has(term));
     Some((uses + if is_useful { 0.3 } else { 0.0 }).ln_1p()).filter(|it| *it > 0.0)

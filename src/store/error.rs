@@ -33,10 +33,9 @@ impl fmt::Display for Error {
             }
             Cause::Database(error) => error.fmt(f),
             Cause::Folder(error) => write!(f, "{error}; WHOLEAPI_STATE_DIR chooses its folder"),
-            Cause::Newer { found, known } => write!(
-                f,
-                "a newer release wrote it (format {found}; this one reads up to {known})"
-            ),
+            Cause::Newer { found, known } => {
+                write!(f, "a newer release wrote it (format {found}; this one reads up to {known})")
+            }
             Cause::Setting(problem) => f.write_str(problem),
         }
     }

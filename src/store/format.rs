@@ -57,10 +57,7 @@ pub(super) async fn upgrade(mut transaction: Transaction<'_, Any>) -> Result<(),
 async fn version(connection: &mut AnyConnection) -> Result<i64, Cause> {
     let latest = sqlx::query_scalar("SELECT COALESCE(MAX(version), 0) FROM formats");
     match latest.fetch_one(connection).await? {
-        found if found > CURRENT => Err(Cause::Newer {
-            found,
-            known: CURRENT,
-        }),
+        found if found > CURRENT => Err(Cause::Newer { found, known: CURRENT }),
         found => Ok(found),
     }
 }

@@ -43,9 +43,9 @@ impl Location {
 
     pub fn from_url(url: &str) -> Self {
         match Url::parse(url) {
-            _ if !cfg!(feature = "host") => Self::Nowhere(
-                "WHOLEAPI_DATABASE_URL is set, but this server is built for stdio only",
-            ),
+            _ if !cfg!(feature = "host") => {
+                Self::Nowhere("WHOLEAPI_DATABASE_URL is set, but this server is built for stdio only")
+            }
             Ok(url) if matches!(url.scheme(), "postgres" | "postgresql") => Self::Postgres(url),
             _ => Self::Nowhere("WHOLEAPI_DATABASE_URL is not a postgres:// URL"),
         }
@@ -55,10 +55,7 @@ impl Location {
     pub async fn open(&self) -> Result<AnyPool, Cause> {
         sqlx::any::install_default_drivers();
         let (url, pool) = match self {
-            Self::Folder(folder) => (
-                sqlite_url(&create_private_file(folder, FILE)?)?,
-                sqlite_pool(),
-            ),
+            Self::Folder(folder) => (sqlite_url(&create_private_file(folder, FILE)?)?, sqlite_pool()),
             Self::Postgres(url) => (url.clone(), AnyPoolOptions::new()),
             Self::Nowhere(reason) => return Err(Cause::Setting(reason)),
         };
@@ -148,9 +145,7 @@ fn sqlite_pool() -> AnyPoolOptions {
     AnyPoolOptions::new()
         .max_connections(1)
         .test_before_acquire(false)
-        .after_connect(|connection, _| {
-            Box::pin(async move { connection.execute(SETTINGS).await.map(drop) })
-        })
+        .after_connect(|connection, _| Box::pin(async move { connection.execute(SETTINGS).await.map(drop) }))
 }
 
 /// SQLite does not wait for the lock that this change needs, so processes that start together retry.
@@ -159,8 +154,8 @@ async fn use_write_ahead_log(connection: &mut AnyConnection) -> sqlx::Result<()>
     let deadline = Instant::now() + WAIT;
     loop {
         match connection.execute("PRAGMA journal_mode = WAL").await {
-            Err(sqlx::Error::Database(error))
-                if error.code().as_deref() == Some(BUSY) && Instant::now() < deadline => {}
+            Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some(BUSY) && Instant::now() < deadline => {
+            }
             outcome => return outcome.map(drop),
         }
         tokio::time::sleep(Duration::from_millis(10)).await;

@@ -75,11 +75,7 @@ impl Store {
     }
 
     fn at(location: Location) -> Self {
-        Self(Arc::new(Shared {
-            location,
-            pool: Mutex::default(),
-            places: Semaphore::new(PLACES),
-        }))
+        Self(Arc::new(Shared { location, pool: Mutex::default(), places: Semaphore::new(PLACES) }))
     }
 
     /// Runs one statement, and returns the number of rows that it changed.

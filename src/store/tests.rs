@@ -20,8 +20,7 @@ async fn opens_on_first_use_in_a_private_folder() {
     let insert = query("INSERT INTO notes VALUES ($1, $2, $3)").bind(i64::MAX);
     let insert = insert.bind(None::<String>).bind(b"12\0".to_vec());
     assert_eq!(store.execute(insert).await.unwrap(), 1);
-    let rows: Vec<(i64, Option<String>, Vec<u8>)> =
-        store.all(query_as("SELECT * FROM notes")).await.unwrap();
+    let rows: Vec<(i64, Option<String>, Vec<u8>)> = store.all(query_as("SELECT * FROM notes")).await.unwrap();
     assert_eq!(rows, [(i64::MAX, None, b"12\0".to_vec())]);
 
     #[cfg(unix)]

@@ -23,17 +23,9 @@ pub(super) fn tools(api: &Api) -> impl Iterator<Item = Tool> {
         "Who am I",
         "Show the signed-in user, their workspace and role, and the areas that they may write to.",
     );
-    let now = (
-        NOW,
-        "Current time",
-        "Show the current time, in UTC and in milliseconds since 1970.",
-    );
-    let wanted = [api.whoami.then_some(whoami), api.now.then_some(now)]
-        .into_iter()
-        .flatten();
-    wanted.map(|(name, title, description)| {
-        read_only_tool(name, title, description.into(), json!({}), &[])
-    })
+    let now = (NOW, "Current time", "Show the current time, in UTC and in milliseconds since 1970.");
+    let wanted = [api.whoami.then_some(whoami), api.now.then_some(now)].into_iter().flatten();
+    wanted.map(|(name, title, description)| read_only_tool(name, title, description.into(), json!({}), &[]))
 }
 
 pub(super) async fn run(
@@ -52,23 +44,19 @@ pub(super) async fn run(
 
 fn now() -> Answer {
     let now = Utc::now();
-    Answer::success(json!({"utc": now.to_rfc3339_opts(SecondsFormat::Millis, true), "timestamp": now.timestamp_millis()}).to_string())
+    Answer::success(
+        json!({"utc": now.to_rfc3339_opts(SecondsFormat::Millis, true), "timestamp": now.timestamp_millis()})
+            .to_string(),
+    )
 }
 
 async fn whoami(service: &Service, caller: &Caller) -> Result<Answer, Answer> {
-    let source = service
-        .api
-        .identity
-        .as_ref()
-        .expect("the build offers whoami only with an identity");
+    let source = service.api.identity.as_ref().expect("the build offers whoami only with an identity");
     let refused = |refusal: Refusal| Answer::error(refusal.to_string());
     let identity = service.identify(source, caller).await.map_err(refused)?;
     // A person who has yet to choose a workspace is still somebody.
     let member = identity.member(None).ok();
-    let writes = caller
-        .catalogue
-        .operations()
-        .filter(|operation| operation.writes());
+    let writes = caller.catalogue.operations().filter(|operation| operation.writes());
     let whoami = json!({
         "user": {"id": identity.person.id, "name": identity.person.name},
         "workspace": member.as_ref().and_then(|member| member.workspace),

@@ -39,8 +39,7 @@ impl Door {
             Door::Reads => "Call a read operation",
             Door::Writes => "Call a write operation",
         };
-        let description =
-            format!("{title} of {api_name}. The first block of the answer is the API's own.");
+        let description = format!("{title} of {api_name}. The first block of the answer is the API's own.");
         let mut properties = rmcp::model::object(json!({
             "operation_id": {"type": "string"},
             "params": {"type": "object", "description": "Path, query, header and cookie parameters"},
@@ -52,42 +51,19 @@ impl Door {
         properties.retain(|name, _| self != Door::Reads || name != "idempotency_key");
         // In MCP, "destructive" covers every write that does more than add, so any write may be.
         let writes = self != Door::Reads && catalogue.operations().any(Operation::writes);
-        Tool::new(
-            self.name(),
-            description,
-            input_schema(properties.into(), &["operation_id"]),
-        )
-        .with_title(title)
-        .with_annotations(
-            ToolAnnotations::new()
-                .read_only(!writes)
-                .destructive(writes),
-        )
+        Tool::new(self.name(), description, input_schema(properties.into(), &["operation_id"]))
+            .with_title(title)
+            .with_annotations(ToolAnnotations::new().read_only(!writes).destructive(writes))
     }
 
-    pub async fn run(
-        self,
-        service: &Arc<Service>,
-        caller: &Arc<Caller>,
-        input: Input,
-    ) -> Result<Answer, Answer> {
+    pub async fn run(self, service: &Arc<Service>, caller: &Arc<Caller>, input: Input) -> Result<Answer, Answer> {
         let call = arguments(self.name(), input)?;
-        let (effect, door) = match (
-            self,
-            caller
-                .catalogue
-                .get(&call.operation_id)
-                .map(Operation::writes),
-        ) {
+        let (effect, door) = match (self, caller.catalogue.get(&call.operation_id).map(Operation::writes)) {
             (Door::Reads, Some(true)) => ("writes", Door::Writes),
             (Door::Writes, Some(false)) => ("only reads", Door::Reads),
             _ => return Ok(service.call(caller, call).await),
         };
-        Err(Answer::error(format!(
-            "Nothing was sent: {} {effect}. Call it with {}.",
-            call.operation_id,
-            door.name()
-        )))
+        Err(Answer::error(format!("Nothing was sent: {} {effect}. Call it with {}.", call.operation_id, door.name())))
     }
 }
 

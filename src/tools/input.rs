@@ -14,11 +14,7 @@ pub(crate) struct Input {
 
 impl Input {
     pub fn new(arguments: Map<String, Value>) -> Self {
-        Input {
-            arguments,
-            declared: Vec::new(),
-            faults: Vec::new(),
-        }
+        Input { arguments, declared: Vec::new(), faults: Vec::new() }
     }
 
     /// An argument exactly as it was given.
@@ -28,16 +24,8 @@ impl Input {
     }
 
     /// An argument, unless it is null or `""`, as far as `read` understands it.
-    fn read<T>(
-        &mut self,
-        name: &'static str,
-        expected: &str,
-        read: impl FnOnce(Value) -> Option<T>,
-    ) -> Option<T> {
-        let value = read(
-            self.raw(name)
-                .filter(|value| !value.is_null() && value != "")?,
-        );
+    fn read<T>(&mut self, name: &'static str, expected: &str, read: impl FnOnce(Value) -> Option<T>) -> Option<T> {
+        let value = read(self.raw(name).filter(|value| !value.is_null() && value != "")?);
         if value.is_none() {
             self.fault(format!("{name}: must be {expected}"));
         }
@@ -70,12 +58,10 @@ impl Input {
     }
 
     pub fn object(&mut self, name: &'static str) -> Map<String, Value> {
-        let object = self.read(name, "an object, or its JSON text", |value| {
-            match parsed(value) {
-                Value::Object(members) => Some(members),
-                Value::Null => Some(Map::new()),
-                _ => None,
-            }
+        let object = self.read(name, "an object, or its JSON text", |value| match parsed(value) {
+            Value::Object(members) => Some(members),
+            Value::Null => Some(Map::new()),
+            _ => None,
         });
         object.unwrap_or_default()
     }
@@ -83,11 +69,7 @@ impl Input {
     /// A list of strings, its JSON text, or one string with commas.
     pub fn strings(&mut self, name: &'static str) -> Vec<String> {
         let strings = self.read(name, "a list of strings", |value| match parsed(value) {
-            Value::String(text) => Some(
-                text.split(',')
-                    .map(|piece| piece.trim().to_owned())
-                    .collect(),
-            ),
+            Value::String(text) => Some(text.split(',').map(|piece| piece.trim().to_owned()).collect()),
             list => serde_json::from_value(list).ok(),
         });
         strings.unwrap_or_default()
@@ -100,22 +82,10 @@ impl Input {
     /// Refuses the call if an argument was faulty or is left over: one that is dropped in silence
     /// may be a filter that the assistant believes was applied.
     pub fn finish(mut self, tool: &str) -> Result<(), Answer> {
-        let remedy = if self.declared.contains(&"params") {
-            " (an operation's own parameters go in `params`)"
-        } else {
-            ""
-        };
-        for (name, _) in self
-            .arguments
-            .iter()
-            .filter(|(_, value)| !value.is_null())
-            .take(20)
-        {
-            self.faults.push(format!(
-                "{}: {}{remedy}",
-                excerpt(name),
-                undeclared(name, &self.declared)
-            ));
+        let remedy =
+            if self.declared.contains(&"params") { " (an operation's own parameters go in `params`)" } else { "" };
+        for (name, _) in self.arguments.iter().filter(|(_, value)| !value.is_null()).take(20) {
+            self.faults.push(format!("{}: {}{remedy}", excerpt(name), undeclared(name, &self.declared)));
         }
         match self.faults.is_empty() {
             true => Ok(()),
@@ -126,8 +96,5 @@ impl Input {
 
 /// What JSON text stands for. Any other value stays as it is.
 fn parsed(value: Value) -> Value {
-    value
-        .as_str()
-        .and_then(|text| serde_json::from_str(text).ok())
-        .unwrap_or(value)
+    value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value)
 }

@@ -49,12 +49,7 @@ pub(crate) struct Toolbox {
 
 impl Toolbox {
     pub fn new(api: &'static Api, surface: Surface) -> Self {
-        Toolbox {
-            api,
-            surface,
-            typed: OnceLock::new(),
-            handwritten: Vec::new(),
-        }
+        Toolbox { api, surface, typed: OnceLock::new(), handwritten: Vec::new() }
     }
 
     /// Adds tools of the user's own, unless one would hide another tool.
@@ -68,9 +63,7 @@ impl Toolbox {
                 || self.typed().any(|tools| tools.has(name))
                 || self.handwritten(name).is_some()
             {
-                return Err(format!(
-                    "two tools are named `{name}`; rename the handwritten one"
-                ));
+                return Err(format!("two tools are named `{name}`; rename the handwritten one"));
             }
             self.handwritten.push(own.clone());
         }
@@ -88,32 +81,15 @@ impl Toolbox {
         if self.surface != Surface::Each {
             plain.extend([search::tool(&api_name), describe::tool()]);
         }
-        plain.extend(
-            self.doors(catalogue)
-                .map(|door| door.tool(&api_name, catalogue)),
-        );
+        plain.extend(self.doors(catalogue).map(|door| door.tool(&api_name, catalogue)));
         plain.extend(builtin::tools(self.api));
         plain.extend(self.handwritten.iter().map(|own| own.tool.clone()));
-        let typed: Vec<_> = self
-            .typed()
-            .flat_map(|tools| tools.offered(catalogue))
-            .collect();
+        let typed: Vec<_> = self.typed().flat_map(|tools| tools.offered(catalogue)).collect();
 
         let end = start.saturating_add(PAGE_LENGTH);
         let next = (end < plain.len() + typed.len()).then_some(end);
-        let announced = typed
-            .iter()
-            .skip(start.saturating_sub(plain.len()))
-            .map(|tool| tool.announce());
-        (
-            plain
-                .into_iter()
-                .skip(start)
-                .chain(announced)
-                .take(PAGE_LENGTH)
-                .collect(),
-            next,
-        )
+        let announced = typed.iter().skip(start.saturating_sub(plain.len())).map(|tool| tool.announce());
+        (plain.into_iter().skip(start).chain(announced).take(PAGE_LENGTH).collect(), next)
     }
 
     /// What an assistant is told once, on connecting.
@@ -128,9 +104,7 @@ impl Toolbox {
         };
         let steps = match self.surface {
             Surface::Generic => steps("call_operation calls it."),
-            Surface::Split if may_write => {
-                steps("read_operation calls it, or write_operation if it writes.")
-            }
+            Surface::Split if may_write => steps("read_operation calls it, or write_operation if it writes."),
             Surface::Split => steps("read_operation calls it."),
             Surface::Each => String::new(),
         };
@@ -154,21 +128,12 @@ impl Toolbox {
             Surface::Split => &[Door::Reads, Door::Writes],
             Surface::Each => &[],
         };
-        doors
-            .iter()
-            .copied()
-            .filter(|door| *door != Door::Writes || catalogue.operations().any(Operation::writes))
+        doors.iter().copied().filter(|door| *door != Door::Writes || catalogue.operations().any(Operation::writes))
     }
 
     fn typed(&self) -> impl Iterator<Item = &TypedTools> {
         let each = (self.surface == Surface::Each).then_some(self.api.each_tools);
-        let read = || {
-            [self.api.config_tools]
-                .into_iter()
-                .chain(each)
-                .map(TypedTools::read)
-                .collect()
-        };
+        let read = || [self.api.config_tools].into_iter().chain(each).map(TypedTools::read).collect();
         self.typed.get_or_init(read).iter()
     }
 }
@@ -197,13 +162,7 @@ pub(crate) async fn run(
 }
 
 /// A tool that changes nothing, and answers from what the server knows.
-fn read_only_tool(
-    name: &'static str,
-    title: &str,
-    description: String,
-    properties: Value,
-    required: &[&str],
-) -> Tool {
+fn read_only_tool(name: &'static str, title: &str, description: String, properties: Value, required: &[&str]) -> Tool {
     Tool::new(name, description, input_schema(properties, required))
         .with_title(title)
         .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
@@ -212,9 +171,6 @@ fn read_only_tool(
 /// A plain object, which is the one shape that every client accepts.
 fn input_schema(properties: Value, required: &[&str]) -> JsonObject {
     let required = (!required.is_empty()).then(|| ("required".to_owned(), required.into()));
-    let always = [
-        ("type".to_owned(), "object".into()),
-        ("properties".to_owned(), properties),
-    ];
+    let always = [("type".to_owned(), "object".into()), ("properties".to_owned(), properties)];
     always.into_iter().chain(required).collect()
 }

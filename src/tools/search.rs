@@ -19,8 +19,7 @@ const MOST_RESULTS: usize = 100;
 const MOST_TAGS: usize = 50;
 
 pub(super) fn tool(api_name: &str) -> Tool {
-    let description =
-        format!("Find operations of {api_name} by what they do. Start here. No query browses.");
+    let description = format!("Find operations of {api_name} by what they do. Start here. No query browses.");
     let properties = json!({
         "query": {"type": "string", "description": "A few words, such as \"list open invoices\""},
         "tag": {"type": "string"},
@@ -63,16 +62,8 @@ struct Row {
 }
 
 pub(crate) fn run(catalogue: &Catalogue, mut input: Input) -> Result<Answer, Answer> {
-    let (query, tag, method) = (
-        input.string("query"),
-        input.string("tag"),
-        input.string("method"),
-    );
-    let limit = input
-        .count("limit")
-        .filter(|limit| *limit > 0)
-        .unwrap_or(DEFAULT_LIMIT)
-        .min(MOST_RESULTS);
+    let (query, tag, method) = (input.string("query"), input.string("tag"), input.string("method"));
+    let limit = input.count("limit").filter(|limit| *limit > 0).unwrap_or(DEFAULT_LIMIT).min(MOST_RESULTS);
     let offset = input.count("offset").unwrap_or(0);
     input.finish(NAME)?;
 
@@ -90,46 +81,27 @@ pub(crate) fn run(catalogue: &Catalogue, mut input: Input) -> Result<Answer, Ans
         .map(|position| row(catalogue, &catalogue.api.operations[*position]))
         .collect();
 
-    let (shown_tags, more_tags) = catalogue
-        .tags()
-        .split_at(catalogue.tags().len().min(MOST_TAGS));
+    let (shown_tags, more_tags) = catalogue.tags().split_at(catalogue.tags().len().min(MOST_TAGS));
     let mut tags = shown_tags.to_vec();
     tags.sort_unstable();
-    let hint = operations
-        .is_empty()
-        .then(|| hint(catalogue, found.len(), tag.as_deref(), method.is_some()));
+    let hint = operations.is_empty().then(|| hint(catalogue, found.len(), tag.as_deref(), method.is_some()));
     let more_tags = Some(more_tags.len()).filter(|more| *more > 0);
-    let page = Page {
-        total: found.len(),
-        returned: operations.len(),
-        tags,
-        more_tags,
-        operations,
-        hint,
-    };
-    Ok(Answer::success(
-        serde_json::to_string(&page).expect("a page is plain data"),
-    ))
+    let page = Page { total: found.len(), returned: operations.len(), tags, more_tags, operations, hint };
+    Ok(Answer::success(serde_json::to_string(&page).expect("a page is plain data")))
 }
 
 /// For each operation, whether it is offered and passes the filters.
-fn wanted<'a>(
-    catalogue: &'a Catalogue,
-    tag: Option<&str>,
-    method: Option<&str>,
-) -> Cow<'a, [bool]> {
+fn wanted<'a>(catalogue: &'a Catalogue, tag: Option<&str>, method: Option<&str>) -> Cow<'a, [bool]> {
     if tag.is_none() && method.is_none() {
         return catalogue.offered().into();
     }
     let spellings = tag.map(|tag| spellings(catalogue, tag));
     let passes = |operation: &Operation| {
         let has_tag = |tags: &Vec<_>| operation.tags.iter().any(|own| tags.contains(own));
-        method.is_none_or(|method| method == operation.method)
-            && spellings.as_ref().is_none_or(has_tag)
+        method.is_none_or(|method| method == operation.method) && spellings.as_ref().is_none_or(has_tag)
     };
     let all = catalogue.api.operations.iter().zip(catalogue.offered());
-    all.map(|(operation, offered)| *offered && passes(operation))
-        .collect()
+    all.map(|(operation, offered)| *offered && passes(operation)).collect()
 }
 
 /// The tags that are this one in lower case.
@@ -152,10 +124,7 @@ fn ranked(catalogue: &Catalogue, query: &str, wanted: &[bool]) -> Vec<usize> {
 }
 
 fn row(catalogue: &Catalogue, operation: &Operation) -> Row {
-    let held = operation
-        .scopes
-        .iter()
-        .find(|scopes| catalogue.grant.holds_one_of(&[scopes]));
+    let held = operation.scopes.iter().find(|scopes| catalogue.grant.holds_one_of(&[scopes]));
     Row {
         operation_id: operation.id,
         method: operation.method,
@@ -177,7 +146,11 @@ fn hint(catalogue: &Catalogue, total: usize, tag: Option<&str>, by_method: bool)
             None => format!("There is no tag `{}`. Use one of `tags`, or none.", excerpt(tag)),
         },
         None if total > 0 => format!("The offset is past the last of {total} matches."),
-        None if tag.is_some() || by_method => "Nothing matches. Try without `tag` and `method`, or with other words.".into(),
-        None => "Nothing matches. Try the name of the resource alone, another word for it, or browse one of `tags`.".into(),
+        None if tag.is_some() || by_method => {
+            "Nothing matches. Try without `tag` and `method`, or with other words.".into()
+        }
+        None => {
+            "Nothing matches. Try the name of the resource alone, another word for it, or browse one of `tags`.".into()
+        }
     }
 }

@@ -43,18 +43,12 @@ impl Address {
             return Ok(Cow::Borrowed(url));
         }
         let template = self.base_url.as_ref().map_or(server.url, Url::as_str);
-        let given = chosen
-            .iter()
-            .chain(&self.variables)
-            .map(|(name, value)| (name.as_str(), value.as_str()));
+        let given = chosen.iter().chain(&self.variables).map(|(name, value)| (name.as_str(), value.as_str()));
         let fill = |url: String, (name, value): (&str, &str)| {
             // Parsing a `--base-url` has escaped the braces in its path.
-            url.replace(&format!("{{{name}}}"), value)
-                .replace(&format!("%7B{name}%7D"), value)
+            url.replace(&format!("{{{name}}}"), value).replace(&format!("%7B{name}%7D"), value)
         };
-        let url = given
-            .chain(server.variables.iter().copied())
-            .fold(template.to_owned(), fill);
+        let url = given.chain(server.variables.iter().copied()).fold(template.to_owned(), fill);
         match parse_base_url(&url) {
             Ok(parsed) if !url.contains('{') => Ok(Cow::Owned(parsed)),
             _ => Err(format!(
@@ -64,34 +58,19 @@ impl Address {
     }
 
     /// An operation's path template, after that of its server, even a relative one.
-    pub fn whole_path(
-        &self,
-        api: &Api,
-        operation: &Operation,
-        chosen: &[(String, String)],
-    ) -> String {
-        let (url, server) = (
-            self.of_operation(api, operation, chosen),
-            operation.server.unwrap_or(&api.server),
-        );
-        let relative =
-            Some(server.url).filter(|url| url.starts_with('/') && !url.starts_with("//"));
-        let path = url
-            .as_ref()
-            .map_or(relative.unwrap_or_default(), |url| url.path());
+    pub fn whole_path(&self, api: &Api, operation: &Operation, chosen: &[(String, String)]) -> String {
+        let (url, server) = (self.of_operation(api, operation, chosen), operation.server.unwrap_or(&api.server));
+        let relative = Some(server.url).filter(|url| url.starts_with('/') && !url.starts_with("//"));
+        let path = url.as_ref().map_or(relative.unwrap_or_default(), |url| url.path());
         [path.trim_end_matches('/'), operation.path].concat()
     }
 }
 
 pub(crate) fn parse_base_url(text: &str) -> Result<Url, String> {
-    let url = Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or("it must be a whole URL that starts with https:// or http://")?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(
-            "it cannot hold a credential; give that with --token-env or --token-file".into(),
-        );
+        return Err("it cannot hold a credential; give that with --token-env or --token-file".into());
     } else if url.query().is_some() || url.fragment().is_some() {
         return Err("it cannot have a query or a fragment".into());
     }

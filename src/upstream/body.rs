@@ -31,11 +31,7 @@ pub(super) struct Body {
 
 impl Body {
     pub fn new(response: Response, deadline: Instant) -> Self {
-        Body {
-            length: response.content_length(),
-            response,
-            deadline,
-        }
+        Body { length: response.content_length(), response, deadline }
     }
 
     /// As much as may be held, or a little more.

@@ -24,11 +24,7 @@ pub(crate) struct Clients {
 
 impl Clients {
     pub fn new(private_roots: Vec<Certificate>, identity: Option<Identity>) -> Self {
-        Clients {
-            private_roots,
-            identity,
-            built: Mutex::default(),
-        }
+        Clients { private_roots, identity, built: Mutex::default() }
     }
 
     /// Whether every request shows a certificate, which is then a credential too.
@@ -54,15 +50,10 @@ impl Clients {
     /// What every client starts from.
     pub fn builder(&self, tls: bool) -> reqwest::Result<ClientBuilder> {
         // This fails only where a program that embeds us has chosen a provider already.
-        #[allow(
-            deprecated,
-            reason = "aws-lc adds post-quantum key exchange, and minutes to a first build"
-        )]
+        #[allow(deprecated, reason = "aws-lc adds post-quantum key exchange, and minutes to a first build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = Client::builder()
-            .user_agent(USER_AGENT)
-            .redirect(redirect::Policy::none())
-            .retry(retry::never());
+        let mut builder =
+            Client::builder().user_agent(USER_AGENT).redirect(redirect::Policy::none()).retry(retry::never());
         if !tls {
             return Ok(builder.tls_certs_only(self.private_roots.clone()));
         }
@@ -70,27 +61,17 @@ impl Clients {
             builder = builder.identity(identity.clone());
         }
         // With the public roots built in, HTTPS works where the system has none.
-        let public_roots = webpki_root_certs::TLS_SERVER_ROOT_CERTS
-            .iter()
-            .map(|root| Certificate::from_der(root));
+        let public_roots = webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().map(|root| Certificate::from_der(root));
         let public_roots = public_roots.collect::<Result<Vec<_>, _>>()?;
-        Ok(builder
-            .tls_certs_merge(public_roots)
-            .tls_certs_merge(self.private_roots.clone()))
+        Ok(builder.tls_certs_merge(public_roots).tls_certs_merge(self.private_roots.clone()))
     }
 }
 
 /// Why a request failed, with the remedy where that is one of the server's options.
 pub(super) fn explain(error: reqwest::Error) -> String {
     const REMEDIES: [(&str, &str); 3] = [
-        (
-            "UnknownIssuer",
-            "For a private CA, start the server with --ca-cert",
-        ),
-        (
-            "CaUsedAsEndEntity",
-            "A self-signed certificate must have CA:FALSE, and be given with --ca-cert",
-        ),
+        ("UnknownIssuer", "For a private CA, start the server with --ca-cert"),
+        ("CaUsedAsEndEntity", "A self-signed certificate must have CA:FALSE, and be given with --ca-cert"),
         ("CertificateRequired", "Start the server with --client-cert"),
     ];
     let causes = with_causes(&error.without_url());

@@ -38,9 +38,7 @@ pub(crate) enum Token {
 impl Credential {
     /// Whether there is any secret at all.
     pub fn is_held(&self) -> bool {
-        !matches!(self.token, Token::None)
-            || !self.others.is_empty()
-            || !self.secret_headers.is_empty()
+        !matches!(self.token, Token::None) || !self.others.is_empty() || !self.secret_headers.is_empty()
     }
 
     /// The secret that was given for this place in particular.
@@ -78,9 +76,7 @@ impl Credential {
             request.headers_mut().insert(name, value.clone());
         }
         for (name, secret) in &self.secret_headers {
-            request
-                .headers_mut()
-                .insert(name, header_value(secret.expose())?);
+            request.headers_mut().insert(name, header_value(secret.expose())?);
         }
         let renewed;
         let token = match &self.token {
@@ -110,9 +106,9 @@ impl Placement {
             Placement::Header(name, _)
             | Placement::Query(name)
             | Placement::Cookie(name)
-            | Placement::BodyField(name) => name
-                .to_ascii_uppercase()
-                .replace(|c: char| !c.is_ascii_alphanumeric(), "_"),
+            | Placement::BodyField(name) => {
+                name.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+            }
         }
     }
 }
@@ -124,61 +120,28 @@ fn place(
     body: &mut Option<Payload>,
 ) -> Result<(), String> {
     let (name, value) = match placement {
-        Placement::Bearer | Placement::Basic if scheme_and_key(secret).is_some() => {
-            (AUTHORIZATION, secret.to_owned())
-        }
+        Placement::Bearer | Placement::Basic if scheme_and_key(secret).is_some() => (AUTHORIZATION, secret.to_owned()),
         Placement::Bearer => (AUTHORIZATION, format!("Bearer {secret}")),
         Placement::Basic => {
             // APIs that take a key this way want it as the user, with no password.
             let colon = if secret.contains(':') { "" } else { ":" };
-            (
-                AUTHORIZATION,
-                format!(
-                    "Basic {}",
-                    BASE64_STANDARD.encode(format!("{secret}{colon}"))
-                ),
-            )
+            (AUTHORIZATION, format!("Basic {}", BASE64_STANDARD.encode(format!("{secret}{colon}"))))
         }
         Placement::Header(name, prefix) => {
-            let name =
-                HeaderName::try_from(name).map_err(|_| format!("{name} is not a valid header"))?;
-            let has_prefix = secret.starts_with(prefix)
-                || name == AUTHORIZATION && scheme_and_key(secret).is_some();
-            (
-                name,
-                [if has_prefix { "" } else { prefix }, secret].concat(),
-            )
+            let name = HeaderName::try_from(name).map_err(|_| format!("{name} is not a valid header"))?;
+            let has_prefix = secret.starts_with(prefix) || name == AUTHORIZATION && scheme_and_key(secret).is_some();
+            (name, [if has_prefix { "" } else { prefix }, secret].concat())
         }
         Placement::Cookie(name) => {
-            let others = request
-                .headers()
-                .get(COOKIE)
-                .and_then(|cookies| cookies.to_str().ok());
-            (
-                COOKIE,
-                format!(
-                    "{name}={secret}{}",
-                    others
-                        .map(|others| format!("; {others}"))
-                        .unwrap_or_default()
-                ),
-            )
+            let others = request.headers().get(COOKIE).and_then(|cookies| cookies.to_str().ok());
+            (COOKIE, format!("{name}={secret}{}", others.map(|others| format!("; {others}")).unwrap_or_default()))
         }
         Placement::Query(name) => {
             // A redirect may have echoed the parameter, and it must not be there twice.
             let ours = format!("{}=", escape(name));
-            let pairs = request
-                .url()
-                .query()
-                .into_iter()
-                .flat_map(|query| query.split('&'));
-            let others: String = pairs
-                .filter(|pair| !pair.starts_with(&ours))
-                .flat_map(|pair| [pair, "&"])
-                .collect();
-            request
-                .url_mut()
-                .set_query(Some(&format!("{others}{ours}{}", escape(secret))));
+            let pairs = request.url().query().into_iter().flat_map(|query| query.split('&'));
+            let others: String = pairs.filter(|pair| !pair.starts_with(&ours)).flat_map(|pair| [pair, "&"]).collect();
+            request.url_mut().set_query(Some(&format!("{others}{ours}{}", escape(secret))));
             return Ok(());
         }
         Placement::BodyField(name) => {
@@ -192,8 +155,7 @@ fn place(
 
 fn header_value(secret: &str) -> Result<HeaderValue, String> {
     let value = HeaderValue::try_from(secret);
-    let mut value =
-        value.map_err(|_| "the credential holds a line break or other control character")?;
+    let mut value = value.map_err(|_| "the credential holds a line break or other control character")?;
     value.set_sensitive(true);
     Ok(value)
 }

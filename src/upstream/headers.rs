@@ -21,11 +21,7 @@ const TELLING_WORDS: &[&str] = &[
 ];
 
 /// Names in lower case, with their values. The answer to HEAD is its headers.
-pub(super) fn shown(
-    headers: &HeaderMap,
-    api: &Api,
-    operation: &Operation,
-) -> Vec<(String, String)> {
+pub(super) fn shown(headers: &HeaderMap, api: &Api, operation: &Operation) -> Vec<(String, String)> {
     let is_shown = |name: &&str| match *name {
         "set-cookie" => false,
         _ if operation.method == "HEAD" => true,

@@ -92,71 +92,34 @@ impl Upstream {
     pub async fn send(&self, exchange: &Exchange<'_>) -> Result<Reply, Failure> {
         // From here on the API's credential is out of reach of an outside endpoint.
         let sender = self.senders.get(&exchange.operation.position);
-        let exchange = &Exchange {
-            caller: sender.unwrap_or(exchange.caller),
-            ..*exchange
-        };
-        let Exchange {
-            operation, caller, ..
-        } = exchange;
-        let limit = operation
-            .timeout
-            .map_or(self.timeout, Duration::from_secs_f64);
+        let exchange = &Exchange { caller: sender.unwrap_or(exchange.caller), ..*exchange };
+        let Exchange { operation, caller, .. } = exchange;
+        let limit = operation.timeout.map_or(self.timeout, Duration::from_secs_f64);
         let deadline = Instant::now() + limit;
-        let (cause, may_have_been_sent) =
-            match timeout_at(deadline + GRACE, self.persist(exchange, deadline)).await {
-                Ok(Ok(mut reply)) => {
-                    crate::redact::cut(self.api, operation, caller, &mut reply);
-                    return Ok(reply);
-                }
-                Ok(Err(Setback::Unsendable(cause))) => (format!("was not sent: {cause}"), false),
-                Ok(Err(Setback::Transport(error))) if error.is_connect() => {
-                    let origin = error
-                        .url()
-                        .map(|url| url.origin().ascii_serialization())
-                        .unwrap_or_default();
-                    (
-                        format!(
-                            "was not sent: cannot connect to {origin}: {}",
-                            client::explain(error)
-                        ),
-                        false,
-                    )
-                }
-                Ok(Err(Setback::Transport(error))) => (
-                    format!("got no whole answer: {}", client::explain(error)),
-                    true,
-                ),
-                Ok(Err(Setback::Unsaved(error))) => (
-                    format!("was answered, but the file was not saved: {error}"),
-                    true,
-                ),
-                Ok(Err(Setback::Late)) | Err(_) => (
-                    format!(
-                        "timed out: no whole answer came within {} s",
-                        limit.as_secs_f64()
-                    ),
-                    true,
-                ),
-            };
+        let (cause, may_have_been_sent) = match timeout_at(deadline + GRACE, self.persist(exchange, deadline)).await {
+            Ok(Ok(mut reply)) => {
+                crate::redact::cut(self.api, operation, caller, &mut reply);
+                return Ok(reply);
+            }
+            Ok(Err(Setback::Unsendable(cause))) => (format!("was not sent: {cause}"), false),
+            Ok(Err(Setback::Transport(error))) if error.is_connect() => {
+                let origin = error.url().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+                (format!("was not sent: cannot connect to {origin}: {}", client::explain(error)), false)
+            }
+            Ok(Err(Setback::Transport(error))) => (format!("got no whole answer: {}", client::explain(error)), true),
+            Ok(Err(Setback::Unsaved(error))) => (format!("was answered, but the file was not saved: {error}"), true),
+            Ok(Err(Setback::Late)) | Err(_) => {
+                (format!("timed out: no whole answer came within {} s", limit.as_secs_f64()), true)
+            }
+        };
         let mut message = format!("{} {cause}", operation.route());
         caller.credential.scrub(&mut message);
-        Err(Failure {
-            message,
-            may_have_been_sent,
-        })
+        Err(Failure { message, may_have_been_sent })
     }
 
     /// Where a request will go, before any credential is put in.
-    pub fn url(
-        &self,
-        caller: &Caller,
-        operation: &Operation,
-        request: &Request,
-    ) -> Result<Url, String> {
-        let base = self
-            .address
-            .of_operation(self.api, operation, &caller.credential.variables)?;
+    pub fn url(&self, caller: &Caller, operation: &Operation, request: &Request) -> Result<Url, String> {
+        let base = self.address.of_operation(self.api, operation, &caller.credential.variables)?;
         Ok(Hop::first(&base, operation, request)?.url)
     }
 
@@ -165,16 +128,15 @@ impl Upstream {
         loop {
             let pause = pauses.next();
             let outcome = match self.follow(exchange).await {
-                Ok(response) => match pause
-                    .and(retry_after(&response))
-                    .filter(|wait| Instant::now() + *wait < deadline)
-                {
-                    Some(wait) => {
-                        tokio::time::sleep(wait).await;
-                        continue;
+                Ok(response) => {
+                    match pause.and(retry_after(&response)).filter(|wait| Instant::now() + *wait < deadline) {
+                        Some(wait) => {
+                            tokio::time::sleep(wait).await;
+                            continue;
+                        }
+                        None => reply::read(response, exchange, self.api, deadline).await,
                     }
-                    None => reply::read(response, exchange, self.api, deadline).await,
-                },
+                }
                 Err(setback) => Err(setback),
             };
             match (outcome, pause) {
@@ -188,12 +150,7 @@ impl Upstream {
 
     /// The response at the end of the redirects that may be followed.
     async fn follow(&self, exchange: &Exchange<'_>) -> Result<Response, Setback> {
-        let Exchange {
-            caller,
-            operation,
-            request,
-            ..
-        } = *exchange;
+        let Exchange { caller, operation, request, .. } = *exchange;
         let base = self
             .address
             .of_operation(self.api, operation, &caller.credential.variables)
@@ -203,60 +160,41 @@ impl Upstream {
         loop {
             let response = self.transmit(&hop, exchange).await?;
             // A 401 means that nothing was done, so even a write may go again with a new token.
-            if response.status() == StatusCode::UNAUTHORIZED
-                && hop.home
-                && !renewed
-                && caller.credential.expire()
-            {
+            if response.status() == StatusCode::UNAUTHORIZED && hop.home && !renewed && caller.credential.expire() {
                 renewed = true;
                 continue;
             }
             match redirect::next(&hop, &response, &base, exchange) {
-                Some(next) if redirects < redirect::MOST => {
-                    (hop, redirects) = (next, redirects + 1)
-                }
+                Some(next) if redirects < redirect::MOST => (hop, redirects) = (next, redirects + 1),
                 _ => return Ok(response),
             }
         }
     }
 
     async fn transmit(&self, hop: &Hop, exchange: &Exchange<'_>) -> Result<Response, Setback> {
-        let Exchange {
-            caller, operation, ..
-        } = exchange;
+        let Exchange { caller, operation, .. } = exchange;
         let mut outgoing = reqwest::Request::new(hop.method.clone(), hop.url.clone());
         for (name, value) in &hop.request.headers {
-            let header = HeaderName::try_from(*name)
-                .ok()
-                .zip(HeaderValue::try_from(value).ok());
-            let (name, value) = header
-                .ok_or_else(|| Setback::Unsendable(format!("{name} is not a valid header")))?;
+            let header = HeaderName::try_from(*name).ok().zip(HeaderValue::try_from(value).ok());
+            let (name, value) = header.ok_or_else(|| Setback::Unsendable(format!("{name} is not a valid header")))?;
             outgoing.headers_mut().append(name, value);
         }
         let mut body = hop.request.body.clone();
         if hop.home {
-            let signed = caller
-                .credential
-                .sign(&mut outgoing, &mut body, operation, self)
-                .await;
+            let signed = caller.credential.sign(&mut outgoing, &mut body, operation, self).await;
             signed.map_err(Setback::Unsendable)?;
         }
         if let Some(body) = body {
-            let content_type = HeaderValue::try_from(body.content_type)
-                .map_err(|error| Setback::Unsendable(error.to_string()))?;
+            let content_type =
+                HeaderValue::try_from(body.content_type).map_err(|error| Setback::Unsendable(error.to_string()))?;
             outgoing.headers_mut().insert(CONTENT_TYPE, content_type);
             *outgoing.body_mut() = Some(body.bytes.into());
         } else if matches!(hop.method, Method::POST | Method::PUT | Method::PATCH) {
             // Some servers answer 411 without it.
             outgoing.headers_mut().insert(CONTENT_LENGTH, 0.into());
         }
-        let connect_timeout = operation
-            .connect_timeout
-            .map_or(self.connect_timeout, Duration::from_secs_f64);
-        let client = self
-            .clients
-            .get(&hop.url, connect_timeout)
-            .map_err(Setback::Unsendable)?;
+        let connect_timeout = operation.connect_timeout.map_or(self.connect_timeout, Duration::from_secs_f64);
+        let client = self.clients.get(&hop.url, connect_timeout).map_err(Setback::Unsendable)?;
         client.execute(outgoing).await.map_err(Setback::Transport)
     }
 }
@@ -267,43 +205,20 @@ impl Hop {
         url.set_path(&[base.path().trim_end_matches('/'), &request.path].concat());
         url.set_query(Some(request.query.as_str()).filter(|query| !query.is_empty()));
         if url.as_str().len() > address::LONGEST_URL {
-            return Err(format!(
-                "its URL would be longer than {} bytes",
-                address::LONGEST_URL
-            ));
+            return Err(format!("its URL would be longer than {} bytes", address::LONGEST_URL));
         }
-        let method = operation
-            .method
-            .parse()
-            .map_err(|_| "its method is not valid in HTTP")?;
-        Ok(Hop {
-            method,
-            url,
-            request: request.clone(),
-            home: true,
-        })
+        let method = operation.method.parse().map_err(|_| "its method is not valid in HTTP")?;
+        Ok(Hop { method, url, request: request.clone(), home: true })
     }
 }
 
 /// How long a busy API asks to be left alone, if that is brief.
 fn retry_after(response: &Response) -> Option<Duration> {
-    if !matches!(
-        response.status(),
-        StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE
-    ) {
+    if !matches!(response.status(), StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
         return None;
     }
     let asked = response.headers().get(RETRY_AFTER)?.to_str().ok()?;
-    let until = |date: chrono::DateTime<_>| {
-        (date.to_utc() - chrono::Utc::now())
-            .to_std()
-            .unwrap_or_default()
-    };
+    let until = |date: chrono::DateTime<_>| (date.to_utc() - chrono::Utc::now()).to_std().unwrap_or_default();
     let date = || chrono::DateTime::parse_from_rfc2822(asked).ok().map(until);
-    asked
-        .parse()
-        .ok()
-        .map(Duration::from_secs)
-        .or_else(date)
-        .filter(|wait| *wait <= LONGEST_RETRY_AFTER)
+    asked.parse().ok().map(Duration::from_secs).or_else(date).filter(|wait| *wait <= LONGEST_RETRY_AFTER)
 }

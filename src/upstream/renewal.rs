@@ -48,20 +48,12 @@ struct Issued {
 
 impl ClientCredentials {
     pub fn new(request: TokenRequest) -> Self {
-        ClientCredentials {
-            request,
-            issued: Mutex::default(),
-            fetching: Default::default(),
-        }
+        ClientCredentials { request, issued: Mutex::default(), fetching: Default::default() }
     }
 
     pub(super) async fn token(&self, upstream: &Upstream) -> Result<Secret, String> {
         let _fetching = self.fetching.lock().await;
-        if let Some(issued) = self
-            .issued()
-            .as_ref()
-            .filter(|issued| issued.at.elapsed() < issued.usable_for)
-        {
+        if let Some(issued) = self.issued().as_ref().filter(|issued| issued.at.elapsed() < issued.usable_for) {
             return Ok(issued.token.clone());
         }
         let issued = self
@@ -73,18 +65,11 @@ impl ClientCredentials {
     }
 
     pub(super) fn expire(&self) -> bool {
-        self.issued()
-            .as_mut()
-            .map(|issued| issued.usable_for = Duration::ZERO)
-            .is_some()
+        self.issued().as_mut().map(|issued| issued.usable_for = Duration::ZERO).is_some()
     }
 
     pub(super) fn scrub(&self, text: &mut String) -> bool {
-        self.request.secret.scrub(text)
-            | self
-                .issued()
-                .as_ref()
-                .is_some_and(|issued| issued.token.scrub(text))
+        self.request.secret.scrub(text) | self.issued().as_ref().is_some_and(|issued| issued.token.scrub(text))
     }
 
     fn issued(&self) -> MutexGuard<'_, Option<Issued>> {
@@ -97,8 +82,7 @@ impl TokenRequest {
         let mut form = url::form_urlencoded::Serializer::new(String::new());
         form.append_pair("grant_type", "client_credentials");
         if self.auth == ClientAuth::Body {
-            form.append_pair("client_id", &self.client_id)
-                .append_pair("client_secret", self.secret.expose());
+            form.append_pair("client_id", &self.client_id).append_pair("client_secret", self.secret.expose());
         }
         form.extend_pairs(&self.fields).finish()
     }
@@ -112,8 +96,7 @@ impl TokenRequest {
             .timeout(upstream.connect_timeout)
             .body(self.form());
         if self.auth == ClientAuth::Basic {
-            request =
-                request.basic_auth(escape(&self.client_id), Some(escape(self.secret.expose())));
+            request = request.basic_auth(escape(&self.client_id), Some(escape(self.secret.expose())));
         }
         let at = Instant::now();
         let response = request.send().await.map_err(explain)?;
@@ -121,24 +104,14 @@ impl TokenRequest {
         let body = response.bytes().await.map_err(explain)?;
         let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
         let Some(token) = answer["access_token"].as_str() else {
-            let mut reason = ["error", "error_description"]
-                .map(|key| answer[key].as_str().unwrap_or_default())
-                .join(" ");
+            let mut reason =
+                ["error", "error_description"].map(|key| answer[key].as_str().unwrap_or_default()).join(" ");
             self.secret.scrub(&mut reason);
             return Err(format!("it answered {status} {}", excerpt(reason.trim())));
         };
         // Some providers quote the number.
-        let life = answer["expires_in"]
-            .to_string()
-            .trim_matches('"')
-            .parse::<f64>()
-            .ok();
-        let usable_for =
-            life.and_then(|seconds| Duration::try_from_secs_f64(seconds * USABLE_SHARE).ok());
-        Ok(Issued {
-            token: Secret::new(token),
-            at,
-            usable_for: usable_for.unwrap_or(Duration::MAX),
-        })
+        let life = answer["expires_in"].to_string().trim_matches('"').parse::<f64>().ok();
+        let usable_for = life.and_then(|seconds| Duration::try_from_secs_f64(seconds * USABLE_SHARE).ok());
+        Ok(Issued { token: Secret::new(token), at, usable_for: usable_for.unwrap_or(Duration::MAX) })
     }
 }

@@ -14,7 +14,8 @@ use super::{Exchange, Setback, headers};
 use crate::raw_json;
 use crate::table::{Api, FailureMark};
 
-const DESCRIBED: &str = "This is a file, so it is described and not sent. A person can save it with this server's `call --output` command.";
+const DESCRIBED: &str =
+    "This is a file, so it is described and not sent. A person can save it with this server's `call --output` command.";
 
 /// What the API answered. It holds no secret of the caller's.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -32,11 +33,7 @@ pub(crate) struct Reply {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Content {
     Text(String),
-    File {
-        content_type: String,
-        size_bytes: u64,
-        note: String,
-    },
+    File { content_type: String, size_bytes: u64, note: String },
 }
 
 pub(super) async fn read(
@@ -58,9 +55,7 @@ pub(super) async fn read(
     let save_to = exchange.save_to.filter(|_| status < 300);
     // The HTTP library takes this header off a body that it has unpacked.
     let coding = headers::text(response.headers(), "content-encoding").to_ascii_lowercase();
-    let is_packed = ["gzip", "deflate", "br", "zstd", "compress"]
-        .iter()
-        .any(|name| coding.contains(name));
+    let is_packed = ["gzip", "deflate", "br", "zstd", "compress"].iter().any(|name| coding.contains(name));
     if is_packed && exchange.operation.method != "HEAD" {
         notice.insert(
             "content_encoding".into(),
@@ -73,8 +68,7 @@ pub(super) async fn read(
     } else {
         let (start, end) = body.start().await?;
         // Text that is too long to hold can be saved as a file, unless fields must be cut from it.
-        match end == End::TooLong && save_to.is_some() && !api.redaction.covers(exchange.operation)
-        {
+        match end == End::TooLong && save_to.is_some() && !api.redaction.covers(exchange.operation) {
             true => Err(start),
             false => decode(start, media.as_ref(), end, &mut notice).map(|text| (text, end)),
         }
@@ -83,10 +77,7 @@ pub(super) async fn read(
         Ok((text, End::TooLate)) if !is_stream(&text, media.as_ref()) => return Err(Setback::Late),
         Ok((mut text, end)) => {
             if credential.scrub(&mut text) {
-                notice.insert(
-                    "scrubbed".into(),
-                    "The answer repeated the credential, which was replaced.".into(),
-                );
+                notice.insert("scrubbed".into(), "The answer repeated the credential, which was replaced.".into());
             }
             (Content::Text(text), end)
         }
@@ -96,26 +87,17 @@ pub(super) async fn read(
     // A redirect that is left standing was not carried out, except the one that says it was.
     let done = status < 300 || status == 304 || status == 303 && exchange.operation.writes();
     let marked = |mark| matches!(&content, Content::Text(text) if is_marked(text, mark));
-    let failed =
-        !done || exchange.operation.outside.is_none() && api.failure.as_ref().is_some_and(marked);
-    Ok(Reply {
-        status,
-        failed,
-        headers,
-        content,
-        notice,
-    })
+    let failed = !done || exchange.operation.outside.is_none() && api.failure.as_ref().is_some_and(marked);
+    Ok(Reply { status, failed, headers, content, notice })
 }
 
 fn shortfall(end: End) -> Option<&'static str> {
     match end {
         End::Whole => None,
-        End::TooLong => Some(
-            "The response went past the size limit, so only its start was read. Ask the API for less.",
-        ),
-        End::TooLate => {
-            Some("The response had not ended at the time limit. This is what had come by then.")
+        End::TooLong => {
+            Some("The response went past the size limit, so only its start was read. Ask the API for less.")
         }
+        End::TooLate => Some("The response had not ended at the time limit. This is what had come by then."),
     }
 }
 
@@ -128,18 +110,9 @@ fn is_stream(start: &str, media: Option<&Mime>) -> bool {
 }
 
 /// The bytes as text, or back again if they are a file's.
-fn decode(
-    bytes: Vec<u8>,
-    media: Option<&Mime>,
-    end: End,
-    notice: &mut Map<String, Value>,
-) -> Result<String, Vec<u8>> {
-    let charset = media
-        .and_then(|media| Encoding::for_label(media.get_param(mime::CHARSET)?.as_str().as_bytes()));
-    let encoding = Encoding::for_bom(&bytes)
-        .map(|(encoding, _)| encoding)
-        .or(charset)
-        .unwrap_or(UTF_8);
+fn decode(bytes: Vec<u8>, media: Option<&Mime>, end: End, notice: &mut Map<String, Value>) -> Result<String, Vec<u8>> {
+    let charset = media.and_then(|media| Encoding::for_label(media.get_param(mime::CHARSET)?.as_str().as_bytes()));
+    let encoding = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or(charset).unwrap_or(UTF_8);
     let declared = media.is_some_and(is_text);
     let bytes = match encoding == UTF_8 && (declared || !bytes.contains(&0)) {
         true => match String::from_utf8(bytes) {
@@ -158,10 +131,7 @@ fn decode(
     }
     let (text, malformed) = encoding.decode_with_bom_removal(&bytes);
     if malformed {
-        let remark = format!(
-            "Some bytes were not valid {} and are shown as U+FFFD.",
-            encoding.name()
-        );
+        let remark = format!("Some bytes were not valid {} and are shown as U+FFFD.", encoding.name());
         notice.insert("malformed".into(), remark.into());
     }
     Ok(text.into_owned())
@@ -175,19 +145,12 @@ async fn file(
     save_to: Option<&Path>,
 ) -> Result<(Content, End), Setback> {
     let ((size_bytes, end), note) = match save_to {
-        Some(path) => (
-            body.save(start, path).await?,
-            format!("Saved to {}.", path.display()),
-        ),
+        Some(path) => (body.save(start, path).await?, format!("Saved to {}.", path.display())),
         None => (body.measure(start.len() as u64).await?, DESCRIBED.into()),
     };
     let content = match size_bytes {
         0 => Content::Text(String::new()),
-        _ => Content::File {
-            content_type,
-            size_bytes,
-            note,
-        },
+        _ => Content::File { content_type, size_bytes, note },
     };
     Ok((content, end))
 }
@@ -206,10 +169,7 @@ fn has_syntax(media: &Mime, names: &[&str]) -> bool {
 /// The types that are files whatever their bytes. Unknown types are judged by their bytes.
 fn is_binary(media: &Mime) -> bool {
     matches!(media.type_().as_str(), "image" | "audio" | "video" | "font")
-        || matches!(
-            media.subtype().as_str(),
-            "octet-stream" | "pdf" | "zip" | "gzip" | "x-tar" | "msword"
-        )
+        || matches!(media.subtype().as_str(), "octet-stream" | "pdf" | "zip" | "gzip" | "x-tar" | "msword")
         || ["vnd.ms-", "vnd.openxmlformats", "vnd.oasis"]
             .iter()
             .any(|family| media.subtype().as_str().starts_with(family))

@@ -31,17 +31,12 @@ impl Secret {
     pub fn new(text: &str) -> Secret {
         let text = text.trim();
         let bare = scheme_and_key(text).map_or(text, |(_, key)| key);
-        let password = bare
-            .split_once(':')
-            .map(|(_, password)| password.to_owned());
+        let password = bare.split_once(':').map(|(_, password)| password.to_owned());
         let basic = [format!("{text}:"), text.into()].map(|pair| BASE64_STANDARD.encode(pair));
         let forms = basic.into_iter().chain([bare.into()]).chain(password);
         Secret {
             text: text.into(),
-            forms: forms
-                .filter(|form| form.len() >= SHORTEST_SCRUBBED)
-                .map(Form::new)
-                .collect(),
+            forms: forms.filter(|form| form.len() >= SHORTEST_SCRUBBED).map(Form::new).collect(),
         }
     }
 
@@ -65,11 +60,7 @@ impl Form {
     fn new(text: String) -> Form {
         let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
         let core = runs.max_by_key(|run| run.len()).unwrap_or_default().into();
-        Form {
-            text,
-            core,
-            spellings: OnceLock::new(),
-        }
+        Form { text, core, spellings: OnceLock::new() }
     }
 
     fn scrubbed(&self, text: &str) -> Option<String> {
@@ -92,22 +83,12 @@ fn spellings(c: char) -> String {
         return c.into();
     }
     let code = u32::from(c);
-    let in_url: String = c
-        .to_string()
-        .bytes()
-        .map(|byte| format!("%(?:25)*{byte:02x}"))
-        .collect();
+    let in_url: String = c.to_string().bytes().map(|byte| format!("%(?:25)*{byte:02x}")).collect();
     let in_form = if c == ' ' { r"|\+" } else { "" };
-    format!(
-        r"(?i:{in_url}|\\+u{code:04x}|&#x0*{code:x};|&#0*{code};|&[a-z]+;|\\*\x{{{code:x}}}{in_form})"
-    )
+    format!(r"(?i:{in_url}|\\+u{code:04x}|&#x0*{code:x};|&#0*{code};|&[a-z]+;|\\*\x{{{code:x}}}{in_form})")
 }
 
 /// The two words of a credential that was given with its scheme, as in `token abc`.
 pub(super) fn scheme_and_key(secret: &str) -> Option<(&str, &str)> {
-    secret.split_once(' ').filter(|(scheme, _)| {
-        scheme
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || c == '-')
-    })
+    secret.split_once(' ').filter(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '-'))
 }

@@ -33,8 +33,7 @@ impl Check {
         let mut seen = HashMap::new();
         for (index, item) in items(value) {
             if let Some(earlier) = seen.insert(canonical(item), index) {
-                let problem =
-                    Problem::Other(format!("repeats item {earlier}, and items must differ"));
+                let problem = Problem::Other(format!("repeats item {earlier}, and items must differ"));
                 self.record(Some(Step::Item(index)), problem);
             }
         }
@@ -79,10 +78,7 @@ impl Check {
             return;
         };
         for name in names.iter().filter(|name| !members.contains_key(**name)) {
-            self.record(
-                Some(Step::Member(name.to_string())),
-                Problem::Other(message.into()),
-            );
+            self.record(Some(Step::Member(name.to_string())), Problem::Other(message.into()));
         }
     }
 
@@ -105,9 +101,7 @@ impl Check {
         validator: Option<Validator>,
     ) {
         for (name, member) in members(value) {
-            if names.binary_search(&name).is_ok()
-                || patterns.iter().any(|pattern| self.matches(name, pattern))
-            {
+            if names.binary_search(&name).is_ok() || patterns.iter().any(|pattern| self.matches(name, pattern)) {
                 continue;
             }
             match validator {
@@ -120,9 +114,7 @@ impl Check {
     /// `propertyNames`.
     pub fn property_names(&mut self, value: &Value, validator: Validator) {
         for (name, _) in members(value) {
-            self.descend(&name.into(), validator, || {
-                Step::Member(format!("{name} (the name)"))
-            });
+            self.descend(&name.into(), validator, || Step::Member(format!("{name} (the name)")));
         }
     }
 
@@ -140,13 +132,7 @@ impl Check {
     }
 
     /// `unevaluatedItems` and `unevaluatedProperties`.
-    pub fn unevaluated(
-        &mut self,
-        value: &Value,
-        since: usize,
-        item: Option<Validator>,
-        member: Option<Validator>,
-    ) {
+    pub fn unevaluated(&mut self, value: &Value, since: usize, item: Option<Validator>, member: Option<Validator>) {
         let evaluated: HashSet<_> = self.evaluated[since..].iter().copied().collect();
         let left = |child: &Value| !evaluated.contains(&address(child));
         if let Some(validator) = item {
@@ -168,9 +154,5 @@ fn items(value: &Value) -> impl Iterator<Item = (usize, &Value)> {
 }
 
 fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    value
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(name, member)| (name.as_str(), member))
+    value.as_object().into_iter().flatten().map(|(name, member)| (name.as_str(), member))
 }

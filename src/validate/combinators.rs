@@ -37,18 +37,8 @@ impl Check {
     }
 
     /// `if`, `then` and `else`.
-    pub fn conditional(
-        &mut self,
-        value: &Value,
-        condition: Validator,
-        then: Validator,
-        otherwise: Validator,
-    ) {
-        let outcome = if self.passes(value, condition) {
-            then
-        } else {
-            otherwise
-        };
+    pub fn conditional(&mut self, value: &Value, condition: Validator, then: Validator, otherwise: Validator) {
+        let outcome = if self.passes(value, condition) { then } else { otherwise };
         self.all(value, outcome);
     }
 
@@ -65,10 +55,7 @@ impl Check {
 
     /// Runs a validator without letting its faults count.
     fn attempt(&mut self, value: &Value, validator: Validator) -> Option<Miss> {
-        let outer = (
-            std::mem::take(&mut self.faults),
-            std::mem::take(&mut self.found),
-        );
+        let outer = (std::mem::take(&mut self.faults), std::mem::take(&mut self.found));
         let evaluated = self.evaluated.len();
         self.all(value, validator);
         let faults = std::mem::replace(&mut self.faults, outer.0);
@@ -89,14 +76,9 @@ fn nearest(mut misses: Vec<Miss>) -> Option<Miss> {
     let distance = nearest.kind_distance();
     let rivals = misses.filter(|miss| distance > 0 && miss.kind_distance() == distance);
     for other in rivals.flat_map(|miss| miss.faults) {
-        let same_place = nearest
-            .faults
-            .iter_mut()
-            .find(|fault| fault.path == other.path);
+        let same_place = nearest.faults.iter_mut().find(|fault| fault.path == other.path);
         match (same_place.map(|fault| &mut fault.problem), other.problem) {
-            (Some(Problem::Type { expected, .. }), Problem::Type { expected: more, .. })
-                if other.path.is_empty() =>
-            {
+            (Some(Problem::Type { expected, .. }), Problem::Type { expected: more, .. }) if other.path.is_empty() => {
                 *expected = expected.or(more);
             }
             (Some(Problem::Allowed(enums)), Problem::Allowed(more)) => enums.extend(more),

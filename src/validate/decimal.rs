@@ -27,22 +27,14 @@ impl Decimal {
     /// Reads text that is known to be a JSON number.
     pub(crate) fn parse(text: &str) -> Decimal {
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-        let beyond = if exponent.starts_with('-') {
-            i32::MIN
-        } else {
-            i32::MAX
-        };
+        let beyond = if exponent.starts_with('-') { i32::MIN } else { i32::MAX };
         let exponent = i64::from(exponent.parse().unwrap_or(beyond));
         let unsigned = mantissa.trim_start_matches('-');
         let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
         let all = [whole, fraction].concat();
         let zeros = all.len() - all.trim_end_matches('0').len();
         match all.trim_matches('0') {
-            "" => Decimal {
-                negative: false,
-                digits: String::new(),
-                exponent: 0,
-            },
+            "" => Decimal { negative: false, digits: String::new(), exponent: 0 },
             digits => Decimal {
                 negative: mantissa.starts_with('-'),
                 digits: digits.to_owned(),
@@ -67,13 +59,8 @@ impl Decimal {
             return true;
         };
         // A u64 holds fewer than 64 factors of 2 or 5, so further zeros change nothing.
-        let digits = self
-            .digits
-            .bytes()
-            .chain(std::iter::repeat_n(b'0', shift.min(64)));
-        digits.fold(0, |rest, digit| {
-            (rest * 10 + u128::from(digit - b'0')) % divisor
-        }) == 0
+        let digits = self.digits.bytes().chain(std::iter::repeat_n(b'0', shift.min(64)));
+        digits.fold(0, |rest, digit| (rest * 10 + u128::from(digit - b'0')) % divisor) == 0
     }
 
     /// The number without an exponent or needless zeros, unless that would be absurdly long.
@@ -127,23 +114,10 @@ mod tests {
 
     #[test]
     fn orders_by_value() {
-        let rising = [
-            "-1e400",
-            "-10.5",
-            "-0.1",
-            "0",
-            "1e-30",
-            "0.07",
-            "1",
-            "10.5",
-            "9007199254740992",
-            "9007199254740993",
-        ];
+        let rising =
+            ["-1e400", "-10.5", "-0.1", "0", "1e-30", "0.07", "1", "10.5", "9007199254740992", "9007199254740993"];
         for pair in rising.windows(2) {
-            assert!(
-                Decimal::parse(pair[0]) < Decimal::parse(pair[1]),
-                "{pair:?}"
-            );
+            assert!(Decimal::parse(pair[0]) < Decimal::parse(pair[1]), "{pair:?}");
         }
         assert_eq!(Decimal::parse("10.50"), Decimal::parse("1.05e+1"));
         assert_eq!(Decimal::parse("-0.0"), Decimal::parse("0"));
@@ -160,22 +134,13 @@ mod tests {
             ("-7.5", "2.5", true),
         ];
         for (number, step, expected) in cases {
-            assert_eq!(
-                Decimal::parse(number).is_multiple_of(&Decimal::parse(step)),
-                expected,
-                "{number} / {step}"
-            );
+            assert_eq!(Decimal::parse(number).is_multiple_of(&Decimal::parse(step)), expected, "{number} / {step}");
         }
     }
 
     #[test]
     fn writes_plain_digits() {
-        for (given, plain) in [
-            ("5.0", "5"),
-            ("1.2e7", "12000000"),
-            ("-15e-4", "-0.0015"),
-            ("0.0", "0"),
-        ] {
+        for (given, plain) in [("5.0", "5"), ("1.2e7", "12000000"), ("-15e-4", "-0.0015"), ("0.0", "0")] {
             assert_eq!(Decimal::parse(given).plain().as_deref(), Some(plain));
         }
         assert_eq!(Decimal::parse("1e999").plain(), None);

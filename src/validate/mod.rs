@@ -53,27 +53,16 @@ pub struct Check {
 }
 
 /// Every fault of `value`, each a line that starts with its place under `root`.
-pub(crate) fn faults(
-    value: &Value,
-    validator: Validator,
-    root: &dyn std::fmt::Display,
-) -> Vec<String> {
+pub(crate) fn faults(value: &Value, validator: Validator, root: &dyn std::fmt::Display) -> Vec<String> {
     let mut check = Check::default();
     check.all(value, validator);
     if let Some(reason) = check.gave_up {
         return vec![format!("{root}: {reason}")];
     }
-    let mut lines: Vec<_> = check
-        .faults
-        .iter()
-        .map(|fault| format!("{root}{fault}"))
-        .collect();
+    let mut lines: Vec<_> = check.faults.iter().map(|fault| format!("{root}{fault}")).collect();
     lines.dedup();
     if check.found > check.faults.len() {
-        lines.push(format!(
-            "{root}: and {} more faults",
-            check.found - check.faults.len()
-        ));
+        lines.push(format!("{root}: and {} more faults", check.found - check.faults.len()));
     }
     lines
 }
@@ -83,16 +72,11 @@ impl Check {
     pub fn all(&mut self, value: &Value, validator: Validator) {
         self.steps += 1;
         if self.steps > MOST_STEPS || self.running.len() > MOST_DEPTH {
-            self.gave_up
-                .get_or_insert_with(|| "is too large or too deeply nested to check".into());
+            self.gave_up.get_or_insert_with(|| "is too large or too deeply nested to check".into());
         }
         let frame = (validator as usize, address(value));
         // A parent that lists its subtypes, each of which includes the parent, comes back here.
-        let mut same_value = self
-            .running
-            .iter()
-            .rev()
-            .take_while(|(_, at)| *at == frame.1);
+        let mut same_value = self.running.iter().rev().take_while(|(_, at)| *at == frame.1);
         if self.gave_up.is_some() || same_value.any(|running| *running == frame) {
             return;
         }
@@ -105,13 +89,7 @@ impl Check {
     pub fn types(&mut self, value: &Value, expected: Types) -> bool {
         let holds = expected.accepts(value);
         if !holds {
-            self.record(
-                None,
-                Problem::Type {
-                    expected,
-                    found: Types::of(value),
-                },
-            );
+            self.record(None, Problem::Type { expected, found: Types::of(value) });
         }
         holds
     }
@@ -139,10 +117,7 @@ impl Check {
     fn record(&mut self, step: Option<Step>, problem: Problem) {
         self.found += 1;
         if self.faults.len() < MOST_FAULTS {
-            self.faults.push(Fault {
-                path: step.into_iter().collect(),
-                problem,
-            });
+            self.faults.push(Fault { path: step.into_iter().collect(), problem });
         }
     }
 

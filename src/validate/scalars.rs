@@ -21,20 +21,12 @@ pub struct Pattern {
 impl Pattern {
     /// From the document's text, which faults show, and its translation, which runs.
     pub const fn new(source: &'static str, regex: &'static str) -> Pattern {
-        Pattern {
-            source,
-            regex,
-            compiled: OnceLock::new(),
-        }
+        Pattern { source, regex, compiled: OnceLock::new() }
     }
 
     /// There is no verdict if it takes too long.
     pub(crate) fn is_match(&self, text: &str) -> Option<bool> {
-        let compile = || {
-            RegexBuilder::new(self.regex)
-                .backtrack_limit(MOST_BACKTRACKS)
-                .build()
-        };
+        let compile = || RegexBuilder::new(self.regex).backtrack_limit(MOST_BACKTRACKS).build();
         let compiled = self.compiled.get_or_init(|| Box::new(compile()));
         compiled.as_ref().as_ref().ok()?.is_match(text).ok()
     }
@@ -42,12 +34,7 @@ impl Pattern {
 
 impl Check {
     /// `enum` and `const`: the allowed strings, and the other allowed values as JSON.
-    pub fn allowed(
-        &mut self,
-        value: &Value,
-        strings: &'static [&'static str],
-        others: &'static [&'static str],
-    ) {
+    pub fn allowed(&mut self, value: &Value, strings: &'static [&'static str], others: &'static [&'static str]) {
         let holds = match value {
             Value::String(string) => strings.contains(&string.as_str()),
             _ => {
@@ -117,10 +104,7 @@ impl Check {
     pub(super) fn matches(&mut self, text: &str, pattern: &Pattern) -> bool {
         let verdict = pattern.is_match(text);
         if verdict.is_none() {
-            let reason = format!(
-                "takes too long to check against the pattern {}",
-                pattern.source
-            );
+            let reason = format!("takes too long to check against the pattern {}", pattern.source);
             self.gave_up = Some(reason);
         }
         verdict == Some(true)

@@ -25,11 +25,7 @@ async fn every_operation_answers_as_documented() {
         let status = response.status();
         assert_eq!(call["status"], status.as_u16(), "{call}");
 
-        let key = if status.is_success() {
-            status.as_str()
-        } else {
-            "4XX"
-        };
+        let key = if status.is_success() { status.as_str() } else { "4XX" };
         let documented = resolve(&document, &operation["responses"][key]);
         assert!(documented.is_object(), "{status} is not documented: {call}");
         let media_type = header(&response, "content-type");
@@ -42,12 +38,7 @@ async fn every_operation_answers_as_documented() {
         if schema["format"] == "binary" {
             assert!(body.starts_with(b"PK"), "a workbook is a zip file");
         } else {
-            assert_fits(
-                &document,
-                schema,
-                &serde_json::from_slice(&body).unwrap(),
-                &call,
-            );
+            assert_fits(&document, schema, &serde_json::from_slice(&body).unwrap(), &call);
         }
     }
 }
@@ -58,13 +49,11 @@ fn the_calls_reach_every_operation() {
     let documented: BTreeSet<_> = (document["paths"].as_object().unwrap().iter())
         .flat_map(|(path, item)| {
             let methods = item.as_object().unwrap().keys();
-            (methods.filter(|key| *key != "parameters"))
-                .map(move |method| format!("{} {path}", method.to_uppercase()))
+            (methods.filter(|key| *key != "parameters")).map(move |method| format!("{} {path}", method.to_uppercase()))
         })
         .collect();
-    let called = (calls().into_iter())
-        .filter(|call| call["status"].as_u64() < Some(300))
-        .map(|call| text(&call["operation"]));
+    let called =
+        (calls().into_iter()).filter(|call| call["status"].as_u64() < Some(300)).map(|call| text(&call["operation"]));
     assert_eq!(documented, called.collect());
 }
 
@@ -79,9 +68,7 @@ async fn every_operation_checks_the_key_its_scopes_and_its_vertical() {
         for call in calls() {
             let operation = operation(&document, &call);
             let mut tags = items(&document["tags"]).iter();
-            let tag = tags
-                .find(|tag| tag["name"] == operation["tags"][0])
-                .unwrap();
+            let tag = tags.find(|tag| tag["name"] == operation["tags"][0]).unwrap();
             let verticals = items(&tag["x-verticals"]);
             let allowed = (verticals.is_empty() || verticals.contains(&me["vertical"]))
                 && (items(&operation["x-scopes"]).iter()).all(|s| items(&me["scopes"]).contains(s));
@@ -108,10 +95,7 @@ async fn a_write_is_seen_in_its_own_workspace_only() {
 #[tokio::test]
 async fn links_lead_through_a_filtered_list() {
     let api = Api::start();
-    let mut request = api.get(
-        "/vehicles?status=available&status=sold&max_price=27000&per_page=1",
-        ANA,
-    );
+    let mut request = api.get("/vehicles?status=available&status=sold&max_price=27000&per_page=1", ANA);
     let mut models = Vec::new();
     loop {
         let response = request.send().await.unwrap();
@@ -129,10 +113,7 @@ async fn links_lead_through_a_filtered_list() {
 async fn tracking_takes_its_own_secret_and_no_key_of_the_crm() {
     let api = Api::start();
     let track = |secret| api.get("/../../tracking/order-status?order_number=O-1001", secret);
-    assert_eq!(
-        body(track("demo-tracking-secret")).await["status"],
-        "in_transit"
-    );
+    assert_eq!(body(track("demo-tracking-secret")).await["status"], "in_transit");
     assert_eq!(track(ANA).send().await.unwrap().status(), 401);
 }
 
@@ -153,17 +134,10 @@ impl Api {
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
         let base_url = lines.next().unwrap().unwrap();
         // Fails when another test was first, which is as good.
-        #[expect(
-            deprecated,
-            reason = "reqwest wants a provider, though no TLS is spoken"
-        )]
+        #[expect(deprecated, reason = "reqwest wants a provider, though no TLS is spoken")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let http = reqwest::Client::builder().no_proxy().tls_certs_only([]);
-        Self {
-            process,
-            base_url,
-            http: http.build().unwrap(),
-        }
+        Self { process, base_url, http: http.build().unwrap() }
     }
 
     fn get(&self, target: &str, key: &str) -> RequestBuilder {
@@ -176,12 +150,9 @@ impl Api {
         let params = &call["params"];
         let mut url = Url::parse(&self.base_url).unwrap();
         let path = path.split('/').skip(1);
-        (url.path_segments_mut().unwrap())
-            .extend(path.map(|s| s.replace("{id}", &text(&params["id"]))));
+        (url.path_segments_mut().unwrap()).extend(path.map(|s| s.replace("{id}", &text(&params["id"]))));
         for (name, value) in params.as_object().into_iter().flatten() {
-            let values = value
-                .as_array()
-                .map_or(std::slice::from_ref(value), Vec::as_slice);
+            let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
             for value in values.iter().filter(|_| name != "id") {
                 url.query_pairs_mut().append_pair(name, &text(value));
             }
@@ -257,7 +228,5 @@ fn items(list: &Value) -> &[Value] {
 }
 
 fn text(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -24,10 +24,7 @@ impl Folder {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_wholeapi"));
-        command
-            .args(arguments)
-            .current_dir(self.0.path())
-            .env_remove("CLICOLOR_FORCE");
+        command.args(arguments).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
         command
     }
 
@@ -37,11 +34,7 @@ impl Folder {
 
     /// `files`, and what `wholeapi check` says of the first of them.
     pub fn checked(&self, files: &[(&str, &str)]) -> String {
-        let Run {
-            code,
-            stdout,
-            stderr,
-        } = self.run(&["check", files[0].0]);
+        let Run { code, stdout, stderr } = self.run(&["check", files[0].0]);
         let shown = |(name, text): &(&str, &str)| match text.len() {
             0..1000 => format!("── {name}\n{}\n", text.trim_end()),
             bytes => format!("── {name} ({bytes} bytes)\n"),

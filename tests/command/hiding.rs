@@ -30,10 +30,5 @@ paths:
     ] {
         assert!(run.stderr.contains(words), "{words}: {}", run.stderr);
     }
-    assert_eq!(
-        run.stderr.matches("hides no operation").count(),
-        2,
-        "{}",
-        run.stderr
-    );
+    assert_eq!(run.stderr.matches("hides no operation").count(), 2, "{}", run.stderr);
 }

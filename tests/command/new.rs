@@ -45,28 +45,16 @@ fn files_that_refer_to_each_other_generate_the_same_bytes_in_the_project() {
         ("settings/more/tier.yaml", overlay),
         ("settings/README.md", "Words"),
     ]);
-    let run = folder.run(&[
-        "new",
-        "made",
-        "--spec",
-        "specs/v1/shop.yaml",
-        "--config",
-        "settings/shop.toml",
-    ]);
+    let run = folder.run(&["new", "made", "--spec", "specs/v1/shop.yaml", "--config", "settings/shop.toml"]);
     assert_eq!(run.code, Some(0), "{run:?}");
-    let source = generated(
-        Builder::new(folder.path("specs/v1/shop.yaml")).config(folder.path("settings/shop.toml")),
-    );
+    let source = generated(Builder::new(folder.path("specs/v1/shop.yaml")).config(folder.path("settings/shop.toml")));
     for name in ["specs", "settings"] {
         fs::remove_dir_all(folder.path(name)).unwrap();
     }
     assert!(read(&folder, "made/build.rs").contains("build(\"api/v1/shop.yaml\")"));
     assert!(generated(Builder::new(folder.path("made/api/v1/shop.yaml"))) == source);
     let snapshot = read(&folder, "made/snapshots/catalogue.snap");
-    assert!(
-        snapshot.contains("tier beta") && snapshot.contains("maximum 7"),
-        "{snapshot}"
-    );
+    assert!(snapshot.contains("tier beta") && snapshot.contains("maximum 7"), "{snapshot}");
 }
 
 #[test]
@@ -75,10 +63,7 @@ fn a_file_in_the_way_stops_it_before_it_writes() {
         let folder = Folder::with(&[("openapi.yaml", DOCUMENT), (name, "mine")]);
         let run = folder.run(&["new", ".", "--spec", "openapi.yaml"]);
         assert_eq!(run.code, Some(1));
-        assert!(
-            run.stderr.contains("in the place of src/main.rs;"),
-            "{run:?}"
-        );
+        assert!(run.stderr.contains("in the place of src/main.rs;"), "{run:?}");
         assert_eq!(read(&folder, name), "mine");
         assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 2);
     }
@@ -86,14 +71,8 @@ fn a_file_in_the_way_stops_it_before_it_writes() {
 
 #[test]
 fn it_can_be_made_around_the_document() {
-    let folder = Folder::with(&[
-        ("openapi.yaml", DOCUMENT),
-        ("wholeapi.toml", "name = 'own'"),
-    ]);
-    assert_eq!(
-        folder.run(&["new", ".", "--spec", "openapi.yaml"]).code,
-        Some(0)
-    );
+    let folder = Folder::with(&[("openapi.yaml", DOCUMENT), ("wholeapi.toml", "name = 'own'")]);
+    assert_eq!(folder.run(&["new", ".", "--spec", "openapi.yaml"]).code, Some(0));
     assert!(read(&folder, "snapshots/catalogue.snap").contains("API own"));
 }
 

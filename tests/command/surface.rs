@@ -5,8 +5,7 @@ use crate::folder::Folder;
 const DOCUMENT: &str = include_str!("../servers/fixtures/notes/openapi.yaml");
 
 fn pin(name: &str, config: &str) {
-    let run = Folder::with(&[("api.yaml", DOCUMENT), ("wholeapi.toml", config)])
-        .run(&["check", "api.yaml"]);
+    let run = Folder::with(&[("api.yaml", DOCUMENT), ("wholeapi.toml", config)]).run(&["check", "api.yaml"]);
     assert_eq!(run.code, Some(1), "{run:?}");
     insta::with_settings!({snapshot_path => "../../snapshots/surface", prepend_module_to_snapshot => false, omit_expression => true}, {
         insta::assert_snapshot!(name, run.stderr);

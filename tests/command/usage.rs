@@ -25,9 +25,8 @@ fn exit_codes_tell_success_from_faults_and_wrong_usage() {
 #[test]
 fn check_answers_in_json_whether_it_passes_or_fails() {
     let folder = folder();
-    let result = |name| -> serde_json::Value {
-        serde_json::from_str(&folder.run(&["check", name, "--json"]).stdout).unwrap()
-    };
+    let result =
+        |name| -> serde_json::Value { serde_json::from_str(&folder.run(&["check", name, "--json"]).stdout).unwrap() };
     assert_eq!(result("api.yaml")["operations"], 1);
     let error = result("broken.yaml")["errors"][0].to_string();
     assert!(error.contains("broken.yaml:1:5: invalid YAML"), "{error}");
@@ -52,11 +51,7 @@ fn colour_is_for_terminals_and_no_color_wins() {
 fn bash_completes_for_the_command_and_for_a_server() {
     for (program, typed, completed) in [
         (env!("CARGO_BIN_EXE_wholeapi"), "bui", "build\n"),
-        (
-            env!("CARGO_BIN_EXE_wholeapi-server"),
-            "--allow-w",
-            "--allow-write\n",
-        ),
+        (env!("CARGO_BIN_EXE_wholeapi-server"), "--allow-w", "--allow-write\n"),
     ] {
         let script = r#"eval "$("$0" completions bash)"
             name=${0##*/}; COMP_WORDS=("$name" "$1"); COMP_CWORD=1
@@ -74,21 +69,16 @@ fn a_missing_toolchain_gets_a_message_that_says_what_to_install() {
     let mut command = folder.command(&["build", "api.yaml", "-o", "server"]);
     let run = Run::from(command.env("PATH", folder.path("none")).output().unwrap());
     assert_eq!(run.code, Some(1));
-    assert!(
-        run.stderr.contains("install Rust from https://rustup.rs"),
-        "{run:?}"
-    );
+    assert!(run.stderr.contains("install Rust from https://rustup.rs"), "{run:?}");
     assert!(!folder.path("server").exists());
 }
 
 #[test]
 fn an_output_that_cannot_be_is_refused_before_compiling() {
     let folder = folder();
-    for (output, fault) in [
-        (".", "is not a file"),
-        ("api.yaml", "is an input of this build"),
-        ("api.yaml/server", "cannot write"),
-    ] {
+    for (output, fault) in
+        [(".", "is not a file"), ("api.yaml", "is an input of this build"), ("api.yaml/server", "cannot write")]
+    {
         let run = folder.run(&["build", "api.yaml", "-o", output]);
         assert!(run.code == Some(1) && run.stderr.contains(fault), "{run:?}");
     }

@@ -15,8 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={DOCUMENT}");
     let mut document: Value = serde_json::from_slice(&fs::read(DOCUMENT)?)?;
     let routes = name_operations(&mut document);
-    let client = Generator::new(&GenerationSettings::default())
-        .generate_tokens(&serde_json::from_value(document)?)?;
+    let client = Generator::new(&GenerationSettings::default()).generate_tokens(&serde_json::from_value(document)?)?;
 
     let file: syn::File = syn::parse2(client.clone())?;
     let arms = signatures(&file).filter_map(|Signature { ident, inputs, .. }| {

@@ -10,27 +10,18 @@ use wholeapi_codegen::{Builder, write_if_changed};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=WHOLEAPI_FIXTURES");
     let mut entries = Vec::new();
-    for folder in [Ok("fixtures".into()), std::env::var("WHOLEAPI_FIXTURES")]
-        .into_iter()
-        .flatten()
-    {
+    for folder in [Ok("fixtures".into()), std::env::var("WHOLEAPI_FIXTURES")].into_iter().flatten() {
         println!("cargo::rerun-if-changed={folder}");
         entries.extend(std::fs::read_dir(folder)?);
     }
     let pinned = Builder::new("../../openapi.json");
     let with_tools = pinned.clone().config("../../examples/crm/wholeapi.toml");
-    let mut servers = vec![
-        ("crm".to_owned(), pinned),
-        ("crm_tools".to_owned(), with_tools),
-    ];
+    let mut servers = vec![("crm".to_owned(), pinned), ("crm_tools".to_owned(), with_tools)];
     for entry in entries {
         let entry = entry?;
         let documents = ["openapi.json", "openapi.yaml"].map(|name| entry.path().join(name));
         if let Some(document) = documents.into_iter().find(|path| path.exists()) {
-            servers.push((
-                entry.file_name().display().to_string(),
-                Builder::new(document),
-            ));
+            servers.push((entry.file_name().display().to_string(), Builder::new(document)));
         }
     }
     servers.sort_by(|a, b| a.0.cmp(&b.0));
@@ -43,8 +34,5 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let list = format!("{modules}static FIXTURES: &[(&str, &wholeapi::Api)] = &[{rows}];");
     let folder = PathBuf::from(std::env::var("OUT_DIR")?);
-    Ok(write_if_changed(
-        &folder.join("fixtures.rs"),
-        list.as_bytes(),
-    )?)
+    Ok(write_if_changed(&folder.join("fixtures.rs"), list.as_bytes())?)
 }

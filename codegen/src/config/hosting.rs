@@ -43,11 +43,7 @@ pub struct Consent {
 
 /// Words for a page.
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(
-    untagged,
-    deny_unknown_fields,
-    expecting = "expected a string, or a table with `en` and `es`"
-)]
+#[serde(untagged, deny_unknown_fields, expecting = "expected a string, or a table with `en` and `es`")]
 pub enum Wording {
     /// The same in every language.
     Same(String),

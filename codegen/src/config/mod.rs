@@ -91,8 +91,7 @@ impl Config {
     /// Reads a config. If it has faults they are reported, and what is returned must not be built.
     pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Config {
         if text.trim().is_empty() {
-            let remedy =
-                "Restore it if it was cut short, since it now hides nothing. Otherwise remove it.";
+            let remedy = "Restore it if it was cut short, since it now hides nothing. Otherwise remove it.";
             diagnostics.warn(Place::Config(0..0), "the config is empty", remedy);
         }
         let mut report = |error: &toml::de::Error, remedy| {
@@ -122,10 +121,7 @@ impl Config {
 
     /// The JSON schema of the file, for editors.
     pub fn json_schema() -> serde_json::Value {
-        schemars::generate::SchemaSettings::draft07()
-            .into_generator()
-            .into_root_schema_for::<Config>()
-            .to_value()
+        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>().to_value()
     }
 }
 

@@ -76,12 +76,7 @@ pub struct Rule {
 impl Rule {
     /// Whether an operation that the rule missed could be reached or repeated against its intent.
     pub fn guards(&self) -> bool {
-        let flags = [
-            self.sensitive,
-            self.internal,
-            self.destructive,
-            self.read_only,
-        ];
+        let flags = [self.sensitive, self.internal, self.destructive, self.read_only];
         flags.iter().any(Option::is_some)
             || self.area.is_some()
             || self.scopes.is_some()

@@ -46,23 +46,12 @@ impl<'a> std::ops::Index<FoldId> for Folds<'a> {
 
 impl<'a> Folds<'a> {
     /// Adds a fold that is yet to be [filled](Self::fill). Closed, it shows `closed` and its part.
-    pub fn add(
-        &mut self,
-        stem: &str,
-        subject: Option<&'a str>,
-        page_size: usize,
-        mut closed: Members,
-    ) -> FoldId {
+    pub fn add(&mut self, stem: &str, subject: Option<&'a str>, page_size: usize, mut closed: Members) -> FoldId {
         let id = self.0.len();
         let is_plain = |c: &char| c.is_alphanumeric() || "_-.".contains(*c);
         let stem: String = stem.chars().filter(is_plain).take(STEM_SIZE).collect();
         let stem = if stem.is_empty() { "part" } else { &stem };
-        self.0.push(Fold {
-            stem: start_of(stem, STEM_SIZE).into(),
-            subject,
-            page_size,
-            ..Fold::default()
-        });
+        self.0.push(Fold { stem: start_of(stem, STEM_SIZE).into(), subject, page_size, ..Fold::default() });
         closed.put("part", Json::Part(id));
         self.0[id].closed_size = self.object_size(&closed);
         self.0[id].closed = closed;
@@ -78,9 +67,7 @@ impl<'a> Folds<'a> {
 
     /// The bytes that an object takes at most, while its links are closed.
     pub fn object_size(&self, members: &Members) -> usize {
-        2 + (members.0.iter())
-            .map(|(key, value)| self.entry_size(key, value))
-            .sum::<usize>()
+        2 + (members.0.iter()).map(|(key, value)| self.entry_size(key, value)).sum::<usize>()
     }
 
     /// Cuts the largest of an object's few members, until it takes at most `size` bytes. A member

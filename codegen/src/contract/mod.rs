@@ -46,8 +46,6 @@ pub fn build(api: &Api) -> Vec<u8> {
 
 fn pages(api: &Api) -> Vec<Page> {
     let mut folder = schema::Folder::new(&api.schemas);
-    let operations: Vec<_> = (api.operations.iter())
-        .map(|operation| operation::fold(operation, &mut folder))
-        .collect();
+    let operations: Vec<_> = (api.operations.iter()).map(|operation| operation::fold(operation, &mut folder)).collect();
     page::write_all(&folder.finish(), &operations)
 }

@@ -18,12 +18,7 @@ const MAX_NESTING: usize = 8;
 /// The most detailed outline that fits. Names come before types, and outer fields before inner.
 pub fn outline(schemas: &Schemas, id: SchemaId) -> String {
     let draw = |levels, typed| {
-        let mut pen = Pen {
-            schemas,
-            typed,
-            outer: Vec::new(),
-            text: String::new(),
-        };
+        let mut pen = Pen { schemas, typed, outer: Vec::new(), text: String::new() };
         pen.value(&[vec![id]], levels, 0);
         pen.text
     };

@@ -53,11 +53,7 @@ struct Place {
 
 /// Opens `root`, then its links: the outer before the inner, and the small before the large.
 fn lay_out(folds: &Folds, root: FoldId) -> Vec<Place> {
-    let closed = |fold, parent| Place {
-        fold,
-        parent,
-        links: None,
-    };
+    let closed = |fold, parent| Place { fold, parent, links: None };
     let mut places = vec![closed(root, None)];
     let mut room = (folds[root].page_size).saturating_sub(folds[root].open_size);
     let mut opened = HashSet::new();
@@ -88,9 +84,7 @@ fn is_too_deep(folds: &Folds, places: &[Place], at: usize) -> bool {
     let subject = folds[inner].subject;
     let outer = std::iter::successors(places[at].parent, |&at| places[at].parent);
     (outer.map(|at| places[at].fold).enumerate()).any(|(depth, outer)| {
-        depth == MAX_DEPTH
-            || outer == inner
-            || (subject.is_some() && folds[outer].subject == subject)
+        depth == MAX_DEPTH || outer == inner || (subject.is_some() && folds[outer].subject == subject)
     })
 }
 

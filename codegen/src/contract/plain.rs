@@ -13,27 +13,11 @@ use crate::flat::{All, Direction, Flat, admits, canonical, type_of};
 use crate::ir::{SchemaId, Schemas, Type};
 
 /// Levels of nesting and bytes of each description, from the most detailed form to the least.
-const DETAILS: [(usize, usize); 8] = [
-    (8, 1_000),
-    (4, 300),
-    (3, 200),
-    (2, 160),
-    (1, 160),
-    (1, 60),
-    (1, 0),
-    (0, 160),
-];
+const DETAILS: [(usize, usize); 8] = [(8, 1_000), (4, 300), (3, 200), (2, 160), (1, 160), (1, 60), (1, 0), (0, 160)];
 /// The formats that no client is known to refuse.
 const FORMATS: [&str; 6] = ["date", "date-time", "email", "time", "uri", "uuid"];
 /// The limits that every draft of JSON Schema writes alike.
-const LIMITS: [&str; 6] = [
-    "minimum",
-    "maximum",
-    "minLength",
-    "maxLength",
-    "minItems",
-    "maxItems",
-];
+const LIMITS: [&str; 6] = ["minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"];
 /// The most bytes of an enum that is shown.
 const ENUM_SIZE: usize = 2_000;
 
@@ -43,12 +27,7 @@ const ENUM_SIZE: usize = 2_000;
 /// or boolean schema. Branches are merged, and recursion ends in a bare object.
 pub fn plain_schema(schemas: &Schemas, id: SchemaId, size: usize) -> Value {
     let attempt = |(levels, prose)| {
-        let mut renderer = Renderer {
-            schemas,
-            prose,
-            room: size,
-            path: Vec::new(),
-        };
+        let mut renderer = Renderer { schemas, prose, room: size, path: Vec::new() };
         let schema = renderer.schema(&[vec![id]], levels)?;
         (schema.to_string().len() <= size).then_some(schema)
     };
@@ -106,12 +85,7 @@ impl Renderer<'_> {
         Some(schema.into())
     }
 
-    fn members(
-        &mut self,
-        given: usize,
-        shapes: &[Flat],
-        levels: usize,
-    ) -> Option<Map<String, Value>> {
+    fn members(&mut self, given: usize, shapes: &[Flat], levels: usize) -> Option<Map<String, Value>> {
         let mut fields: IndexMap<&str, IndexSet<All>> = IndexMap::new();
         for shape in shapes {
             for (name, all, _) in shape.fields(self.schemas, Direction::Request) {
@@ -126,9 +100,7 @@ impl Renderer<'_> {
         let needs = |shape: &Flat, name| shape.required.contains(name);
         let objects = || (shapes.iter()).filter(|shape| !shape.properties.is_empty());
         let required: Vec<_> = (fields.keys().copied())
-            .filter(|&name| {
-                (given == 1 && needs(&shapes[0], name)) || objects().all(|shape| needs(shape, name))
-            })
+            .filter(|&name| (given == 1 && needs(&shapes[0], name)) || objects().all(|shape| needs(shape, name)))
             .collect();
 
         let mut members = Map::new();
@@ -149,10 +121,7 @@ impl Renderer<'_> {
         } else {
             (!others.is_empty()).then(|| format!("May also be {}.", others.join(" or ")))
         };
-        let sentences = own
-            .map(|text| brief(text, self.prose))
-            .into_iter()
-            .chain(note);
+        let sentences = own.map(|text| brief(text, self.prose)).into_iter().chain(note);
         sentences.collect::<Vec<_>>().join(" ")
     }
 }
@@ -179,7 +148,5 @@ fn allowed(shapes: &[Flat], kind: Type) -> Option<Value> {
     }
     values.retain(|_, value| admits(&[kind], type_of(value)));
     let size: usize = values.keys().map(|text| text.len() + 1).sum();
-    (1..=ENUM_SIZE)
-        .contains(&size)
-        .then(|| values.into_values().cloned().collect())
+    (1..=ENUM_SIZE).contains(&size).then(|| values.into_values().cloned().collect())
 }

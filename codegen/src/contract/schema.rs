@@ -34,13 +34,7 @@ pub struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     pub fn new(schemas: &'a Schemas) -> Self {
-        Folder {
-            schemas,
-            folds: Folds::default(),
-            known: HashMap::new(),
-            combinations: 0,
-            unfilled: Vec::new(),
-        }
+        Folder { schemas, folds: Folds::default(), known: HashMap::new(), combinations: 0, unfilled: Vec::new() }
     }
 
     /// A schema as it stands in another fold. If it has no name, its part is named after `stem`.
@@ -140,12 +134,7 @@ impl<'a> Folder<'a> {
     }
 
     /// The keywords that speak of what is inside a value, or of its other shapes.
-    fn contents(
-        &mut self,
-        flat: &Flat<'a>,
-        direction: Direction,
-        stem: &str,
-    ) -> Vec<(&'static str, Json)> {
+    fn contents(&mut self, flat: &Flat<'a>, direction: Direction, stem: &str) -> Vec<(&'static str, Json)> {
         let mut contents = Vec::new();
         let required: Vec<_> = self.required(flat, direction).map(Json::from).collect();
         contents.extend((!required.is_empty()).then_some(("required", Json::List(required))));
@@ -161,10 +150,7 @@ impl<'a> Folder<'a> {
         }
         contents.extend((!properties.0.is_empty()).then(|| ("properties", properties.into())));
 
-        for (keyword, all) in [
-            ("items", &flat.items),
-            ("additionalProperties", &flat.additional),
-        ] {
+        for (keyword, all) in [("items", &flat.items), ("additionalProperties", &flat.additional)] {
             if Flat::of(self.schemas, all).is_never() {
                 contents.push((keyword, false.into()));
             } else if !all.is_empty() {
@@ -172,10 +158,7 @@ impl<'a> Folder<'a> {
             }
         }
 
-        contents.extend(
-            flat.discriminator
-                .map(|name| ("discriminator", name.into())),
-        );
+        contents.extend(flat.discriminator.map(|name| ("discriminator", name.into())));
         let unions = flat.unions.iter().map(|&branches| ("anyOf", branches));
         for (keyword, branches) in unions.chain([("subtypes", &*flat.subtypes)]) {
             let shown = branches.iter().map(|&id| self.show(&[id], direction, stem));

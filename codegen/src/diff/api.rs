@@ -37,14 +37,10 @@ pub fn servers(old: &Server, new: &Server, notes: &mut Notes) {
 
 /// Where calls go while each variable has its default. A relative URL is all path.
 pub fn origin_and_path(server: &Server) -> (String, String) {
-    let fill =
-        |url: String, (name, value): &(String, String)| url.replace(&format!("{{{name}}}"), value);
+    let fill = |url: String, (name, value): &(String, String)| url.replace(&format!("{{{name}}}"), value);
     let address = server.variables.iter().fold(server.url.clone(), fill);
     match url::Url::parse(&address) {
-        Ok(url) => (
-            url[..url::Position::BeforePath].into(),
-            url[url::Position::BeforePath..].into(),
-        ),
+        Ok(url) => (url[..url::Position::BeforePath].into(), url[url::Position::BeforePath..].into()),
         Err(_) if address.contains("//") => (address, String::new()),
         Err(_) => (String::new(), address),
     }

@@ -12,15 +12,8 @@ pub fn compare(old: &Api, new: &Api) -> Vec<Change> {
     let mut changes = Vec::new();
     let mut comparer = Comparer::new(old, new);
     let (was_left_out, is_left_out) = (left_out(old), left_out(new));
-    let servers = old
-        .operations
-        .iter()
-        .filter_map(|operation| operation.server.as_ref());
-    let origins = HashSet::<_>::from_iter(
-        servers
-            .chain([&old.server])
-            .map(|server| origin_and_path(server).0),
-    );
+    let servers = old.operations.iter().filter_map(|operation| operation.server.as_ref());
+    let origins = HashSet::<_>::from_iter(servers.chain([&old.server]).map(|server| origin_and_path(server).0));
     for (before, after) in succession(old, new) {
         let mut notes = Notes::default();
         let was = after.and_then(|after| was_left_out.get(&pattern(&after.route)));
@@ -36,11 +29,7 @@ pub fn compare(old: &Api, new: &Api) -> Vec<Change> {
             }
             (None, Some(after), None) => match after.effect {
                 Effect::Read => notes.add("operation", Rule::Added, "is a new read"),
-                _ => notes.add(
-                    "operation",
-                    Rule::NewWrite,
-                    format!("is a new {}", kind(after)),
-                ),
+                _ => notes.add("operation", Rule::NewWrite, format!("is a new {}", kind(after))),
             },
             _ => {}
         }
@@ -61,27 +50,15 @@ pub fn compare(old: &Api, new: &Api) -> Vec<Change> {
         changes.extend(notes.about(Some(&subject.id), Some(&subject.route)));
     }
 
-    let served = |api: &Api, route| {
-        api.operations
-            .iter()
-            .any(|other| pattern(&other.route) == route)
-    };
+    let served = |api: &Api, route| api.operations.iter().any(|other| pattern(&other.route) == route);
     for (route, before, after) in paired(&was_left_out, &is_left_out) {
         let mut notes = Notes::default();
         match (before, after) {
-            (Some(before), Some(after)) => {
-                notes.value("operation", Rule::SettingChanged, &before.why, &after.why)
-            }
+            (Some(before), Some(after)) => notes.value("operation", Rule::SettingChanged, &before.why, &after.why),
             (None, Some(after)) if !served(old, route.clone()) => {
-                notes.add(
-                    "operation",
-                    Rule::SettingChanged,
-                    format!("is new, and {}", after.why),
-                );
+                notes.add("operation", Rule::SettingChanged, format!("is new, and {}", after.why));
             }
-            (Some(before), None) if !served(new, route.clone()) => {
-                unlisted(before, new, &mut notes)
-            }
+            (Some(before), None) if !served(new, route.clone()) => unlisted(before, new, &mut notes),
             _ => {}
         }
         let subject = before.or(after).expect("a pair has a side");
@@ -92,15 +69,8 @@ pub fn compare(old: &Api, new: &Api) -> Vec<Change> {
 }
 
 /// Each old operation with the new one that has its id, or else its route.
-fn succession<'a>(
-    old: &'a Api,
-    new: &'a Api,
-) -> Vec<(Option<&'a Operation>, Option<&'a Operation>)> {
-    let by_id = |api: &'a Api| {
-        api.operations
-            .iter()
-            .map(|operation| (&operation.id, operation))
-    };
+fn succession<'a>(old: &'a Api, new: &'a Api) -> Vec<(Option<&'a Operation>, Option<&'a Operation>)> {
+    let by_id = |api: &'a Api| api.operations.iter().map(|operation| (&operation.id, operation));
     let mut pairs = Vec::new();
     let mut strays = HashMap::<_, [Vec<_>; 2]>::new();
     for (_, before, after) in paired(by_id(old), by_id(new)) {
@@ -113,10 +83,7 @@ fn succession<'a>(
         }
     }
     for [olds, news] in strays.into_values() {
-        pairs.extend(
-            (0..olds.len().max(news.len()))
-                .map(|at| (olds.get(at).copied(), news.get(at).copied())),
-        );
+        pairs.extend((0..olds.len().max(news.len())).map(|at| (olds.get(at).copied(), news.get(at).copied())));
     }
     pairs
 }
@@ -143,38 +110,23 @@ fn left_out(api: &Api) -> BTreeMap<Route, LeftOut<'_>> {
         is_hidden: true,
         why: words::hidden(hidden.reason).into(),
     });
-    skipped
-        .chain(hidden)
-        .map(|entry| (pattern(entry.route), entry))
-        .collect()
+    skipped.chain(hidden).map(|entry| (pattern(entry.route), entry)).collect()
 }
 
 /// The server keeps path values from leading to a hidden route only while it knows the route.
 fn unlisted(gone: &LeftOut, new: &Api, notes: &mut Notes) {
     let message = format!("was {} and is no longer in the document", gone.why);
-    let ways_in = new
-        .operations
-        .iter()
-        .filter(|operation| gone.is_hidden && may_lead_to(operation, gone.route));
+    let ways_in = new.operations.iter().filter(|operation| gone.is_hidden && may_lead_to(operation, gone.route));
     match ways_in.map(|operation| &operation.id).min() {
-        Some(id) => notes.add(
-            "operation",
-            Rule::MarkerRemoved,
-            format!("{message}, so {id} can reach its path"),
-        ),
+        Some(id) => notes.add("operation", Rule::MarkerRemoved, format!("{message}, so {id} can reach its path")),
         None => notes.add("operation", Rule::SettingChanged, message),
     }
 }
 
 fn may_lead_to(operation: &Operation, target: &Route) -> bool {
-    let [own, wanted] =
-        [&operation.route, target].map(|route| Vec::from_iter(route.path.split('/')));
-    let may_be =
-        |(own, wanted): (&&str, &&str)| own.contains('{') || own.eq_ignore_ascii_case(wanted);
-    let spans = operation
-        .parameters
-        .iter()
-        .any(|parameter| parameter.multi_segment);
+    let [own, wanted] = [&operation.route, target].map(|route| Vec::from_iter(route.path.split('/')));
+    let may_be = |(own, wanted): (&&str, &&str)| own.contains('{') || own.eq_ignore_ascii_case(wanted);
+    let spans = operation.parameters.iter().any(|parameter| parameter.multi_segment);
     operation.route.method == target.method
         && (own.len() == wanted.len() || (spans && own.len() < wanted.len()))
         && own.iter().zip(&wanted).all(may_be)
@@ -182,10 +134,7 @@ fn may_lead_to(operation: &Operation, target: &Route) -> bool {
 
 /// A route without the names of its variables, which are not on the wire.
 pub fn pattern(route: &Route) -> Route {
-    Route {
-        method: route.method.clone(),
-        path: Vec::from_iter(route.path.split(['{', '}']).step_by(2)).join("{}"),
-    }
+    Route { method: route.method.clone(), path: Vec::from_iter(route.path.split(['{', '}']).step_by(2)).join("{}") }
 }
 
 fn kind(operation: &Operation) -> String {

@@ -20,11 +20,7 @@ pub struct Notes(pub Vec<Note>);
 
 impl Notes {
     pub fn add(&mut self, place: impl Into<String>, rule: Rule, message: impl Into<String>) {
-        self.0.push(Note {
-            place: place.into(),
-            rule,
-            message: message.into(),
-        });
+        self.0.push(Note { place: place.into(), rule, message: message.into() });
     }
 
     /// Notes that a value went from `old` to `new`, if it did.
@@ -40,22 +36,12 @@ impl Notes {
     pub fn keyword(&mut self, keyword: &str, rule: Rule, old: &str, new: &str) {
         if old != new {
             let (old, new) = (words::quoted(old), words::quoted(new));
-            self.add(
-                "",
-                rule,
-                format!("changed its {keyword} from {old} to {new}"),
-            );
+            self.add("", rule, format!("changed its {keyword} from {old} to {new}"));
         }
     }
 
     /// Notes that a flag was set or cleared, if it was.
-    pub fn flag(
-        &mut self,
-        place: &str,
-        flags: [bool; 2],
-        set: (Rule, &str),
-        cleared: (Rule, &str),
-    ) {
+    pub fn flag(&mut self, place: &str, flags: [bool; 2], set: (Rule, &str), cleared: (Rule, &str)) {
         match flags {
             [false, true] => self.add(place, set.0, set.1),
             [true, false] => self.add(place, cleared.0, cleared.1),
@@ -75,32 +61,18 @@ impl Notes {
     }
 
     pub fn notation(&mut self, place: &str, old: &str, new: &str) {
-        let [old, new] = [old, new].map(|notation| {
-            if notation.is_empty() {
-                "plain"
-            } else {
-                notation
-            }
-        });
+        let [old, new] = [old, new].map(|notation| if notation.is_empty() { "plain" } else { notation });
         if old != new {
-            self.add(
-                place,
-                Rule::EncodingChanged,
-                format!("changed its notation from '{old}' to '{new}'"),
-            );
+            self.add(place, Rule::EncodingChanged, format!("changed its notation from '{old}' to '{new}'"));
         }
     }
 
     /// Takes the notes about `place`, but for those that were already made about `twin`. The media
     /// types of a body mostly share a schema.
     pub fn extend_unless_said(&mut self, mut more: Notes, place: &str, twin: &str) {
-        let said = self
-            .0
-            .iter()
-            .filter_map(|note| Some((note.place.strip_prefix(twin)?, &note.message)));
+        let said = self.0.iter().filter_map(|note| Some((note.place.strip_prefix(twin)?, &note.message)));
         let said = BTreeSet::from_iter(said);
-        more.0
-            .retain(|note| !said.contains(&(&note.place[place.len()..], &note.message)));
+        more.0.retain(|note| !said.contains(&(&note.place[place.len()..], &note.message)));
         self.0.extend(more.0);
     }
 
@@ -112,12 +84,7 @@ impl Notes {
 
     pub fn deprecated(&mut self, place: &str, flags: [bool; 2]) {
         let set = (Rule::Reworded, "is now deprecated");
-        self.flag(
-            place,
-            flags,
-            set,
-            (Rule::Reworded, "is no longer deprecated"),
-        );
+        self.flag(place, flags, set, (Rule::Reworded, "is no longer deprecated"));
     }
 
     pub fn required(&mut self, place: &str, flags: [bool; 2]) {

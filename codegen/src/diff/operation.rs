@@ -70,38 +70,20 @@ impl<'a> Comparer<'a> {
         notes.description("operation", description, &new.description);
         notes.deprecated("operation", [*deprecated, new.deprecated]);
         notes.entries("tags", [tags, &new.tags], Rule::Reworded, Rule::Reworded);
-        notes.entries(
-            "keywords",
-            [keywords, &new.keywords],
-            Rule::Reworded,
-            Rule::Reworded,
-        );
+        notes.entries("keywords", [keywords, &new.keywords], Rule::Reworded, Rule::Reworded);
         let [before, after] = [tier, &new.tier].map(|tier| tier.as_deref().unwrap_or_default());
         notes.value("tier", Rule::Reworded, before, after);
 
         let set = (Rule::Narrowed, "now has its values checked against schemas");
-        let cleared = (
-            Rule::Widened,
-            "no longer has its values checked against schemas",
-        );
+        let cleared = (Rule::Widened, "no longer has its values checked against schemas");
         notes.flag("operation", [*validated, new.validated], set, cleared);
         let set = (Rule::SettingChanged, "now honours Idempotency-Key");
         let cleared = (Rule::SettingChanged, "no longer honours Idempotency-Key");
-        notes.flag(
-            "operation",
-            [*honours_idempotency_key, new.honours_idempotency_key],
-            set,
-            cleared,
-        );
-        for (place, limits) in [
-            ("connect_timeout", [*connect_timeout, new.connect_timeout]),
-            ("timeout", [*timeout, new.timeout]),
-        ] {
-            let [before, after] = limits.map(|limit| {
-                limit
-                    .map(|seconds| format!("{seconds} s"))
-                    .unwrap_or_default()
-            });
+        notes.flag("operation", [*honours_idempotency_key, new.honours_idempotency_key], set, cleared);
+        for (place, limits) in
+            [("connect_timeout", [*connect_timeout, new.connect_timeout]), ("timeout", [*timeout, new.timeout])]
+        {
+            let [before, after] = limits.map(|limit| limit.map(|seconds| format!("{seconds} s")).unwrap_or_default());
             notes.value(place, Rule::SettingChanged, before, after);
         }
     }
@@ -110,15 +92,8 @@ impl<'a> Comparer<'a> {
     pub fn finish(self) -> Notes {
         let mut notes = Notes::default();
         let walkers = [self.requests, self.responses];
-        if walkers
-            .iter()
-            .any(|walker| !walker.old.complete || !walker.new.complete)
-        {
-            notes.add(
-                "schemas",
-                Rule::NotUnderstood,
-                "combine in too many ways to compare",
-            );
+        if walkers.iter().any(|walker| !walker.old.complete || !walker.new.complete) {
+            notes.add("schemas", Rule::NotUnderstood, "combine in too many ways to compare");
         }
         notes
     }
@@ -129,23 +104,11 @@ impl<'a> Comparer<'a> {
             false => Rule::Moved,
         };
         notes.value("route", rule, old.route.to_string(), new.route.to_string());
-        notes.value(
-            "fixed query",
-            Rule::Moved,
-            &old.fixed_query,
-            &new.fixed_query,
-        );
+        notes.value("fixed query", Rule::Moved, &old.fixed_query, &new.fixed_query);
         // The first alias is the route, and another may have become the id.
-        let lost = old
-            .aliases
-            .iter()
-            .skip(1)
-            .filter(|&alias| *alias != new.id && old.id == new.id);
+        let lost = old.aliases.iter().skip(1).filter(|&alias| *alias != new.id && old.id == new.id);
         let gained = new.aliases.iter().skip(1).filter(|_| old.id == new.id);
-        let [before, after] = [
-            Vec::from_iter(lost.cloned()),
-            Vec::from_iter(gained.cloned()),
-        ];
+        let [before, after] = [Vec::from_iter(lost.cloned()), Vec::from_iter(gained.cloned())];
         notes.entries("aliases", [&before, &after], Rule::Renamed, Rule::Added);
 
         let [before, after] = [old, new].map(|operation| words::credential(&operation.companions));
@@ -155,18 +118,11 @@ impl<'a> Comparer<'a> {
         let [old_api, new_api] = self.apis;
         if old.server.is_some() || new.server.is_some() {
             let before = old.server.as_ref().unwrap_or(&old_api.server);
-            api::servers(
-                before,
-                new.server.as_ref().unwrap_or(&new_api.server),
-                notes,
-            );
+            api::servers(before, new.server.as_ref().unwrap_or(&new_api.server), notes);
         }
-        let inherits = |operation: &Operation, api: &Api| {
-            operation.credential == std::slice::from_ref(&api.credential)
-        };
+        let inherits = |operation: &Operation, api: &Api| operation.credential == std::slice::from_ref(&api.credential);
         if !inherits(old, old_api) || !inherits(new, new_api) {
-            let [before, after] =
-                [old, new].map(|operation| words::credential(&operation.credential));
+            let [before, after] = [old, new].map(|operation| words::credential(&operation.credential));
             notes.value("credential", Rule::EncodingChanged, before, after);
         }
     }

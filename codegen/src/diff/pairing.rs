@@ -26,18 +26,10 @@ pub fn succession<'s, 'a>(
     let twin = |(position, variant): (usize, &Variant)| {
         // Variants that differ only in words are told apart by them, and failing that by order.
         let rank = old_by_digest[&variant.digest].partition_point(|&at| at < position);
-        let same = by_digest
-            .get(&variant.digest)
-            .into_iter()
-            .flatten()
-            .copied();
+        let same = by_digest.get(&variant.digest).into_iter().flatten().copied();
         let distance = |&(other_rank, at): &(usize, usize)| {
             let (own, other) = (&variant.flat, &new.variants[at].flat);
-            (
-                own.description != other.description,
-                own.name != other.name,
-                rank != other_rank,
-            )
+            (own.description != other.description, own.name != other.name, rank != other_rank)
         };
         let namesake = || match by_label.get(&label(olds, variant))?[..] {
             [only] if !variant.fields.is_empty() => Some(only),
@@ -60,13 +52,11 @@ pub fn succession<'s, 'a>(
         let likeliest = |&kind: &Type| {
             let candidates = new.variants.iter().enumerate().rev();
             let candidates = candidates.filter(|(_, other)| other.overlaps(kind));
-            let (position, _) = candidates.max_by_key(|(position, _)| {
-                (!taken.contains(position), own.likeness(&looks[*position]))
-            })?;
+            let (position, _) =
+                candidates.max_by_key(|(position, _)| (!taken.contains(position), own.likeness(&looks[*position])))?;
             // An object is not compared with one that stands for another, unless the two merged.
             let is_kept = |name| new.variants[position].fields.contains_key(name);
-            let is_merged =
-                variant.fields.keys().all(is_kept) && constants(olds, variant).is_empty();
+            let is_merged = variant.fields.keys().all(is_kept) && constants(olds, variant).is_empty();
             Some((is_merged || !taken.contains(&position)).then_some(position))
         };
         let successors = BTreeSet::from_iter(variant.types.iter().filter_map(likeliest));
@@ -91,13 +81,8 @@ impl<'a> Looks<'a> {
         for nesting in 0..=MAX_NESTING {
             let named = level.iter().flat_map(|variant| &variant.fields);
             fields.extend(named.map(|(&name, &id)| ((nesting, name), shapes[id].digest)));
-            let inner = level
-                .iter()
-                .flat_map(|variant| [variant.items, variant.additional]);
-            level = inner
-                .filter(|&id| seen.insert(id))
-                .flat_map(|id| &shapes[id].variants)
-                .collect();
+            let inner = level.iter().flat_map(|variant| [variant.items, variant.additional]);
+            level = inner.filter(|&id| seen.insert(id)).flat_map(|id| &shapes[id].variants).collect();
         }
         Looks {
             fields,
@@ -107,15 +92,9 @@ impl<'a> Looks<'a> {
     }
 
     fn likeness(&self, other: &Looks) -> impl Ord + use<> {
-        let shared =
-            || (self.fields.iter()).filter_map(|(key, own)| Some(other.fields.get(key)? == own));
+        let shared = || (self.fields.iter()).filter_map(|(key, own)| Some(other.fields.get(key)? == own));
         let unchanged = shared().filter(|&is_same| is_same).count();
-        (
-            unchanged,
-            shared().count(),
-            self.contents == other.contents,
-            self.is_enum == other.is_enum,
-        )
+        (unchanged, shared().count(), self.contents == other.contents, self.is_enum == other.is_enum)
     }
 }
 

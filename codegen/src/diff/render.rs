@@ -16,11 +16,7 @@ impl Diff {
             lines.push(heading(changes));
             for changes in by_operation(changes) {
                 lines.push(format!("  {}", subject(&changes[0]).join("  ")));
-                lines.extend(
-                    changes
-                        .iter()
-                        .map(|change| format!("    {} {}", change.place, change.message)),
-                );
+                lines.extend(changes.iter().map(|change| format!("    {} {}", change.place, change.message)));
             }
             lines.push(String::new());
         }
@@ -40,8 +36,7 @@ impl Diff {
                     entry += &format!("  - {} {}\n", code(place), prose(message));
                 }
                 if page.len() + entry.len() > MARKDOWN_SIZE {
-                    return page
-                        + "\nThe rest does not fit here. The text and JSON formats list every change.";
+                    return page + "\nThe rest does not fit here. The text and JSON formats list every change.";
                 }
                 page += &entry;
             }
@@ -63,15 +58,11 @@ impl Diff {
     }
 
     fn count(&self, verdict: Verdict) -> usize {
-        self.changes
-            .iter()
-            .filter(|change| change.verdict == verdict)
-            .count()
+        self.changes.iter().filter(|change| change.verdict == verdict).count()
     }
 
     fn counts(&self) -> String {
-        let counts =
-            Verdict::ALL.map(|verdict| format!("{} {}", self.count(verdict), verdict.name()));
+        let counts = Verdict::ALL.map(|verdict| format!("{} {}", self.count(verdict), verdict.name()));
         match self.changes.is_empty() {
             true => "No changes.".into(),
             false => counts.join(", ") + ".",
@@ -96,24 +87,14 @@ fn subject(change: &Change) -> Vec<&str> {
 /// Plain words stay as they are. Escapes would not do for the rest, since GitHub finds mentions
 /// and addresses after it has read them.
 fn prose(text: &str) -> String {
-    match text
-        .chars()
-        .all(|c| c.is_alphanumeric() || " ,'\"".contains(c))
-    {
+    match text.chars().all(|c| c.is_alphanumeric() || " ,'\"".contains(c)) {
         true => text.into(),
         false => code(text),
     }
 }
 
 fn code(text: &str) -> String {
-    let longest_run = text
-        .split(|c| c != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or_default();
-    let (fence, pad) = (
-        "`".repeat(longest_run + 1),
-        if longest_run > 0 { " " } else { "" },
-    );
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let (fence, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
     format!("{fence}{pad}{}{pad}{fence}", printable(text))
 }

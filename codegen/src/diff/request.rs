@@ -25,25 +25,14 @@ pub fn compare(walker: &mut Walker, old: &Operation, new: &Operation, notes: &mu
         (Some(_), None) => notes.input_gone("body"),
         (Some(before), Some(after)) => {
             notes.required("body", [old.body_required, new.body_required]);
-            notes.value(
-                "body media type",
-                Rule::EncodingChanged,
-                &before.media_type,
-                &after.media_type,
-            );
+            notes.value("body media type", Rule::EncodingChanged, &before.media_type, &after.media_type);
             body(walker, "body", before, after, notes);
             other_bodies(walker, &old.bodies, &new.bodies, notes);
         }
     }
 }
 
-fn parameter(
-    walker: &mut Walker,
-    place: &str,
-    old: &Parameter,
-    new: &Parameter,
-    notes: &mut Notes,
-) {
+fn parameter(walker: &mut Walker, place: &str, old: &Parameter, new: &Parameter, notes: &mut Notes) {
     let Parameter {
         key: _,
         name,
@@ -59,26 +48,15 @@ fn parameter(
         schema,
     } = old;
 
-    let sent_as =
-        |name, location: crate::ir::Location| format!("{name} in the {}", location.name());
-    notes.value(
-        place,
-        Rule::EncodingChanged,
-        sent_as(name, *location),
-        sent_as(&new.name, new.location),
-    );
+    let sent_as = |name, location: crate::ir::Location| format!("{name} in the {}", location.name());
+    notes.value(place, Rule::EncodingChanged, sent_as(name, *location), sent_as(&new.name, new.location));
     // What counts is how the values that were taken are now written.
     let types = walker.old[walker.old.root(Some(*schema))].types();
     let [before, after] = [*encoding, new.encoding].map(|encoding| notation(encoding, &types));
     notes.notation(place, &before, &after);
     notes.required(place, [*required, new.required]);
     let set = (Rule::Widened, "may now hold slashes");
-    notes.flag(
-        place,
-        [*multi_segment, new.multi_segment],
-        set,
-        (Rule::Narrowed, "may no longer hold slashes"),
-    );
+    notes.flag(place, [*multi_segment, new.multi_segment], set, (Rule::Narrowed, "may no longer hold slashes"));
     notes.masked(place, [*sensitive, new.sensitive]);
     notes.deprecated(place, [*deprecated, new.deprecated]);
     notes.description(place, description, &new.description);
@@ -89,8 +67,7 @@ fn parameter(
 fn other_bodies(walker: &mut Walker, olds: &[Body], news: &[Body], notes: &mut Notes) {
     let preferred = [&olds[0], &news[0]];
     let is_preferred = |body: &Body| preferred.iter().any(|&first| std::ptr::eq(first, body));
-    let [olds, news] =
-        [olds, news].map(|bodies| bodies.iter().map(|body| (&body.media_type, body)));
+    let [olds, news] = [olds, news].map(|bodies| bodies.iter().map(|body| (&body.media_type, body)));
     for (media_type, before, after) in paired(olds, news) {
         let place = format!("body({media_type})");
         match (before, after) {
@@ -107,14 +84,7 @@ fn other_bodies(walker: &mut Walker, olds: &[Body], news: &[Body], notes: &mut N
 }
 
 fn body(walker: &mut Walker, place: &str, old: &Body, new: &Body, notes: &mut Notes) {
-    let Body {
-        media_type,
-        kind,
-        description,
-        schema,
-        closed_fields,
-        fields: _,
-    } = old;
+    let Body { media_type, kind, description, schema, closed_fields, fields: _ } = old;
 
     notes.description(place, description, &new.description);
     if *media_type == new.media_type && *kind != new.kind {
@@ -125,12 +95,7 @@ fn body(walker: &mut Walker, place: &str, old: &Body, new: &Body, notes: &mut No
     }
     let set = (Rule::Narrowed, "now refuses fields that it does not list");
     let cleared = (Rule::Widened, "now takes fields that it does not list");
-    notes.flag(
-        place,
-        [closed_fields.is_some(), new.closed_fields.is_some()],
-        set,
-        cleared,
-    );
+    notes.flag(place, [closed_fields.is_some(), new.closed_fields.is_some()], set, cleared);
     walker.compare(place, [Some(*schema), Some(new.schema)], notes);
     // A closed body refuses other fields, whatever its schema says of them.
     if closed_fields.is_some() || new.closed_fields.is_some() {

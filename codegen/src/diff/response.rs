@@ -12,8 +12,7 @@ pub fn compare(walker: &mut Walker, old: &Operation, new: &Operation, notes: &mu
     };
     notes.value("Accept header", rule, &old.accept, &new.accept);
 
-    let [olds, news] =
-        [old, new].map(|operation| operation.responses.iter().map(|r| (&r.status, r)));
+    let [olds, news] = [old, new].map(|operation| operation.responses.iter().map(|r| (&r.status, r)));
     for (status, before, after) in paired(olds, news) {
         let place = format!("response.{status}");
         match (before, after) {
@@ -31,12 +30,8 @@ pub fn compare(walker: &mut Walker, old: &Operation, new: &Operation, notes: &mu
 }
 
 fn content(walker: &mut Walker, place: &str, old: &Response, new: &Response, notes: &mut Notes) {
-    let [olds, news] = [old, new].map(|response| {
-        response
-            .content
-            .iter()
-            .map(|(media_type, schema)| (media_type, *schema))
-    });
+    let [olds, news] =
+        [old, new].map(|response| response.content.iter().map(|(media_type, schema)| (media_type, *schema)));
     let mut others = Vec::new();
     for (media_type, before, after) in paired(olds, news) {
         let own_place = format!("{place}({media_type})");
@@ -70,9 +65,7 @@ fn gone(
     };
     notes.add(place, rule, "is gone");
     let roots = schemas.into_iter().map(|schema| walker.old.root(schema));
-    let cut = walker
-        .old
-        .marked_fields(roots, |flat| flat.sensitive || flat.identity);
+    let cut = walker.old.marked_fields(roots, |flat| flat.sensitive || flat.identity);
     if !cut.is_empty() {
         let message = format!("is gone, so {} may no longer be cut", listed(cut));
         notes.add(place, Rule::MarkerRemoved, message);

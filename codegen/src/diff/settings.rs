@@ -28,26 +28,16 @@ pub fn compare(prefix: &str, olds: &Settings, news: &Settings, notes: &mut Notes
 fn one(place: &str, prefix: &str, old: Option<&Setting>, new: Option<&Setting>, notes: &mut Notes) {
     match (old, new) {
         (None, None) => {}
-        (Some(old), None) => notes.add(
-            place,
-            old.rules.removed,
-            format!("was {}, and is gone", clipped(&old.text)),
-        ),
+        (Some(old), None) => notes.add(place, old.rules.removed, format!("was {}, and is gone", clipped(&old.text))),
         (None, Some(new)) => {
             let flags = new.flags.keys().map(|flag| format!(", {flag}"));
-            notes.add(
-                place,
-                new.rules.added,
-                format!("is new: {}{}", clipped(&new.text), String::from_iter(flags)),
-            );
+            notes.add(place, new.rules.added, format!("is new: {}{}", clipped(&new.text), String::from_iter(flags)));
         }
         (Some(old), Some(new)) => {
             notes.value(place, new.rules.changed, &old.text, &new.text);
             for (flag, before, after) in paired(&old.flags, &new.flags) {
                 match (before, after) {
-                    (Some(rules), None) => {
-                        notes.add(place, rules.removed, format!("is no longer {flag}"))
-                    }
+                    (Some(rules), None) => notes.add(place, rules.removed, format!("is no longer {flag}")),
                     (None, Some(rules)) => notes.add(place, rules.added, format!("is now {flag}")),
                     _ => {}
                 }

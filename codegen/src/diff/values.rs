@@ -64,11 +64,7 @@ pub fn compare<'a>(olds: &Shapes<'a>, news: &Shapes<'a>, [old, new]: [ShapeId; 2
     let mut per_variant = Vec::new();
     for (before, after) in succession(olds, old, news, new) {
         let Some(position) = after else {
-            notes.add(
-                "",
-                gone,
-                format!("lost the variant {}", label(olds, before)),
-            );
+            notes.add("", gone, format!("lost the variant {}", label(olds, before)));
             continue;
         };
         successors.insert(position);
@@ -89,11 +85,7 @@ pub fn compare<'a>(olds: &Shapes<'a>, news: &Shapes<'a>, [old, new]: [ShapeId; 2
     for (position, variant) in new.variants.iter().enumerate() {
         let is_new = !successors.contains(&position) && !old_digests.contains_key(&variant.digest);
         if is_new && old_types.iter().any(|&kind| variant.overlaps(kind)) {
-            notes.add(
-                "",
-                added,
-                format!("has the new variant {}", label(news, variant)),
-            );
+            notes.add("", added, format!("has the new variant {}", label(news, variant)));
         }
     }
     comparison.add(None, notes);
@@ -108,26 +100,15 @@ fn markers(old: &Shape, new: &Shape, direction: Direction, notes: &mut Notes) {
 
     let marked = |marker: fn(&Flat) -> bool| [old, new].map(|shape| shape.is_marked(marker));
     if direction == Direction::Request {
-        notes.masked(
-            "",
-            marked(|flat| flat.sensitive || flat.format == Some("password")),
-        );
+        notes.masked("", marked(|flat| flat.sensitive || flat.format == Some("password")));
         let cleared = (EncodingChanged, "is no longer a file");
-        return notes.flag(
-            "",
-            marked(|flat| flat.file),
-            (EncodingChanged, "is now a file"),
-            cleared,
-        );
+        return notes.flag("", marked(|flat| flat.file), (EncodingChanged, "is now a file"), cleared);
     }
     let set = (OutputGone, "is now sensitive, so it is cut from answers");
     let cleared = (MarkerRemoved, "is no longer sensitive, so answers show it");
     notes.flag("", marked(|flat| flat.sensitive), set, cleared);
     let set = (OutputGone, "is now an identity, so some verticals lose it");
-    let cleared = (
-        MarkerRemoved,
-        "is no longer an identity, so it is never cut",
-    );
+    let cleared = (MarkerRemoved, "is no longer an identity, so it is never cut");
     notes.flag("", marked(|flat| flat.identity), set, cleared);
 }
 
@@ -158,8 +139,7 @@ fn response_types(old: &Shape, new: &Shape, notes: &mut Notes) {
     if before != after {
         let remains = |kind: Type| new.variants.iter().any(|variant| variant.overlaps(kind));
         let is_lost = |v: &Variant| !v.is_leaf() && !v.types.iter().any(|&kind| remains(kind));
-        let is_kept =
-            before.is_empty() || before == ALL_TYPES || before.iter().any(|&kind| remains(kind));
+        let is_kept = before.is_empty() || before == ALL_TYPES || before.iter().any(|&kind| remains(kind));
         let rule = match is_kept && !old.variants.iter().any(is_lost) {
             true => Rule::OutputChanged,
             false => Rule::OutputRetyped,
@@ -172,8 +152,7 @@ fn response_types(old: &Shape, new: &Shape, notes: &mut Notes) {
 fn nulls(old: &Shape, new: &Shape, gained: Rule, lost: Rule, notes: &mut Notes) {
     // A change to or from "any value" has said it.
     let is_any = |shape: &Shape| shape.nullable && shape.types() == ALL_TYPES;
-    if old.nullable != new.nullable && (old.types() == new.types() || !(is_any(old) || is_any(new)))
-    {
+    if old.nullable != new.nullable && (old.types() == new.types() || !(is_any(old) || is_any(new))) {
         match new.nullable {
             true => notes.add("", gained, "may now be null"),
             false => notes.add("", lost, "may no longer be null"),

@@ -10,11 +10,7 @@ use crate::shape::{ANY, ShapeId, Shapes, Variant};
 use crate::words::{listed, only_in, sorted};
 
 /// Changes of `format` that only make room for more values.
-const WIDER_FORMATS: [[&str; 2]; 3] = [
-    ["int32", "int64"],
-    ["float", "double"],
-    ["uri", "uri-reference"],
-];
+const WIDER_FORMATS: [[&str; 2]; 3] = [["int32", "int64"], ["float", "double"], ["uri", "uri-reference"]];
 
 /// Notes what differs, and returns the pairs of values inside the two, each with its place.
 pub fn compare(
@@ -25,15 +21,7 @@ pub fn compare(
     siblings: &[Variant],
     notes: &mut Notes,
 ) -> Vec<(String, [ShapeId; 2])> {
-    let mut sides = Sides {
-        olds,
-        old,
-        news,
-        new,
-        siblings,
-        notes,
-        children: Vec::new(),
-    };
+    let mut sides = Sides { olds, old, news, new, siblings, notes, children: Vec::new() };
     sides.checks();
     sides.clauses();
     if sides.share(Type::Object) {
@@ -97,28 +85,18 @@ impl Sides<'_> {
         self.allowed();
         if self.share(Type::Number) {
             self.bound("minimum", [*minimum, new.minimum], order_minima);
-            self.bound("maximum", [*maximum, new.maximum], |a, b| {
-                order_maxima(b, a)
-            });
+            self.bound("maximum", [*maximum, new.maximum], |a, b| order_maxima(b, a));
         }
         for (kind, unit, counts) in [
             (Type::String, "Length", [*length, new.length]),
             (Type::Array, "Items", [*item_count, new.item_count]),
-            (
-                Type::Object,
-                "Properties",
-                [*property_count, new.property_count],
-            ),
+            (Type::Object, "Properties", [*property_count, new.property_count]),
         ] {
             if self.share(kind) {
                 self.count(unit, counts);
             }
         }
-        let keywords: BTreeSet<_> = checks
-            .iter()
-            .chain(&new.checks)
-            .map(|(key, _)| *key)
-            .collect();
+        let keywords: BTreeSet<_> = checks.iter().chain(&new.checks).map(|(key, _)| *key).collect();
         keywords.into_iter().for_each(|keyword| self.check(keyword));
     }
 
@@ -136,28 +114,19 @@ impl Sides<'_> {
         let [old, new] = [self.old, self.new].map(|variant| {
             let values = variant.flat.allowed.as_ref()?.iter();
             let shared = values.filter(|value| self.share(type_of(value)));
-            Some(
-                shared
-                    .map(|value| canonical(value))
-                    .collect::<BTreeSet<_>>(),
-            )
+            Some(shared.map(|value| canonical(value)).collect::<BTreeSet<_>>())
         });
         let (narrowed, widened) = (self.rule(Ordering::Greater), self.rule(Ordering::Less));
         match (old, new) {
             (None, None) => {}
-            (Some(_), None) => {
-                self.notes
-                    .add("", widened, "is no longer limited to a list of values")
-            }
+            (Some(_), None) => self.notes.add("", widened, "is no longer limited to a list of values"),
             (None, Some(new)) => {
                 let values = listed(new);
-                self.notes
-                    .add("", narrowed, format!("is now limited to {values}"));
+                self.notes.add("", narrowed, format!("is now limited to {values}"));
             }
             (Some(old), Some(new)) => {
                 if let Some(lost) = only_in(&old, &new) {
-                    self.notes
-                        .add("", narrowed, format!("may no longer be {lost}"));
+                    self.notes.add("", narrowed, format!("may no longer be {lost}"));
                 }
                 if let Some(gained) = only_in(&new, &old) {
                     self.notes.add("", widened, format!("may now be {gained}"));
@@ -167,30 +136,18 @@ impl Sides<'_> {
     }
 
     /// `order` goes from loose to tight.
-    fn bound(
-        &mut self,
-        name: &str,
-        [old, new]: [Option<&Bound>; 2],
-        order: fn(&Bound, &Bound) -> Ordering,
-    ) {
+    fn bound(&mut self, name: &str, [old, new]: [Option<&Bound>; 2], order: fn(&Bound, &Bound) -> Ordering) {
         let tightening = match (old, new) {
             (Some(old), Some(new)) => order(new, old),
             _ => new.is_some().cmp(&old.is_some()),
         };
         let text = |bound: Option<&Bound>| match bound {
-            Some(Bound {
-                value,
-                exclusive: true,
-            }) => format!("{value} (exclusive)"),
-            Some(Bound {
-                value,
-                exclusive: false,
-            }) => value.to_string(),
+            Some(Bound { value, exclusive: true }) => format!("{value} (exclusive)"),
+            Some(Bound { value, exclusive: false }) => value.to_string(),
             None => String::new(),
         };
         if tightening.is_ne() {
-            self.notes
-                .keyword(name, self.rule(tightening), &text(old), &text(new));
+            self.notes.keyword(name, self.rule(tightening), &text(old), &text(new));
         }
     }
 
@@ -199,19 +156,9 @@ impl Sides<'_> {
             return;
         }
         let rule = self.rule(new.min.cmp(&old.min));
-        self.notes.keyword(
-            &format!("min{unit}"),
-            rule,
-            &old.min.to_string(),
-            &new.min.to_string(),
-        );
-        let rule = self.rule(
-            old.max
-                .unwrap_or(u64::MAX)
-                .cmp(&new.max.unwrap_or(u64::MAX)),
-        );
-        let [old, new] =
-            [old, new].map(|count| count.max.map(|max| max.to_string()).unwrap_or_default());
+        self.notes.keyword(&format!("min{unit}"), rule, &old.min.to_string(), &new.min.to_string());
+        let rule = self.rule(old.max.unwrap_or(u64::MAX).cmp(&new.max.unwrap_or(u64::MAX)));
+        let [old, new] = [old, new].map(|count| count.max.map(|max| max.to_string()).unwrap_or_default());
         self.notes.keyword(&format!("max{unit}"), rule, &old, &new);
     }
 
@@ -224,25 +171,16 @@ impl Sides<'_> {
             _ => Type::Array,
         };
         let [old, new] = [self.old, self.new].map(|variant| {
-            let checks = variant
-                .flat
-                .checks
-                .iter()
-                .filter(|(key, _)| *key == keyword);
-            let text = |value: &serde_json::Value| {
-                value.as_str().map_or_else(|| canonical(value), Into::into)
-            };
-            checks
-                .map(|(_, value)| text(value))
-                .collect::<BTreeSet<_>>()
+            let checks = variant.flat.checks.iter().filter(|(key, _)| *key == keyword);
+            let text = |value: &serde_json::Value| value.as_str().map_or_else(|| canonical(value), Into::into);
+            checks.map(|(_, value)| text(value)).collect::<BTreeSet<_>>()
         });
         let rule = match (old.is_subset(&new), new.is_subset(&old)) {
             (false, false) if self.is_request() => Rule::NotUnderstood,
             (is_tighter, is_looser) => self.rule(is_tighter.cmp(&is_looser)),
         };
         if self.share(kind) {
-            self.notes
-                .keyword(keyword, rule, &sorted(old), &sorted(new));
+            self.notes.keyword(keyword, rule, &sorted(old), &sorted(new));
         }
     }
 
@@ -250,15 +188,12 @@ impl Sides<'_> {
     fn clauses(&mut self) {
         let [old, new] = [(self.olds, self.old), (self.news, self.new)].map(|(shapes, variant)| {
             let clauses = variant.clauses.iter();
-            clauses
-                .map(|(label, id)| (label, shapes[*id].digest))
-                .collect::<BTreeSet<_>>()
+            clauses.map(|(label, id)| (label, shapes[*id].digest)).collect::<BTreeSet<_>>()
         });
         let changed = old.symmetric_difference(&new).map(|(label, _)| *label);
         let changed = sorted(changed);
         if !changed.is_empty() {
-            self.notes
-                .add("", Rule::NotUnderstood, format!("differs under {changed}"));
+            self.notes.add("", Rule::NotUnderstood, format!("differs under {changed}"));
         }
     }
 
@@ -268,19 +203,16 @@ impl Sides<'_> {
         let is_map = !others.flat.is_never() && others.digest != self.olds[ANY].digest;
         for (name, before, after) in paired(&old.fields, &new.fields) {
             let place = format!(".{name}");
-            let moved = self
-                .siblings
-                .iter()
-                .find_map(|sibling| sibling.fields.get(name));
+            let moved = self.siblings.iter().find_map(|sibling| sibling.fields.get(name));
             if after.is_none() && moved.is_some() {
-                self.notes
-                    .add(&place, Rule::OutputChanged, "is now only in some variants");
+                self.notes.add(&place, Rule::OutputChanged, "is now only in some variants");
             }
             match (before, after.or(moved)) {
                 (Some(&before), Some(&after)) => self.child(&place, [before, after]),
                 (Some(_), None) if self.is_request() => self.notes.input_gone(&place),
                 (Some(&before), None) if self.olds[before].flat.sensitive => {
-                    let message = "was sensitive and is no longer documented, so it is not cut if the API still sends it";
+                    let message =
+                        "was sensitive and is no longer documented, so it is not cut if the API still sends it";
                     self.notes.add(place, Rule::MarkerRemoved, message);
                 }
                 (Some(_), None) => self.notes.add(place, Rule::OutputGone, "is gone"),
@@ -305,12 +237,7 @@ impl Sides<'_> {
                 self.notes.required(&place, flags);
             } else {
                 let set = (Rule::OutputChanged, "is now always present");
-                self.notes.flag(
-                    &place,
-                    flags,
-                    set,
-                    (Rule::OutputChanged, "may now be absent"),
-                );
+                self.notes.flag(&place, flags, set, (Rule::OutputChanged, "may now be absent"));
             }
         }
     }

@@ -71,11 +71,7 @@ impl<'a> Walker<'a> {
             };
             let children = children.into_iter();
             let children = children.map(|(step, pair)| (step, self.pairs.insert_full(pair).0));
-            self.compared.push(Pair {
-                notes,
-                children: children.collect(),
-                ..Pair::default()
-            });
+            self.compared.push(Pair { notes, children: children.collect(), ..Pair::default() });
         }
 
         let mut found = Vec::new();
@@ -120,19 +116,13 @@ fn list(pairs: &[Pair], root: usize) -> Vec<Note> {
                 continue;
             }
             *count += 1;
-            let variant = variant
-                .iter()
-                .chain(steps.iter().flat_map(|step| &step.variant));
+            let variant = variant.iter().chain(steps.iter().flat_map(|step| &step.variant));
             let (place, message) = match variant.into_iter().next() {
                 _ if *count > MAX_LISTED => (String::new(), more(note.rule)),
                 Some(variant) => (place, format!("{}, in the variant {variant}", note.message)),
                 None => (place, note.message.clone()),
             };
-            listed.push(Note {
-                place,
-                rule: note.rule,
-                message,
-            });
+            listed.push(Note { place, rule: note.rule, message });
         }
         for (step, child) in &pairs[at].children {
             let mut verdicts = pairs[*child].reaches.into_iter().zip(counts);

@@ -54,11 +54,7 @@ fn section(
     let (mut fields, mut reads, mut writes) = (Vec::new(), Vec::new(), Vec::new());
     for (position, parameter) in operation.parameters.iter().enumerate() {
         let field = names.claim(ascii(&parameter.key).to_snake_case());
-        let known = if operation.validated {
-            types.values(parameter.schema)
-        } else {
-            TypeSet::ANY
-        };
+        let known = if operation.validated { types.values(parameter.schema) } else { TypeSet::ANY };
         let (rust_type, reader, wrap) = typed(known);
         let (position, validator) = (number(position), validator(parameter.schema, true));
         fields.push(quote!(#field: Option<#rust_type>));
@@ -66,18 +62,12 @@ fn section(
         writes.push(quote!(draft.put(#position, call.#field.map(Field::#wrap));));
     }
     if !operation.bodies.is_empty() {
-        let validators = operation
-            .bodies
-            .iter()
-            .map(|body| validator(body.schema, body.kind != BodyKind::Binary));
+        let validators = operation.bodies.iter().map(|body| validator(body.schema, body.kind != BodyKind::Binary));
         fields.push(quote!(body: Option<&'a Value>));
         reads.push(quote!(body: arguments.body(&[#(#validators),*])));
         writes.push(quote!(draft.body(call.body);));
     }
-    let lifetime = fields
-        .iter()
-        .any(|field| field.to_string().contains('&'))
-        .then(|| quote!(<'a>));
+    let lifetime = fields.iter().any(|field| field.to_string().contains('&')).then(|| quote!(<'a>));
     quote! {
         struct #name #lifetime { #(#fields),* }
         fn #function(arguments: &Arguments, draft: &mut Draft) {
@@ -89,25 +79,15 @@ fn section(
 
 /// A field's Rust type, the method of `Arguments` that reads it, and its kind of `Field`.
 fn typed(types: TypeSet) -> (TokenStream, TokenStream, TokenStream) {
-    match [
-        Type::String,
-        Type::Number,
-        Type::Boolean,
-        Type::Array,
-        Type::Object,
-    ]
-    .into_iter()
-    .find(|kind| types.is_only(*kind))
+    match [Type::String, Type::Number, Type::Boolean, Type::Array, Type::Object]
+        .into_iter()
+        .find(|kind| types.is_only(*kind))
     {
         Some(Type::String) => (quote!(&'a str), quote!(string), quote!(String)),
         Some(Type::Number) => (quote!(&'a Number), quote!(number), quote!(Number)),
         Some(Type::Boolean) => (quote!(bool), quote!(boolean), quote!(Boolean)),
         Some(Type::Array) => (quote!(&'a [Value]), quote!(array), quote!(Array)),
-        Some(Type::Object) => (
-            quote!(&'a Map<String, Value>),
-            quote!(object),
-            quote!(Object),
-        ),
+        Some(Type::Object) => (quote!(&'a Map<String, Value>), quote!(object), quote!(Object)),
         _ => (quote!(&'a Value), quote!(value), quote!(from)),
     }
 }
@@ -124,16 +104,9 @@ impl Names {
     /// `wanted`, or something like it where that is a keyword, taken or not an identifier.
     fn claim(&mut self, wanted: String) -> Ident {
         let is_usable = syn::parse_str::<Ident>(&wanted).is_ok() && wanted != "gen";
-        let stem = if is_usable {
-            wanted
-        } else {
-            format!("the_{wanted}")
-        };
-        let mut candidates =
-            std::iter::once(stem.clone()).chain((2..).map(|n| format!("{stem}{n}")));
-        let free = candidates
-            .find(|name| !self.0.contains(name))
-            .expect("the candidates never end");
+        let stem = if is_usable { wanted } else { format!("the_{wanted}") };
+        let mut candidates = std::iter::once(stem.clone()).chain((2..).map(|n| format!("{stem}{n}")));
+        let free = candidates.find(|name| !self.0.contains(name)).expect("the candidates never end");
         let name = format_ident!("{free}");
         self.0.insert(free);
         name

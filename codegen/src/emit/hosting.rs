@@ -21,14 +21,7 @@ pub fn facts(hosting: &Hosting) -> TokenStream {
 }
 
 fn provider(provider: &Provider) -> TokenStream {
-    let Provider {
-        authorize_url,
-        token_url,
-        scopes,
-        secret_in_body,
-        paste_key,
-        ..
-    } = provider;
+    let Provider { authorize_url, token_url, scopes, secret_in_body, paste_key, .. } = provider;
     let introspection_url = option(provider.introspection_url.as_ref());
     quote! {
         Provider {
@@ -43,21 +36,13 @@ fn provider(provider: &Provider) -> TokenStream {
 }
 
 fn consent(consent: &Consent) -> TokenStream {
-    let Consent {
-        areas,
-        label,
-        description,
-        scopes,
-    } = consent;
+    let Consent { areas, label, description, scopes } = consent;
     let wording = |[en, es]: &[String; 2]| quote!(Wording { en: #en, es: #es });
-    let [label, description] =
-        [label, description].map(|words| option(words.as_ref().map(wording)));
+    let [label, description] = [label, description].map(|words| option(words.as_ref().map(wording)));
     quote!(Consent { areas: &[#(#areas),*], label: #label, description: #description, scopes: &[#(#scopes),*] })
 }
 
 fn permissions(permissions: &[Permission]) -> TokenStream {
-    let permissions = permissions
-        .iter()
-        .map(|permission| variant("Permission", permission));
+    let permissions = permissions.iter().map(|permission| variant("Permission", permission));
     quote!(&[#(#permissions),*])
 }

@@ -10,19 +10,8 @@ use crate::ir::{Bound, Count, Pattern, Schema, SchemaId};
 /// The checks of `schema`, where `name` gives the validator of another.
 ///
 /// Unless `tracked`, a keyword whose schema accepts everything is left out.
-pub fn checks(
-    schema: &Schema,
-    tracked: bool,
-    name: &mut dyn FnMut(SchemaId) -> Ident,
-    pool: &mut Pool,
-) -> TokenStream {
-    let mut writer = Writer {
-        schema,
-        tracked,
-        name,
-        pool,
-        calls: Vec::new(),
-    };
+pub fn checks(schema: &Schema, tracked: bool, name: &mut dyn FnMut(SchemaId) -> Ident, pool: &mut Pool) -> TokenStream {
+    let mut writer = Writer { schema, tracked, name, pool, calls: Vec::new() };
     writer.scalars();
     writer.arrays();
     writer.objects();
@@ -46,16 +35,12 @@ impl Writer<'_> {
         }
         if let Some(values) = &schema.allowed {
             let strings = values.iter().filter_map(|value| value.as_str());
-            let others = values
-                .iter()
-                .filter(|value| !value.is_string())
-                .map(ToString::to_string);
+            let others = values.iter().filter(|value| !value.is_string()).map(ToString::to_string);
             self.call("allowed", quote!(&[#(#strings),*], &[#(#others),*]));
         }
-        for (bound, methods) in [
-            (&schema.minimum, ["at_least", "greater_than"]),
-            (&schema.maximum, ["at_most", "less_than"]),
-        ] {
+        for (bound, methods) in
+            [(&schema.minimum, ["at_least", "greater_than"]), (&schema.maximum, ["at_most", "less_than"])]
+        {
             if let Some(Bound { value, exclusive }) = bound {
                 let limit = value.to_string();
                 self.call(methods[usize::from(*exclusive)], quote!(#limit));
@@ -99,10 +84,7 @@ impl Writer<'_> {
         }
         let mut sorted: Vec<_> = schema.properties.iter().collect();
         sorted.sort();
-        let entry = |(name, id): &(&String, &SchemaId)| {
-            self.needed(**id)
-                .map(|validator| quote!((#name, #validator)))
-        };
+        let entry = |(name, id): &(&String, &SchemaId)| self.needed(**id).map(|validator| quote!((#name, #validator)));
         let entries: Vec<_> = sorted.iter().filter_map(entry).collect();
         if !entries.is_empty() {
             self.call("properties", quote!(&[#(#entries),*]));
@@ -116,10 +98,7 @@ impl Writer<'_> {
         if let Some(validator) = schema.additional.and_then(|id| self.needed(id)) {
             let names = sorted.iter().map(|(name, _)| name);
             let validator = option(Some(validator).filter(|validator| validator != "never"));
-            self.call(
-                "additional",
-                quote!(&[#(#names),*], &[#(#patterns),*], #validator),
-            );
+            self.call("additional", quote!(&[#(#names),*], &[#(#patterns),*], #validator));
         }
         if let Some(validator) = schema.property_names.and_then(|id| self.needed(id)) {
             self.call("property_names", quote!(#validator));
@@ -149,31 +128,18 @@ impl Writer<'_> {
             self.call("not", quote!(#validator));
         }
         if let Some(conditional) = schema.conditional {
-            let ids = [
-                Some(conditional.condition),
-                conditional.then,
-                conditional.otherwise,
-            ];
+            let ids = [Some(conditional.condition), conditional.then, conditional.otherwise];
             let validators = ids.map(|id| id.map_or_else(|| format_ident!("any"), &mut *self.name));
             self.call("conditional", quote!(#(#validators),*));
         }
     }
 
     fn finish(self) -> TokenStream {
-        let Writer {
-            schema,
-            calls,
-            name,
-            ..
-        } = self;
+        let Writer { schema, calls, name, .. } = self;
         let mut checks: TokenStream = calls.into_iter().collect();
-        if schema
-            .unevaluated_items
-            .or(schema.unevaluated_properties)
-            .is_some()
-        {
-            let [item, member] = [schema.unevaluated_items, schema.unevaluated_properties]
-                .map(|id| option(id.map(&mut *name)));
+        if schema.unevaluated_items.or(schema.unevaluated_properties).is_some() {
+            let [item, member] =
+                [schema.unevaluated_items, schema.unevaluated_properties].map(|id| option(id.map(&mut *name)));
             checks = quote!(let since = check.track(); #checks check.unevaluated(value, since, #item, #member););
         }
         if !schema.types.is_empty() {
@@ -212,11 +178,7 @@ impl Writer<'_> {
 }
 
 pub fn pattern(Pattern { source, regex }: &Pattern, pool: &mut Pool) -> TokenStream {
-    let name = pool.share(
-        "PATTERN",
-        quote!(Pattern),
-        quote!(Pattern::new(#source, #regex)),
-    );
+    let name = pool.share("PATTERN", quote!(Pattern), quote!(Pattern::new(#source, #regex)));
     quote!(&#name)
 }
 

@@ -13,8 +13,7 @@ pub fn table(api: &Api, pool: &mut Pool) -> TokenStream {
     let graph = Graph::of(&api.schemas);
     let shapes = graph.kept.iter().map(|&id| graph.shape(id, pool));
     let operations = api.operations.iter().enumerate();
-    let operations =
-        operations.filter_map(|(position, operation)| graph.marked(position, operation));
+    let operations = operations.filter_map(|(position, operation)| graph.marked(position, operation));
     let verticals = &api.cut_identity_in;
     quote! {
         Redaction {
@@ -49,11 +48,7 @@ impl<'a> Graph<'a> {
             }
         }
         let kept = ids().filter(|id| reaches[id.0] != 0).collect();
-        Graph {
-            schemas,
-            reaches,
-            kept,
-        }
+        Graph { schemas, reaches, kept }
     }
 
     /// A shape states only what differs from `Shape::PLAIN`.
@@ -62,21 +57,11 @@ impl<'a> Graph<'a> {
         let others = self.marked_among(other_members(schema));
         // A plain member is listed only so that it is not taken for one of the others.
         let matters = |id: SchemaId| self.reaches[id.0] != 0 || !others.is_empty();
-        let mut members: Vec<_> = schema
-            .properties
-            .iter()
-            .filter(|(_, id)| matters(**id))
-            .collect();
+        let mut members: Vec<_> = schema.properties.iter().filter(|(_, id)| matters(**id)).collect();
         members.sort();
-        let members = members
-            .into_iter()
-            .map(|(name, &id)| pair(name, self.number(id)));
-        let patterns = schema
-            .pattern_properties
-            .iter()
-            .filter(|(_, id)| matters(*id));
-        let patterns =
-            patterns.map(|(pattern, id)| pair(keywords::pattern(pattern, pool), self.number(*id)));
+        let members = members.into_iter().map(|(name, &id)| pair(name, self.number(id)));
+        let patterns = schema.pattern_properties.iter().filter(|(_, id)| matters(*id));
+        let patterns = patterns.map(|(pattern, id)| pair(keywords::pattern(pattern, pool), self.number(*id)));
         let first_items = schema.prefix_items.iter().map(|&id| self.number(id));
         let lists = [
             ("alongside", self.marked_among(schema.alongside())),
@@ -86,25 +71,17 @@ impl<'a> Graph<'a> {
             ("items", self.marked_among(other_items(schema))),
             ("others", others.clone()),
         ];
-        let lists = lists
-            .into_iter()
-            .filter(|(_, list)| !list.is_empty())
-            .map(|(name, list)| {
-                let name = format_ident!("{name}");
-                quote!(#name: &[#(#list),*])
-            });
+        let lists = lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|(name, list)| {
+            let name = format_ident!("{name}");
+            quote!(#name: &[#(#list),*])
+        });
         let (marks, reaches) = (names(own_marks(schema)), names(self.reaches[id.0]));
         quote!(Shape { marks: #marks, reaches: #reaches, #(#lists,)* ..Shape::PLAIN })
     }
 
     fn marked(&self, position: usize, operation: &Operation) -> Option<TokenStream> {
-        let params = operation
-            .parameters
-            .iter()
-            .filter(|parameter| self.reaches[parameter.schema.0] != 0);
-        let params: Vec<_> = params
-            .map(|parameter| pair(&parameter.key, self.number(parameter.schema)))
-            .collect();
+        let params = operation.parameters.iter().filter(|parameter| self.reaches[parameter.schema.0] != 0);
+        let params: Vec<_> = params.map(|parameter| pair(&parameter.key, self.number(parameter.schema))).collect();
         let bodies = self.marked_among(operation.bodies.iter().map(|body| body.schema));
         let mut is_marked = !params.is_empty() || !bodies.is_empty();
         let mut responses = Vec::new();
@@ -112,11 +89,7 @@ impl<'a> Graph<'a> {
             let schemas = || response.content.iter().filter_map(|(_, schema)| *schema);
             let shapes = self.marked_among(schemas());
             is_marked |= !shapes.is_empty();
-            responses.extend(
-                schemas()
-                    .next()
-                    .map(|_| pair(&response.status, quote!(&[#(#shapes),*]))),
-            );
+            responses.extend(schemas().next().map(|_| pair(&response.status, quote!(&[#(#shapes),*]))));
         }
         let position = number(position);
         is_marked.then(|| quote! {
@@ -130,9 +103,7 @@ impl<'a> Graph<'a> {
     }
 
     fn marked_among(&self, ids: impl Iterator<Item = SchemaId>) -> Vec<TokenStream> {
-        let shapes = ids
-            .filter(|id| self.reaches[id.0] != 0)
-            .map(|id| self.number(id));
+        let shapes = ids.filter(|id| self.reaches[id.0] != 0).map(|id| self.number(id));
         shapes.map(|shape| quote!(#shape)).collect()
     }
 }
@@ -145,11 +116,7 @@ fn own_marks(schema: &Schema) -> u8 {
 fn names(marks: u8) -> TokenStream {
     let set = (0..).zip(MARKS).filter(|(bit, _)| marks >> bit & 1 != 0);
     let names = set.map(|(_, name)| format_ident!("{name}"));
-    if marks == 0 {
-        quote!(0)
-    } else {
-        quote!(#(#names)|*)
-    }
+    if marks == 0 { quote!(0) } else { quote!(#(#names)|*) }
 }
 
 /// Every schema that describes the same value as `schema`, or a part of it.
@@ -163,17 +130,12 @@ fn within(schema: &Schema) -> impl Iterator<Item = SchemaId> {
 }
 
 fn other_members(schema: &Schema) -> impl Iterator<Item = SchemaId> {
-    schema
-        .additional
-        .into_iter()
-        .chain(schema.unevaluated_properties)
+    schema.additional.into_iter().chain(schema.unevaluated_properties)
 }
 
 fn other_items(schema: &Schema) -> impl Iterator<Item = SchemaId> {
     let contained = schema.contains.map(|(id, _)| id);
-    [schema.items, schema.unevaluated_items, contained]
-        .into_iter()
-        .flatten()
+    [schema.items, schema.unevaluated_items, contained].into_iter().flatten()
 }
 
 fn pair(first: impl quote::ToTokens, second: impl quote::ToTokens) -> TokenStream {

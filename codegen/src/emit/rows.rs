@@ -4,33 +4,16 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{Pool, TypeSets, number, option, variant};
-use crate::ir::{
-    Api, Body, BodyField, Effect, Encoding, Operation, Outside, Parameter, Placement, Server,
-};
+use crate::ir::{Api, Body, BodyField, Effect, Encoding, Operation, Outside, Parameter, Placement, Server};
 
 pub fn table(api: &Api, types: &TypeSets, pool: &mut Pool) -> TokenStream {
-    let rows = api
-        .operations
-        .iter()
-        .enumerate()
-        .map(|(position, operation)| row(position, operation, types, pool));
+    let rows = api.operations.iter().enumerate().map(|(position, operation)| row(position, operation, types, pool));
     quote!(static OPERATIONS: &[Operation] = &[#(#rows),*];)
 }
 
 /// A row states only what differs from `Operation::PLAIN`.
 fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool) -> TokenStream {
-    let Operation {
-        id,
-        route,
-        fixed_query,
-        selector,
-        summary,
-        tags,
-        area,
-        verticals,
-        accept,
-        ..
-    } = operation;
+    let Operation { id, route, fixed_query, selector, summary, tags, area, verticals, accept, .. } = operation;
     let (position, method, path) = (number(position), &route.method, &route.path);
     let mut fields = vec![
         quote!(position: #position, id: #id, method: #method, path: #path, summary: #summary, tags: &[#(#tags),*], area: #area),
@@ -40,85 +23,34 @@ fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool
         fields.extend(differs.then(|| quote!(#name: #value)));
     };
     let seconds = |seconds: Option<f64>| option(seconds.map(Literal::f64_unsuffixed));
-    let own_server = operation
-        .server
-        .as_ref()
-        .map(|own| pool.share("SERVER", quote!(Server), server(own)));
+    let own_server = operation.server.as_ref().map(|own| pool.share("SERVER", quote!(Server), server(own)));
     let credential = operation.credential.iter().map(placement);
     let companions = operation.companions.iter().map(placement);
-    let scopes = operation
-        .scopes
-        .iter()
-        .map(|scopes| quote!(&[#(#scopes),*]));
+    let scopes = operation.scopes.iter().map(|scopes| quote!(&[#(#scopes),*]));
     let parameters: Vec<_> = operation
         .parameters
         .iter()
         .map(|one| pool.share("PARAMETER", quote!(Parameter), parameter(one, types)))
         .collect();
-    let bodies: Vec<_> = operation
-        .bodies
-        .iter()
-        .map(|one| pool.share("BODY", quote!(Body), body(one, types)))
-        .collect();
+    let bodies: Vec<_> =
+        operation.bodies.iter().map(|one| pool.share("BODY", quote!(Body), body(one, types))).collect();
 
     state("selector", !selector.is_empty(), quote!(#selector));
     state("fixed_query", !fixed_query.is_empty(), quote!(#fixed_query));
     state("server", own_server.is_some(), quote!(Some(&#own_server)));
-    state(
-        "credential",
-        operation.credential != [Placement::Bearer],
-        quote!(&[#(#credential),*]),
-    );
-    state(
-        "companions",
-        !operation.companions.is_empty(),
-        quote!(&[#(#companions),*]),
-    );
-    state(
-        "tier",
-        operation.tier.is_some(),
-        option(operation.tier.as_ref()),
-    );
-    let outside = operation
-        .outside
-        .map(|Outside { active }| quote!(Outside { active: #active }));
+    state("credential", operation.credential != [Placement::Bearer], quote!(&[#(#credential),*]));
+    state("companions", !operation.companions.is_empty(), quote!(&[#(#companions),*]));
+    state("tier", operation.tier.is_some(), option(operation.tier.as_ref()));
+    let outside = operation.outside.map(|Outside { active }| quote!(Outside { active: #active }));
     state("outside", outside.is_some(), option(outside));
     state("deprecated", operation.deprecated, quote!(true));
-    state(
-        "effect",
-        operation.effect != Effect::Read,
-        variant("Effect", operation.effect),
-    );
-    state(
-        "scopes",
-        !operation.scopes.is_empty(),
-        quote!(&[#(#scopes),*]),
-    );
-    state(
-        "verticals",
-        !verticals.is_empty(),
-        quote!(&[#(#verticals),*]),
-    );
-    state(
-        "honours_idempotency_key",
-        operation.honours_idempotency_key,
-        quote!(true),
-    );
-    state(
-        "connect_timeout",
-        operation.connect_timeout.is_some(),
-        seconds(operation.connect_timeout),
-    );
-    state(
-        "timeout",
-        operation.timeout.is_some(),
-        seconds(operation.timeout),
-    );
-    state(
-        "parameters",
-        !parameters.is_empty(),
-        quote!(&[#(&#parameters),*]),
-    );
+    state("effect", operation.effect != Effect::Read, variant("Effect", operation.effect));
+    state("scopes", !operation.scopes.is_empty(), quote!(&[#(#scopes),*]));
+    state("verticals", !verticals.is_empty(), quote!(&[#(#verticals),*]));
+    state("honours_idempotency_key", operation.honours_idempotency_key, quote!(true));
+    state("connect_timeout", operation.connect_timeout.is_some(), seconds(operation.connect_timeout));
+    state("timeout", operation.timeout.is_some(), seconds(operation.timeout));
+    state("parameters", !parameters.is_empty(), quote!(&[#(&#parameters),*]));
     state("bodies", !bodies.is_empty(), quote!(&[#(&#bodies),*]));
     state("body_required", operation.body_required, quote!(true));
     state("accept", !accept.is_empty(), quote!(#accept));
@@ -126,9 +58,7 @@ fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool
 }
 
 pub fn server(Server { url, variables }: &Server) -> TokenStream {
-    let variables = variables
-        .iter()
-        .map(|(name, default)| quote!((#name, #default)));
+    let variables = variables.iter().map(|(name, default)| quote!((#name, #default)));
     quote!(Server { url: #url, variables: &[#(#variables),*] })
 }
 
@@ -144,26 +74,13 @@ fn placement(placement: &Placement) -> TokenStream {
 }
 
 fn parameter(parameter: &Parameter, types: &TypeSets) -> TokenStream {
-    let Parameter {
-        key,
-        name,
-        required,
-        sensitive,
-        schema,
-        ..
-    } = parameter;
+    let Parameter { key, name, required, sensitive, schema, .. } = parameter;
     let location = match parameter.multi_segment {
         true => quote!(Location::Segments),
         false => variant("Location", parameter.location),
     };
-    let (encoding, closed_fields) = (
-        encoding(parameter.encoding),
-        names(&parameter.closed_fields),
-    );
-    let (value_types, item_types) = (
-        types.values(*schema).tokens(),
-        types.items(*schema).tokens(),
-    );
+    let (encoding, closed_fields) = (encoding(parameter.encoding), names(&parameter.closed_fields));
+    let (value_types, item_types) = (types.values(*schema).tokens(), types.items(*schema).tokens());
     quote! {
         Parameter {
             key: #key, name: #name, location: #location, encoding: #encoding,
@@ -173,23 +90,14 @@ fn parameter(parameter: &Parameter, types: &TypeSets) -> TokenStream {
     }
 }
 
-fn encoding(
-    Encoding {
-        style,
-        explode,
-        allow_reserved,
-    }: Encoding,
-) -> TokenStream {
+fn encoding(Encoding { style, explode, allow_reserved }: Encoding) -> TokenStream {
     let style = variant("Style", style);
     quote!(Encoding { style: #style, explode: #explode, allow_reserved: #allow_reserved })
 }
 
 fn body(body: &Body, types: &TypeSets) -> TokenStream {
-    let (media_type, kind, types) = (
-        &body.media_type,
-        variant("BodyKind", body.kind),
-        types.values(body.schema).tokens(),
-    );
+    let (media_type, kind, types) =
+        (&body.media_type, variant("BodyKind", body.kind), types.values(body.schema).tokens());
     let closed_fields = names(&body.closed_fields);
     let fields = body.fields.iter().map(|field| {
         let BodyField { name, file, list, .. } = field;

@@ -23,22 +23,10 @@ pub fn tools(tools: impl Iterator<Item = Tool>) -> Vec<u8> {
         written.push(value.to_string());
     }
     let schemas = Vec::from_iter(schemas);
-    format!(
-        r#"{{"tools":[{}],"schemas":[{}]}}"#,
-        written.join(","),
-        schemas.join(",")
-    )
-    .into_bytes()
+    format!(r#"{{"tools":[{}],"schemas":[{}]}}"#, written.join(","), schemas.join(",")).into_bytes()
 }
 
-pub fn resource(
-    Resource {
-        uri,
-        name,
-        description,
-        sections,
-    }: &Resource,
-) -> TokenStream {
+pub fn resource(Resource { uri, name, description, sections }: &Resource) -> TokenStream {
     let sections = sections.iter().map(|section| match section {
         Section::Text(text) => quote!(Section::Text(#text)),
         Section::Read { heading, operation, params, fields } => {

@@ -31,13 +31,10 @@ impl TypeSet {
         let has = |kind: &Type| self.0 & 1 << *kind as u8 != 0;
         let kinds = [String, Number, Integer, Boolean, Array, Object, Null].into_iter();
         let kinds = kinds.filter(|kind| has(kind) && !(*kind == Integer && has(&Number)));
-        let constants = kinds
-            .map(|kind| quote::format_ident!("{}", kind.name().to_uppercase()))
-            .map(|name| quote!(Types::#name));
+        let constants =
+            kinds.map(|kind| quote::format_ident!("{}", kind.name().to_uppercase())).map(|name| quote!(Types::#name));
         let union = constants.reduce(|all, one| quote!(#all.or(#one)));
-        union
-            .filter(|_| self != TypeSet::ANY)
-            .unwrap_or_else(|| quote!(Types::ANY))
+        union.filter(|_| self != TypeSet::ANY).unwrap_or_else(|| quote!(Types::ANY))
     }
 }
 
@@ -72,22 +69,13 @@ impl TypeSets {
 }
 
 /// Narrows each schema's own set by those of its parts and branches.
-fn spread(
-    schemas: &Schemas,
-    own: impl Fn(&Schema) -> TypeSet,
-    if_nullable: TypeSet,
-) -> Vec<TypeSet> {
+fn spread(schemas: &Schemas, own: impl Fn(&Schema) -> TypeSet, if_nullable: TypeSet) -> Vec<TypeSet> {
     let mut sets = vec![TypeSet::ANY; schemas.0.len()];
     for _ in 0..REACH {
         for (at, schema) in schemas.0.iter().enumerate() {
             let parts = schema.all_of.iter().map(|id| sets[id.0].0);
-            let unions = schema
-                .unions
-                .iter()
-                .map(|branches| branches.iter().fold(0, |set, id| set | sets[id.0].0));
-            let narrowed = parts
-                .chain(unions)
-                .fold(own(schema).0, |set, other| set & other);
+            let unions = schema.unions.iter().map(|branches| branches.iter().fold(0, |set, id| set | sets[id.0].0));
+            let narrowed = parts.chain(unions).fold(own(schema).0, |set, other| set & other);
             sets[at] = TypeSet(narrowed | if schema.nullable { if_nullable.0 } else { 0 });
         }
     }

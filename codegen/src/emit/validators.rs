@@ -23,36 +23,15 @@ pub struct Validators<'a> {
 impl<'a> Validators<'a> {
     pub fn of(api: &'a Api) -> Self {
         let schemas = &api.schemas;
-        let tracked = schemas.0.iter().any(|schema| {
-            schema
-                .unevaluated_items
-                .or(schema.unevaluated_properties)
-                .is_some()
-        });
-        let mut validators = Validators {
-            schemas,
-            numbers: IndexMap::new(),
-            tracked,
-        };
+        let tracked =
+            schemas.0.iter().any(|schema| schema.unevaluated_items.or(schema.unevaluated_properties).is_some());
+        let mut validators = Validators { schemas, numbers: IndexMap::new(), tracked };
 
-        let roots = api
-            .operations
-            .iter()
-            .filter(|operation| operation.validated)
-            .flat_map(|operation| {
-                let bodies = operation
-                    .bodies
-                    .iter()
-                    .filter(|body| body.kind != BodyKind::Binary);
-                operation
-                    .parameters
-                    .iter()
-                    .map(|parameter| parameter.schema)
-                    .chain(bodies.map(|body| body.schema))
-            });
-        let mut reached: IndexSet<_> = roots
-            .filter(|id| validators.built_in(*id).is_none())
-            .collect();
+        let roots = api.operations.iter().filter(|operation| operation.validated).flat_map(|operation| {
+            let bodies = operation.bodies.iter().filter(|body| body.kind != BodyKind::Binary);
+            operation.parameters.iter().map(|parameter| parameter.schema).chain(bodies.map(|body| body.schema))
+        });
+        let mut reached: IndexSet<_> = roots.filter(|id| validators.built_in(*id).is_none()).collect();
         // Each schema's code with a blank for every validator that it calls, and who those are.
         let (mut shapes, mut callees, mut scratch) = (Vec::new(), Vec::new(), Pool::default());
         while let Some(&id) = reached.get_index(shapes.len()) {
@@ -63,9 +42,7 @@ impl<'a> Validators<'a> {
                     format_ident!("blank")
                 })
             };
-            shapes.push(
-                keywords::checks(&schemas[id], tracked, &mut blank, &mut scratch).to_string(),
-            );
+            shapes.push(keywords::checks(&schemas[id], tracked, &mut blank, &mut scratch).to_string());
             callees.push(called);
         }
         validators.numbers = reached.into_iter().zip(classes(shapes, &callees)).collect();
@@ -74,8 +51,7 @@ impl<'a> Validators<'a> {
 
     /// The function that checks a request schema.
     pub fn name(&self, id: SchemaId) -> Ident {
-        self.built_in(id)
-            .unwrap_or_else(|| format_ident!("check_{}", self.numbers[&id]))
+        self.built_in(id).unwrap_or_else(|| format_ident!("check_{}", self.numbers[&id]))
     }
 
     pub fn functions(&self, pool: &mut Pool) -> Vec<TokenStream> {
@@ -84,12 +60,7 @@ impl<'a> Validators<'a> {
             // Validators are numbered in this order, so any lower number has been emitted.
             if number == functions.len() {
                 let name = self.name(id);
-                let checks = keywords::checks(
-                    &self.schemas[id],
-                    self.tracked,
-                    &mut |id| self.name(id),
-                    pool,
-                );
+                let checks = keywords::checks(&self.schemas[id], self.tracked, &mut |id| self.name(id), pool);
                 functions.push(match checks.is_empty() {
                     true => quote!(fn #name(_: &Value, _: &mut Check) {}),
                     false => quote!(fn #name(value: &Value, check: &mut Check) { #checks }),
@@ -105,12 +76,7 @@ impl<'a> Validators<'a> {
             schema if schema.never && !schema.nullable => Some(format_ident!("never")),
             schema if !schema.types.is_empty() => None,
             schema => {
-                let checks = keywords::checks(
-                    schema,
-                    true,
-                    &mut |_| format_ident!("blank"),
-                    &mut Pool::default(),
-                );
+                let checks = keywords::checks(schema, true, &mut |_| format_ident!("blank"), &mut Pool::default());
                 checks.is_empty().then(|| format_ident!("any"))
             }
         }
@@ -125,13 +91,7 @@ fn classes(shapes: Vec<String>, callees: &[Vec<usize>]) -> Vec<usize> {
     let mut classes = numbered(shapes);
     for _ in 0..MOST_ROUNDS {
         let with_callees = |(node, called): (usize, &Vec<usize>)| {
-            (
-                classes[node],
-                called
-                    .iter()
-                    .map(|callee| classes[*callee])
-                    .collect::<Vec<_>>(),
-            )
+            (classes[node], called.iter().map(|callee| classes[*callee]).collect::<Vec<_>>())
         };
         let refined = numbered(callees.iter().enumerate().map(with_callees));
         if refined == classes {

@@ -34,36 +34,23 @@ pub enum Intent {
 }
 
 impl Action {
-    pub const ALL: [Self; 6] = [
-        Self::List,
-        Self::Get,
-        Self::Create,
-        Self::Update,
-        Self::Delete,
-        Self::Other,
-    ];
+    pub const ALL: [Self; 6] = [Self::List, Self::Get, Self::Create, Self::Update, Self::Delete, Self::Other];
 
     /// An operation's own verb counts for more than its method: many APIs do everything by POST.
     pub fn of(operation: &Operation, vocabulary: &Vocabulary) -> Self {
         let path = &operation.route.path;
         let last_segment = passages::segments(path).last().unwrap_or_default();
         let opening = |text| words::split(text).first().map(|word| words::fold(word));
-        let verb = ([&operation.summary, last_segment]
-            .into_iter()
-            .filter_map(opening))
-        .map(|word| vocabulary.intent(&word))
-        .find(|intent| *intent != Intent::Unknown);
+        let verb = ([&operation.summary, last_segment].into_iter().filter_map(opening))
+            .map(|word| vocabulary.intent(&word))
+            .find(|intent| *intent != Intent::Unknown);
         let names_one = path.trim_end_matches('/').ends_with('}');
         let names_many = !names_one && last_segment.ends_with('s');
 
         match (operation.effect, operation.route.method.as_str(), verb) {
             (_, "DELETE", _) => Self::Delete,
             (Effect::Read, ..) | (_, "POST", Some(Intent::Read | Intent::List)) => {
-                if names_many || verb == Some(Intent::List) {
-                    Self::List
-                } else {
-                    Self::Get
-                }
+                if names_many || verb == Some(Intent::List) { Self::List } else { Self::Get }
             }
             (.., Some(Intent::Create)) => Self::Create,
             (.., Some(Intent::Update)) => Self::Update,
@@ -78,15 +65,8 @@ impl Action {
 }
 
 impl Intent {
-    pub const ALL: [Self; 7] = [
-        Self::Unknown,
-        Self::Write,
-        Self::Read,
-        Self::List,
-        Self::Create,
-        Self::Update,
-        Self::Delete,
-    ];
+    pub const ALL: [Self; 7] =
+        [Self::Unknown, Self::Write, Self::Read, Self::List, Self::Create, Self::Update, Self::Delete];
 
     /// The share of its score that an operation keeps under this intent.
     pub fn fit(self, action: Action) -> f32 {

@@ -18,25 +18,15 @@
 use super::action::{Action, Intent};
 use super::lexicon::{Entry, Lexicon};
 
-pub fn write(
-    lexicon: &Lexicon,
-    profiles: impl Iterator<Item = (Action, f32)>,
-    languages: &[&str],
-) -> Vec<u8> {
+pub fn write(lexicon: &Lexicon, profiles: impl Iterator<Item = (Action, f32)>, languages: &[&str]) -> Vec<u8> {
     let languages = languages.concat().into_bytes();
     let fits = Intent::ALL.map(|intent| Action::ALL.map(|action| fraction(intent.fit(action))));
-    let profiles = profiles
-        .flat_map(|(action, prior)| [action as u8, fraction(prior)])
-        .collect();
+    let profiles = profiles.flat_map(|(action, prior)| [action as u8, fraction(prior)]).collect();
 
     let sorted: Vec<&String> = lexicon.keys().collect();
     let [mut keys, mut text, mut links, mut postings] = [const { Vec::new() }; 4];
     for (key, entry) in lexicon.iter().chain([(&String::new(), &Entry::default())]) {
-        keys.extend(
-            [&text, &links, &postings]
-                .map(|section| number(section.len()))
-                .as_flattened(),
-        );
+        keys.extend([&text, &links, &postings].map(|section| number(section.len())).as_flattened());
         keys.extend([entry.role as u8, entry.intent as u8]);
         text.extend(key.bytes());
         for (term, &worth) in &entry.links {
@@ -50,15 +40,7 @@ pub fn write(
     }
 
     let mut blob = Vec::new();
-    for section in [
-        languages,
-        fits.concat(),
-        profiles,
-        keys,
-        text,
-        links,
-        postings,
-    ] {
+    for section in [languages, fits.concat(), profiles, keys, text, links, postings] {
         blob.extend(number(section.len()));
         blob.extend(section);
     }

@@ -34,11 +34,7 @@ pub fn build(terms: impl Iterator<Item = Terms>, vocabulary: &Vocabulary) -> Lex
     let mut lexicon = Lexicon::new();
     for (operation, terms) in terms.enumerate() {
         for (term, evidence) in terms {
-            lexicon
-                .entry(term)
-                .or_default()
-                .postings
-                .push((operation, evidence));
+            lexicon.entry(term).or_default().postings.push((operation, evidence));
         }
     }
     // Ids and field names are mostly English, whatever the language of the prose.
@@ -46,44 +42,27 @@ pub fn build(terms: impl Iterator<Item = Terms>, vocabulary: &Vocabulary) -> Lex
     let mut forms = Links::new();
     for term in lexicon.keys() {
         for language in &languages {
-            forms
-                .entry(words::stem(term, language))
-                .or_default()
-                .insert(term.clone(), 1.0);
+            forms.entry(words::stem(term, language)).or_default().insert(term.clone(), 1.0);
         }
     }
 
     let spanish = (vocabulary.language == "es").then(|| reverse(&vocabulary.translations));
     for (word, &(role, intent)) in &vocabulary.roles {
         let mut meanings = Meanings::from([(word.clone(), 1.0)]);
-        let steps = [
-            &vocabulary.translations,
-            &vocabulary.synonyms,
-            &vocabulary.configured,
-        ];
+        let steps = [&vocabulary.translations, &vocabulary.synonyms, &vocabulary.configured];
         for links in steps.into_iter().chain(&spanish) {
             follow(&mut meanings, links);
         }
         let mut links = Meanings::new();
         for (meaning, worth) in meanings {
-            let stems = languages
-                .iter()
-                .filter_map(|it| forms.get(&words::stem(&meaning, it)));
+            let stems = languages.iter().filter_map(|it| forms.get(&words::stem(&meaning, it)));
             for form in stems.flat_map(Meanings::keys) {
-                keep(
-                    &mut links,
-                    form,
-                    worth * if *form == meaning { 1.0 } else { OTHER_FORM },
-                );
+                keep(&mut links, form, worth * if *form == meaning { 1.0 } else { OTHER_FORM });
             }
         }
 
-        let stem = lexicon
-            .entry(words::stem(word, language_of(word, vocabulary)))
-            .or_default();
-        links
-            .iter()
-            .for_each(|(term, worth)| keep(&mut stem.links, term, worth * OTHER_FORM));
+        let stem = lexicon.entry(words::stem(word, language_of(word, vocabulary))).or_default();
+        links.iter().for_each(|(term, worth)| keep(&mut stem.links, term, worth * OTHER_FORM));
         if stem.intent == Intent::Unknown {
             (stem.role, stem.intent) = (role, intent);
         }
@@ -100,11 +79,7 @@ pub fn build(terms: impl Iterator<Item = Terms>, vocabulary: &Vocabulary) -> Lex
 
 fn language_of(word: &str, vocabulary: &Vocabulary) -> &'static str {
     let is_english = vocabulary.synonyms.contains_key(word);
-    if vocabulary.translations.contains_key(word) && !is_english {
-        "es"
-    } else {
-        "en"
-    }
+    if vocabulary.translations.contains_key(word) && !is_english { "es" } else { "en" }
 }
 
 /// Adds to `meanings` whatever is one of these `links` away.
@@ -127,10 +102,7 @@ fn reverse(links: &Links) -> Links {
     let mut reversed = Links::new();
     for (word, meanings) in links {
         for (meaning, worth) in meanings {
-            reversed
-                .entry(meaning.clone())
-                .or_default()
-                .insert(word.clone(), *worth);
+            reversed.entry(meaning.clone()).or_default().insert(word.clone(), *worth);
         }
     }
     reversed

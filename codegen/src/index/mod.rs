@@ -32,10 +32,8 @@ pub fn build(api: &ir::Api) -> Vec<u8> {
     let prose = prose.flat_map(|operation| [&operation.summary, &operation.description]);
     let vocabulary = Vocabulary::new(prose.map(String::as_str), &api.synonyms);
 
-    let terms = api
-        .operations
-        .iter()
-        .map(|operation| terms::weigh(&passages::of(operation, &api.schemas), &vocabulary));
+    let terms =
+        api.operations.iter().map(|operation| terms::weigh(&passages::of(operation, &api.schemas), &vocabulary));
     let lexicon = lexicon::build(terms, &vocabulary);
     let profiles = api.operations.iter();
     let profiles = profiles.map(|operation| (Action::of(operation, &vocabulary), prior(operation)));
@@ -50,10 +48,6 @@ fn prior(operation: &ir::Operation) -> f32 {
     let is_said = operation.id.contains("deprecated")
         || description.starts_with("deprecated")
         || description.contains("deprecated:");
-    let standing = if operation.deprecated || is_said {
-        DEPRECATED
-    } else {
-        1.0
-    };
+    let standing = if operation.deprecated || is_said { DEPRECATED } else { 1.0 };
     standing / (1.0 + NESTING * depth)
 }

@@ -33,27 +33,15 @@ pub type Passage<'a> = (Field, &'a str);
 /// Everything searchable in `operation`.
 pub fn of<'a>(operation: &'a Operation, schemas: &'a Schemas) -> Vec<Passage<'a>> {
     let description = &operation.description;
-    let description = description
-        .strip_prefix(&operation.summary)
-        .unwrap_or(description);
+    let description = description.strip_prefix(&operation.summary).unwrap_or(description);
     let mut passages = vec![
         (Field::Summary, operation.summary.as_str()),
         (Field::Id, &operation.id),
         (Field::Description, description),
     ];
     passages.extend(segments(&operation.route.path).map(|text| (Field::Segment, text)));
-    passages.extend(
-        operation
-            .keywords
-            .iter()
-            .map(|text| (Field::Keyword, text.as_str())),
-    );
-    passages.extend(
-        operation
-            .tags
-            .iter()
-            .map(|text| (Field::Tag, text.as_str())),
-    );
+    passages.extend(operation.keywords.iter().map(|text| (Field::Keyword, text.as_str())));
+    passages.extend(operation.tags.iter().map(|text| (Field::Tag, text.as_str())));
 
     let parameters = operation.parameters.iter();
     let parameters = parameters.filter(|parameter| parameter.location != Location::Header);
@@ -68,10 +56,7 @@ pub fn of<'a>(operation: &'a Operation, schemas: &'a Schemas) -> Vec<Passage<'a>
         passages.extend(choices(schema, schemas).map(|text| (Field::Choice, text)));
     }
 
-    let success = operation
-        .responses
-        .iter()
-        .find(|it| it.status.starts_with('2'));
+    let success = operation.responses.iter().find(|it| it.status.starts_with('2'));
     if let Some(schema) = success.and_then(|response| response.content.first()?.1) {
         let item = &schemas[schemas[schema].items.unwrap_or(schema)];
         passages.extend(item.name.as_deref().map(|name| (Field::Output, name)));
@@ -83,11 +68,8 @@ pub fn of<'a>(operation: &'a Operation, schemas: &'a Schemas) -> Vec<Passage<'a>
 
 /// The parts of a path that name something: no parameters, versions or formats.
 pub fn segments(path: &str) -> impl Iterator<Item = &str> {
-    let outside_braces = path
-        .split('{')
-        .map(|part| part.rsplit('}').next().unwrap_or(part));
-    (outside_braces.flat_map(|text| text.split(['/', '.', ':'])))
-        .filter(|text| !is_boilerplate(text))
+    let outside_braces = path.split('{').map(|part| part.rsplit('}').next().unwrap_or(part));
+    (outside_braces.flat_map(|text| text.split(['/', '.', ':']))).filter(|text| !is_boilerplate(text))
 }
 
 fn is_boilerplate(segment: &str) -> bool {
@@ -100,13 +82,8 @@ fn is_boilerplate(segment: &str) -> bool {
 /// A schema's facets, and those of its items.
 fn with_items(id: SchemaId, schemas: &Schemas) -> impl Iterator<Item = SchemaId> {
     let facets = schemas.facets(id);
-    let items: Vec<_> = facets
-        .iter()
-        .filter_map(|&facet| schemas[facet].items)
-        .collect();
-    facets
-        .into_iter()
-        .chain(items.into_iter().flat_map(|item| schemas.facets(item)))
+    let items: Vec<_> = facets.iter().filter_map(|&facet| schemas[facet].items).collect();
+    facets.into_iter().chain(items.into_iter().flat_map(|item| schemas.facets(item)))
 }
 
 fn members(id: SchemaId, schemas: &Schemas) -> impl Iterator<Item = (&str, SchemaId)> {

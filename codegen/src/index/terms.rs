@@ -51,10 +51,7 @@ pub type Terms = BTreeMap<String, Evidence>;
 pub fn weigh(passages: &[Passage], vocabulary: &Vocabulary) -> Terms {
     let mut mentions: BTreeMap<(String, Field), f32> = BTreeMap::new();
     let mut terms = Terms::new();
-    let segments = passages
-        .iter()
-        .filter(|(field, _)| *field == Field::Segment)
-        .count();
+    let segments = passages.iter().filter(|(field, _)| *field == Field::Segment).count();
     let whole_path: f32 = (0..segments).map(|up| PARENT.powi(up as i32)).sum();
     let mut segments_after = segments as i32;
 
@@ -66,11 +63,7 @@ pub fn weigh(passages: &[Passage], vocabulary: &Vocabulary) -> Terms {
                 evidence.title += mention.share / 2.0;
             } else if field == Field::Segment {
                 evidence.path += mention.share * PARENT.powi(segments_after) / whole_path;
-                evidence.resource += if segments_after == 0 {
-                    mention.share
-                } else {
-                    0.0
-                };
+                evidence.resource += if segments_after == 0 { mention.share } else { 0.0 };
             }
             let weight = weight(field) / (1.0 + mention.position as f32 / HALF_WAY);
             let sum = mentions.entry((mention.term, field)).or_default();
@@ -113,33 +106,21 @@ struct Mention {
 fn read(field: Field, text: &str, vocabulary: &Vocabulary) -> Vec<Mention> {
     let text = &text[..text.floor_char_boundary(LONGEST_TEXT)];
     // The addresses of Markdown links say nothing about an operation.
-    let prose = text
-        .split([' ', '\n', '('])
-        .filter(|part| !part.contains("://"));
-    let all = prose
-        .flat_map(words::split)
-        .filter(|word| word.len() <= LONGEST_WORD);
+    let prose = text.split([' ', '\n', '(']).filter(|part| !part.contains("://"));
+    let all = prose.flat_map(words::split).filter(|word| word.len() <= LONGEST_WORD);
     let all: Vec<String> = all.map(words::fold).collect();
     // `/about` has nothing else to be found by.
     let is_name = all.len() == 1 && matches!(field, Field::Segment | Field::Keyword);
-    let content: Vec<_> = (all.iter().enumerate())
-        .filter(|(_, word)| is_name || !vocabulary.is_filler(word))
-        .collect();
+    let content: Vec<_> = (all.iter().enumerate()).filter(|(_, word)| is_name || !vocabulary.is_filler(word)).collect();
 
     let mut mentions = Vec::new();
     let mut mention = |term, position, length: usize| {
         let share = length as f32 / content.len() as f32;
-        mentions.push(Mention {
-            term,
-            position,
-            share,
-        });
+        mentions.push(Mention { term, position, share });
     };
     for (nth, &(position, word)) in content.iter().enumerate() {
         mention(word.clone(), position, 1);
-        let pair = content
-            .get(nth + 1)
-            .map(|(_, next)| [word.as_str(), next].concat());
+        let pair = content.get(nth + 1).map(|(_, next)| [word.as_str(), next].concat());
         let pair = pair.filter(|_| field <= Field::Tag || word.len() == 3 && !word.is_ascii());
         for end in position + 2..=all.len().min(position + 3) {
             let phrase = all[position..end].concat();

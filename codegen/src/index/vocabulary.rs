@@ -62,10 +62,7 @@ pub struct Vocabulary {
 impl Vocabulary {
     /// The vocabulary for a document with this `prose`, and the config's groups of synonyms.
     pub fn new<'a>(prose: impl Iterator<Item = &'a str>, configured: &[Vec<String>]) -> Self {
-        let mut vocabulary = Self {
-            language: language_of(prose),
-            ..Self::default()
-        };
+        let mut vocabulary = Self { language: language_of(prose), ..Self::default() };
         vocabulary.read_links(configured);
         vocabulary.read_verbs();
         vocabulary.read_fillers();
@@ -74,9 +71,7 @@ impl Vocabulary {
 
     /// The languages that a query may be in.
     pub fn languages(&self) -> Vec<&'static str> {
-        BTreeSet::from(["en", "es", self.language])
-            .into_iter()
-            .collect()
+        BTreeSet::from(["en", "es", self.language]).into_iter().collect()
     }
 
     pub fn knows(&self, term: &str) -> bool {
@@ -88,10 +83,7 @@ impl Vocabulary {
     }
 
     pub fn intent(&self, word: &str) -> Intent {
-        self.roles
-            .get(word)
-            .map(|(_, intent)| *intent)
-            .unwrap_or_default()
+        self.roles.get(word).map(|(_, intent)| *intent).unwrap_or_default()
     }
 
     fn read_links(&mut self, configured: &[Vec<String>]) {
@@ -103,21 +95,14 @@ impl Vocabulary {
         }
         for (spanish, english) in entries(SPANISH) {
             let (spanish, english) = (terms(spanish), terms(english));
-            link(
-                &mut self.translations,
-                &spanish,
-                &english,
-                LATER_TRANSLATION,
-            );
+            link(&mut self.translations, &spanish, &english, LATER_TRANSLATION);
             link(&mut self.translations, &spanish, &english[..1], TRANSLATION);
         }
         for group in configured {
             let group: Vec<_> = group.iter().map(|phrase| term(phrase)).collect();
             link(&mut self.configured, &group, &group, CONFIGURED);
         }
-        let links = [&self.synonyms, &self.translations, &self.configured]
-            .into_iter()
-            .flatten();
+        let links = [&self.synonyms, &self.translations, &self.configured].into_iter().flatten();
         let linked = links.flat_map(|(word, meanings)| meanings.keys().chain([word]).cloned());
         // Each word of a phrase is known too, or the `rid` of "get rid of" would pass for a typo.
         let parts = lines(SYNONYMS).chain(lines(VERBS)).flat_map(words::split);
@@ -133,19 +118,13 @@ impl Vocabulary {
                 None => (Role::Word, heading),
             };
             let mut intents = Intent::ALL.into_iter();
-            let intent = intents
-                .find(|intent| format!("{intent:?}") == name)
-                .unwrap_or_default();
-            self.roles
-                .extend(terms(verbs).into_iter().map(|verb| (verb, (role, intent))));
+            let intent = intents.find(|intent| format!("{intent:?}") == name).unwrap_or_default();
+            self.roles.extend(terms(verbs).into_iter().map(|verb| (verb, (role, intent))));
         }
         // A Spanish verb asks for what its first translation does.
         for (spanish, english) in entries(SPANISH) {
             let meaning = self.roles[&terms(english)[0]];
-            for word in terms(spanish)
-                .into_iter()
-                .filter(|word| word.ends_with('r'))
-            {
+            for word in terms(spanish).into_iter().filter(|word| word.ends_with('r')) {
                 let known = self.roles.entry(word).or_default();
                 if known.1 == Intent::Unknown {
                     *known = meaning;
@@ -177,12 +156,9 @@ fn language_of<'a>(prose: impl Iterator<Item = &'a str>) -> &'static str {
     }
     let mut votes = BTreeMap::from([("en", 1)]);
     for (language, _, words) in fillers() {
-        *votes.entry(language).or_default() +=
-            words.filter_map(|it| counts.get(&it)).sum::<usize>();
+        *votes.entry(language).or_default() += words.filter_map(|it| counts.get(&it)).sum::<usize>();
     }
-    let best = votes
-        .into_iter()
-        .max_by_key(|&(language, votes)| (votes, language == "en"));
+    let best = votes.into_iter().max_by_key(|&(language, votes)| (votes, language == "en"));
     best.map_or("en", |(language, _)| language)
 }
 
@@ -201,19 +177,14 @@ fn fillers() -> impl Iterator<Item = (&'static str, Role, impl Iterator<Item = S
 fn link(links: &mut Links, words: &[String], meanings: &[String], worth: f32) {
     for word in words {
         for meaning in meanings.iter().filter(|meaning| *meaning != word) {
-            let best = links
-                .entry(word.clone())
-                .or_default()
-                .entry(meaning.clone())
-                .or_default();
+            let best = links.entry(word.clone()).or_default().entry(meaning.clone()).or_default();
             *best = best.max(worth);
         }
     }
 }
 
 fn lines(file: &str) -> impl Iterator<Item = &str> {
-    file.lines()
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    file.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 fn entries(file: &str) -> impl Iterator<Item = (&str, &str)> {
@@ -221,10 +192,7 @@ fn entries(file: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 fn terms(list: &str) -> Vec<String> {
-    list.split(',')
-        .map(term)
-        .filter(|term| !term.is_empty())
-        .collect()
+    list.split(',').map(term).filter(|term| !term.is_empty()).collect()
 }
 
 fn term(phrase: &str) -> String {

@@ -19,20 +19,13 @@ pub fn bundle(loader: &mut Loader, file: FileId, mut root: Value) -> Option<Valu
         resolver: Resolver::new(loader, file, &root),
         loader,
         root_file: file,
-        named_schemas: if root.get("openapi").is_some() {
-            "/components/schemas"
-        } else {
-            "/definitions"
-        },
+        named_schemas: if root.get("openapi").is_some() { "/components/schemas" } else { "/definitions" },
         at: String::new(),
         copying: Vec::new(),
         links: VecDeque::new(),
         moves: Moves::new(),
     };
-    let whole = Target {
-        file,
-        pointer: String::new(),
-    };
+    let whole = Target { file, pointer: String::new() };
     bundler.walk_from(whole, &mut root, Kind::Object, Need::Required);
     bundler.house_schemas(&mut root);
     bundler.loader.sources.record(bundler.moves);
@@ -69,15 +62,12 @@ impl Kind {
         match (self, key) {
             (Self::Objects, _) => Self::Object,
             (Self::Schemas, _) => Self::Schema,
-            (_, "example" | "default" | "const" | "value" | "dataValue")
-            | (Self::Schema, "examples") => Self::Data,
+            (_, "example" | "default" | "const" | "value" | "dataValue") | (Self::Schema, "examples") => Self::Data,
             (_, "enum") if child.is_array() => Self::Data,
             (_, "mapping") => Self::Mapping,
-            (
-                _,
-                "schemas" | "definitions" | "$defs" | "properties" | "patternProperties"
-                | "dependentSchemas",
-            ) => Self::Schemas,
+            (_, "schemas" | "definitions" | "$defs" | "properties" | "patternProperties" | "dependentSchemas") => {
+                Self::Schemas
+            }
             (
                 _,
                 "schema"
@@ -125,15 +115,8 @@ impl Kind {
     fn need_of_child(self, key: &str, inherited: Need) -> Need {
         let is_field = matches!(self, Self::Object | Self::Schema);
         let is_unused = key.starts_with("x-")
-            || matches!(
-                key,
-                "examples" | "externalDocs" | "links" | "callbacks" | "webhooks" | "discriminator"
-            );
-        if is_field && is_unused {
-            Need::Optional
-        } else {
-            inherited
-        }
+            || matches!(key, "examples" | "externalDocs" | "links" | "callbacks" | "webhooks" | "discriminator");
+        if is_field && is_unused { Need::Optional } else { inherited }
     }
 }
 
@@ -161,10 +144,7 @@ struct Bundler<'a, 'b> {
 impl Bundler<'_, '_> {
     /// Walks a value that comes from `source` and now stands at `self.at`.
     fn walk_from(&mut self, source: Target, value: &mut Value, kind: Kind, need: Need) {
-        self.moves.insert(
-            self.at.clone(),
-            Origin::File(source.file, source.pointer.clone()),
-        );
+        self.moves.insert(self.at.clone(), Origin::File(source.file, source.pointer.clone()));
         self.copying.push((source, self.at.len()));
         self.walk(value, kind, need);
         self.copying.pop();
@@ -181,9 +161,7 @@ impl Bundler<'_, '_> {
             Value::Object(map) => {
                 for (key, child) in map.iter_mut() {
                     self.inside(key, |this| match child {
-                        Value::String(text) if is_schema_reference(kind, key, text) => {
-                            this.link(text, need)
-                        }
+                        Value::String(text) if is_schema_reference(kind, key, text) => this.link(text, need),
                         Value::Array(_) | Value::Object(_) => {
                             let child_kind = kind.of_child(key, child);
                             this.walk(child, child_kind, kind.need_of_child(key, need));
@@ -210,10 +188,7 @@ impl Bundler<'_, '_> {
     /// Where the value being walked was written.
     fn site(&self) -> Target {
         let (source, start) = &self.copying[self.copying.len() - 1];
-        Target {
-            file: source.file,
-            pointer: format!("{}{}", source.pointer, &self.at[*start..]),
-        }
+        Target { file: source.file, pointer: format!("{}{}", source.pointer, &self.at[*start..]) }
     }
 
     /// The target of `reference`, if it is in another file. One in the first file is rewritten.
@@ -249,18 +224,13 @@ impl Bundler<'_, '_> {
             && (need == Need::Required || self.loader.budget.is_spent())
         {
             let site = self.site();
-            self.loader
-                .refuse(Place::Value(site.file, site.pointer), fault);
+            self.loader.refuse(Place::Value(site.file, site.pointer), fault);
         }
     }
 
     fn link(&mut self, reference: &mut String, need: Need) {
         if let Some(target) = self.follow(reference, need) {
-            self.links.push_back(Link {
-                at: self.at.clone(),
-                target,
-                need,
-            });
+            self.links.push_back(Link { at: self.at.clone(), target, need });
         }
     }
 
@@ -276,10 +246,7 @@ impl Bundler<'_, '_> {
             Ok(copy) => copy,
             Err(fault) => return self.inside("$ref", |this| this.fail(Some(fault), need)),
         };
-        let mut siblings = value
-            .as_object_mut()
-            .map(std::mem::take)
-            .unwrap_or_default();
+        let mut siblings = value.as_object_mut().map(std::mem::take).unwrap_or_default();
         siblings.shift_remove("$ref");
         if let Value::Object(fields) = &mut copy {
             fields.retain(|key, _| !siblings.contains_key(key));
@@ -289,9 +256,7 @@ impl Bundler<'_, '_> {
         if let Value::Object(fields) = &mut copy {
             for (key, sibling) in siblings {
                 let origin = Origin::File(site.file, pointer::child(&site.pointer, &key));
-                self.moves
-                    .entry(pointer::child(&self.at, &key))
-                    .or_insert(origin);
+                self.moves.entry(pointer::child(&self.at, &key)).or_insert(origin);
                 fields.insert(key, sibling);
             }
         }
@@ -317,14 +282,9 @@ impl Bundler<'_, '_> {
             if let Some((slot, key)) = pointer::split(&link.at)
                 && key == "$ref"
                 && pointer::split(slot).is_some_and(|(parent, _)| parent == self.named_schemas)
-                && root
-                    .pointer(slot)
-                    .and_then(Value::as_object)
-                    .is_some_and(|map| map.len() == 1)
+                && root.pointer(slot).and_then(Value::as_object).is_some_and(|map| map.len() == 1)
             {
-                own_names
-                    .entry(link.target.clone())
-                    .or_insert(slot.to_owned());
+                own_names.entry(link.target.clone()).or_insert(slot.to_owned());
             }
         }
         let mut filled = HashSet::new();
@@ -332,9 +292,7 @@ impl Bundler<'_, '_> {
             && !self.loader.budget.is_spent()
         {
             if !homes.contains_key(&target) {
-                let home = own_names
-                    .remove(&target)
-                    .unwrap_or_else(|| self.new_home(root, &target));
+                let home = own_names.remove(&target).unwrap_or_else(|| self.new_home(root, &target));
                 filled.insert((pointer::child(&home, "$ref"), target.clone()));
                 self.house(root, &home, &target, need);
                 homes.insert(target.clone(), home);
@@ -365,25 +323,14 @@ impl Bundler<'_, '_> {
 
     /// Reserves a place among the named schemas, named after the target's key or file.
     fn new_home(&self, root: &mut Value, target: &Target) -> String {
-        let stem = self
-            .loader
-            .sources
-            .get(target.file)
-            .path
-            .file_stem()
-            .unwrap_or_default();
-        let stem = pointer::split(&target.pointer)
-            .map_or(stem.to_string_lossy().into_owned(), |(_, key)| key);
-        let schemas = self
-            .named_schemas
-            .split('/')
-            .skip(1)
-            .fold(root, |parent, key| {
-                if !parent[key].is_object() {
-                    parent[key] = Map::new().into();
-                }
-                &mut parent[key]
-            });
+        let stem = self.loader.sources.get(target.file).path.file_stem().unwrap_or_default();
+        let stem = pointer::split(&target.pointer).map_or(stem.to_string_lossy().into_owned(), |(_, key)| key);
+        let schemas = self.named_schemas.split('/').skip(1).fold(root, |parent, key| {
+            if !parent[key].is_object() {
+                parent[key] = Map::new().into();
+            }
+            &mut parent[key]
+        });
         let mut name = stem.clone();
         let mut suffix = schemas.as_object().map_or(0, Map::len);
         while schemas.get(&name).is_some() {
@@ -400,10 +347,7 @@ fn is_schema_reference(parent: Kind, key: &str, text: &str) -> bool {
     match parent {
         Kind::Schema => key == "$ref",
         Kind::Mapping if key != "$ref" => {
-            text.contains(['/', '#'])
-                || [".json", ".yaml", ".yml"]
-                    .iter()
-                    .any(|end| text.ends_with(end))
+            text.contains(['/', '#']) || [".json", ".yaml", ".yml"].iter().any(|end| text.ends_with(end))
         }
         _ => false,
     }

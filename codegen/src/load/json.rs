@@ -38,9 +38,7 @@ fn survey(text: &str, budget: &mut Budget) -> Result<usize, Fault> {
             b',' => budget.spend(1).map_err(here)?,
             b'{' | b'[' => {
                 depth += 1;
-                limits::check_depth(depth)
-                    .and(budget.spend(1))
-                    .map_err(here)?;
+                limits::check_depth(depth).and(budget.spend(1)).map_err(here)?;
             }
             b'}' | b']' => depth = depth.saturating_sub(1),
             _ => {}
@@ -58,9 +56,7 @@ fn count_keys(value: &Value) -> usize {
 }
 
 fn syntax_fault(text: &str, error: &serde_json::Error) -> Fault {
-    let lines_before = text
-        .split_inclusive('\n')
-        .take(error.line().saturating_sub(1));
+    let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
     let offset = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
     let message = error.to_string();
     let cause = message.split(" at line ").next().unwrap_or_default();
@@ -84,11 +80,7 @@ pub fn locate(text: &str, wanted: &HashSet<&str>) -> HashMap<String, Range<usize
                 .filter(|(child, _)| wanted.contains(child.as_str())),
         );
         let start = value.as_ptr().addr() - text.as_ptr().addr();
-        let length = if value.starts_with(['{', '[']) {
-            1
-        } else {
-            value.len()
-        };
+        let length = if value.starts_with(['{', '[']) { 1 } else { value.len() };
         found.insert(at, start..start + length);
     }
     found
@@ -96,10 +88,7 @@ pub fn locate(text: &str, wanted: &HashSet<&str>) -> HashMap<String, Range<usize
 
 fn children(value: &str) -> HashMap<String, &RawValue> {
     match serde_json::from_str::<Vec<&RawValue>>(value) {
-        Ok(items) => (0_usize..)
-            .map(|index| index.to_string())
-            .zip(items)
-            .collect(),
+        Ok(items) => (0_usize..).map(|index| index.to_string()).zip(items).collect(),
         Err(_) => serde_json::from_str(value).unwrap_or_default(),
     }
 }

@@ -62,19 +62,11 @@ pub struct Size {
 
 impl Size {
     pub fn of(value: &Value) -> Self {
-        let leaf = |text: &str| Self {
-            values: 1 + text.len() / BYTES_PER_VALUE,
-            depth: 0,
-        };
-        let empty = Self {
-            values: 1,
-            depth: 1,
-        };
+        let leaf = |text: &str| Self { values: 1 + text.len() / BYTES_PER_VALUE, depth: 0 };
+        let empty = Self { values: 1, depth: 1 };
         match value {
             Value::Array(items) => items.iter().fold(empty, |size, item| size.with("", item)),
-            Value::Object(map) => map
-                .iter()
-                .fold(empty, |size, (key, item)| size.with(key, item)),
+            Value::Object(map) => map.iter().fold(empty, |size, (key, item)| size.with(key, item)),
             Value::String(text) => leaf(text),
             Value::Number(number) => leaf(number.as_str()),
             Value::Null | Value::Bool(_) => leaf(""),

@@ -25,9 +25,7 @@ use limits::Budget;
 pub use sources::{FileId, Source, Sources};
 
 /// The keys under which a path item holds operations.
-pub(crate) const METHODS: [&str; 9] = [
-    "get", "put", "post", "delete", "options", "head", "patch", "trace", "query",
-];
+pub(crate) const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 
 /// A loaded document.
 #[derive(Debug)]
@@ -48,11 +46,7 @@ pub fn load(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Document> {
-    let mut loader = Loader {
-        sources,
-        diagnostics,
-        budget: Budget::default(),
-    };
+    let mut loader = Loader { sources, diagnostics, budget: Budget::default() };
     let (file, mut root) = loader.read(path, Place::Nowhere)?;
     loader.sources.set_root(file);
     let version = loader.version(&mut root)?;
@@ -108,8 +102,7 @@ impl Loader<'_> {
         };
         let place = |fault: &Fault| Place::Text(file, fault.range.clone().unwrap_or_default());
         for fault in warnings {
-            self.diagnostics
-                .warn(place(&fault), fault.message, fault.remedy);
+            self.diagnostics.warn(place(&fault), fault.message, fault.remedy);
         }
         match parsed {
             Ok(value) => Some((file, value)),
@@ -126,13 +119,11 @@ impl Loader<'_> {
 
     /// Tells which standard the document follows.
     fn version(&mut self, root: &mut Value) -> Option<Version> {
-        const REMEDY: &str =
-            "Give a Swagger 2.0 or OpenAPI 3.0, 3.1 or 3.2 document, as JSON or YAML.";
+        const REMEDY: &str = "Give a Swagger 2.0 or OpenAPI 3.0, 3.1 or 3.2 document, as JSON or YAML.";
         let keys = ["openapi", "swagger", "swaggerVersion", "asyncapi"];
         let Some(key) = keys.into_iter().find(|key| root.get(key).is_some()) else {
             let message = "this is not an API document: it has no `openapi` or `swagger` field";
-            self.diagnostics
-                .error(Place::Document(String::new()), message, REMEDY);
+            self.diagnostics.error(Place::Document(String::new()), message, REMEDY);
             return None;
         };
         quote_number(&mut root[key]);
@@ -142,8 +133,7 @@ impl Loader<'_> {
             ("swagger", Some("2")) => Some(Version::Swagger),
             _ => {
                 let message = format!("`{key}` version {} is not supported", root[key]);
-                self.diagnostics
-                    .error(Place::Document(format!("/{key}")), message, REMEDY);
+                self.diagnostics.error(Place::Document(format!("/{key}")), message, REMEDY);
                 None
             }
         }
@@ -152,11 +142,7 @@ impl Loader<'_> {
 
 impl Fault {
     fn new(message: impl Into<String>, remedy: &'static str) -> Self {
-        Self {
-            range: None,
-            message: message.into(),
-            remedy,
-        }
+        Self { range: None, message: message.into(), remedy }
     }
 
     /// Places the fault, unless it has a place already.

@@ -12,8 +12,7 @@ use crate::diagnostics::Place;
 
 const MAX_DESCENTS: usize = 2;
 const MAX_BRACKETS: i32 = 8;
-const ACTION_SHAPE: &str =
-    "An action has a JSONPath `target`, and one of `update`, `copy` and `remove: true`.";
+const ACTION_SHAPE: &str = "An action has a JSONPath `target`, and one of `update`, `copy` and `remove: true`.";
 
 /// Applies the overlay at `path` to `root`, one action after another.
 pub fn apply(loader: &mut Loader, path: &Path, root: &mut Value) {
@@ -21,10 +20,7 @@ pub fn apply(loader: &mut Loader, path: &Path, root: &mut Value) {
         return;
     };
     let Some(actions) = overlay["actions"].as_array() else {
-        let fault = Fault::new(
-            "this is not an overlay: it has no list of `actions`",
-            "Give an OpenAPI Overlay file.",
-        );
+        let fault = Fault::new("this is not an overlay: it has no list of `actions`", "Give an OpenAPI Overlay file.");
         return loader.refuse(Place::Value(file, String::new()), fault);
     };
     for (index, action) in actions.iter().enumerate() {
@@ -38,25 +34,12 @@ pub fn apply(loader: &mut Loader, path: &Path, root: &mut Value) {
     }
 }
 
-fn run(
-    loader: &mut Loader,
-    (file, at): (FileId, &str),
-    action: &Value,
-    root: &mut Value,
-) -> Result<(), Fault> {
+fn run(loader: &mut Loader, (file, at): (FileId, &str), action: &Value, root: &mut Value) -> Result<(), Fault> {
     // A misspelt key would leave published what the action was meant to hide.
-    let known = |key: &str| {
-        key.starts_with("x-")
-            || ["target", "description", "update", "copy", "remove"].contains(&key)
-    };
-    if let Some(key) = action
-        .as_object()
-        .and_then(|action| action.keys().find(|key| !known(key)))
-    {
-        return Err(Fault::new(
-            format!("an action has no field `{key}`"),
-            ACTION_SHAPE,
-        ));
+    let known =
+        |key: &str| key.starts_with("x-") || ["target", "description", "update", "copy", "remove"].contains(&key);
+    if let Some(key) = action.as_object().and_then(|action| action.keys().find(|key| !known(key))) {
+        return Err(Fault::new(format!("an action has no field `{key}`"), ACTION_SHAPE));
     }
     let targets = select(&action["target"], root)?;
     let (update, origin) = match (&action["remove"], action.get("update"), action.get("copy")) {
@@ -68,10 +51,7 @@ fn run(
             (update.clone(), Origin::File(file, format!("{at}/update")))
         }
         (Value::Null | Value::Bool(false), None, Some(path)) => match &select(path, root)?[..] {
-            [source] => (
-                root.pointer(source).cloned().unwrap_or_default(),
-                Origin::Moved(source.clone()),
-            ),
+            [source] => (root.pointer(source).cloned().unwrap_or_default(), Origin::Moved(source.clone())),
             _ => {
                 return Err(Fault::new(
                     format!("{path} matches more than one value"),
@@ -80,10 +60,7 @@ fn run(
             }
         },
         _ => {
-            return Err(Fault::new(
-                "it is not clear what this action does",
-                ACTION_SHAPE,
-            ));
+            return Err(Fault::new("it is not clear what this action does", ACTION_SHAPE));
         }
     };
     let mut moves = Moves::new();
@@ -99,9 +76,7 @@ fn run(
 
 /// The pointers of what `path` matches, each once. Matching nothing is a fault.
 fn select(path: &Value, root: &Value) -> Result<Vec<String>, Fault> {
-    let path = path
-        .as_str()
-        .ok_or_else(|| Fault::new("this action has no target", ACTION_SHAPE))?;
+    let path = path.as_str().ok_or_else(|| Fault::new("this action has no target", ACTION_SHAPE))?;
     check_cost(path)?;
     let query = JsonPath::parse(path).map_err(|error| {
         Fault::new(
@@ -110,10 +85,7 @@ fn select(path: &Value, root: &Value) -> Result<Vec<String>, Fault> {
         )
     })?;
     let matches = query.query_located(root);
-    let pointers: indexmap::IndexSet<String> = matches
-        .locations()
-        .map(|path| path.to_json_pointer())
-        .collect();
+    let pointers: indexmap::IndexSet<String> = matches.locations().map(|path| path.to_json_pointer()).collect();
     if pointers.is_empty() {
         return Err(Fault::new(
             format!("`{path}` matches nothing"),
@@ -130,33 +102,19 @@ fn check_cost(path: &str) -> Result<(), Fault> {
         Some(*depth)
     });
     if path.matches("..").count() > MAX_DESCENTS || depths.max() > Some(MAX_BRACKETS) {
-        let message = format!(
-            "a JSONPath may use `..` {MAX_DESCENTS} times, and nest brackets {MAX_BRACKETS} deep"
-        );
+        let message = format!("a JSONPath may use `..` {MAX_DESCENTS} times, and nest brackets {MAX_BRACKETS} deep");
         return Err(Fault::new(message, "Spell out more of the path."));
     }
     Ok(())
 }
 
 /// Objects merge key by key, lists grow, and other values are replaced.
-fn merge(
-    value: &mut Value,
-    update: Value,
-    at: &str,
-    origin: Origin,
-    moves: &mut Moves,
-) -> Result<(), Fault> {
+fn merge(value: &mut Value, update: Value, at: &str, origin: Origin, moves: &mut Moves) -> Result<(), Fault> {
     match (value, update) {
         (Value::Object(map), Value::Object(update)) => {
             for (key, update) in update {
                 let (at, origin) = (pointer::child(at, &key), origin.child(&key));
-                merge(
-                    map.entry(key).or_insert(Value::Null),
-                    update,
-                    &at,
-                    origin,
-                    moves,
-                )?;
+                merge(map.entry(key).or_insert(Value::Null), update, &at, origin, moves)?;
             }
         }
         (Value::Array(items), Value::Array(more)) => {
@@ -169,14 +127,9 @@ fn merge(
             moves.insert(pointer::child(at, items.len()), origin);
             items.push(item);
         }
-        (Value::Object(_), _)
-        | (Value::Bool(_) | Value::Number(_) | Value::String(_), Value::Object(_)) => {
-            let message =
-                format!("the update for `{at}` is not the same kind of value as what is there");
-            return Err(Fault::new(
-                message,
-                "Correct the target, or remove the old value in an earlier action.",
-            ));
+        (Value::Object(_), _) | (Value::Bool(_) | Value::Number(_) | Value::String(_), Value::Object(_)) => {
+            let message = format!("the update for `{at}` is not the same kind of value as what is there");
+            return Err(Fault::new(message, "Correct the target, or remove the old value in an earlier action."));
         }
         (value, update) => {
             moves.insert(at.to_owned(), origin);
@@ -192,10 +145,7 @@ fn remove(root: &mut Value, targets: &[String]) -> Result<Moves, Fault> {
             return;
         }
         let mut keep = |old_key: &str, new_key: &str, child: &mut Value| {
-            let (before, after) = (
-                pointer::child(before, old_key),
-                pointer::child(after, new_key),
-            );
+            let (before, after) = (pointer::child(before, old_key), pointer::child(after, new_key));
             if doomed.targets.contains(before.as_str()) {
                 return false;
             }
@@ -220,16 +170,10 @@ fn remove(root: &mut Value, targets: &[String]) -> Result<Moves, Fault> {
 
     let doomed = Doomed {
         targets: targets.iter().map(String::as_str).collect(),
-        within: targets
-            .iter()
-            .flat_map(|target| pointer::ancestors(target))
-            .collect(),
+        within: targets.iter().flat_map(|target| pointer::ancestors(target)).collect(),
     };
     if doomed.targets.contains("") {
-        return Err(Fault::new(
-            "this would remove the whole document",
-            "Narrow the target.",
-        ));
+        return Err(Fault::new("this would remove the whole document", "Narrow the target."));
     }
     let mut moves = Moves::new();
     prune(root, ("", ""), &doomed, &mut moves);

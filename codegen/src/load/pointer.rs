@@ -53,7 +53,5 @@ pub fn to_reference(pointer: &str) -> String {
 
 /// The pointer or anchor that the fragment of a reference spells.
 pub fn from_fragment(fragment: &str) -> String {
-    percent_decode_str(fragment)
-        .decode_utf8_lossy()
-        .into_owned()
+    percent_decode_str(fragment).decode_utf8_lossy().into_owned()
 }

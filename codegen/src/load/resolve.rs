@@ -33,9 +33,7 @@ impl Resolver {
     pub fn new(loader: &Loader, file: FileId, root: &Value) -> Self {
         let written = &loader.sources.get(file).path;
         // A pipe has no real path, and no neighbours either.
-        let real = written
-            .canonicalize()
-            .unwrap_or_else(|_| std::env::temp_dir().join("-/-"));
+        let real = written.canonicalize().unwrap_or_else(|_| std::env::temp_dir().join("-/-"));
         let parent = |path: &Path| path.parent().unwrap_or(path).to_owned();
         let shown = if written.is_symlink() { &real } else { written };
         let mut resolver = Self {
@@ -66,12 +64,7 @@ impl Resolver {
     }
 
     /// Resolves `reference`, written at `site`. An error without a fault is already reported.
-    pub fn resolve(
-        &mut self,
-        loader: &mut Loader,
-        site: &Target,
-        reference: &str,
-    ) -> Result<Target, Option<Fault>> {
+    pub fn resolve(&mut self, loader: &mut Loader, site: &Target, reference: &str) -> Result<Target, Option<Fault>> {
         let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let fragment = pointer::from_fragment(fragment);
         // Documents put an `$id` on a schema and still refer from it to `#/components/…`, so
@@ -88,10 +81,7 @@ impl Resolver {
             let message = format!("`{reference}` refers to nothing");
             Fault::new(message, "Correct the reference, or add what it names.")
         };
-        let url = urls
-            .iter()
-            .find(|url| url.scheme() == "file")
-            .or(urls.first());
+        let url = urls.iter().find(|url| url.scheme() == "file").or(urls.first());
         let url = url.ok_or_else(missing)?;
         if !self.names.contains_key(url) {
             self.open(loader, url, site, reference)?;
@@ -111,20 +101,12 @@ impl Resolver {
         (unchecked || self.value(&target).is_some()).then_some(target)
     }
 
-    fn open(
-        &mut self,
-        loader: &mut Loader,
-        url: &Url,
-        site: &Target,
-        reference: &str,
-    ) -> Result<(), Fault> {
+    fn open(&mut self, loader: &mut Loader, url: &Url, site: &Target, reference: &str) -> Result<(), Fault> {
         let path = self.admit(url, reference)?;
         let real_url = Url::from_file_path(&path).unwrap_or_else(|()| url.clone());
         if !self.names.contains_key(&real_url) {
             let (written, real) = &self.folder;
-            let shown = path
-                .strip_prefix(real)
-                .map_or(path.clone(), |rest| written.join(rest));
+            let shown = path.strip_prefix(real).map_or(path.clone(), |rest| written.join(rest));
             self.names.insert(real_url.clone(), None);
             let wanted_at = Place::Value(site.file, site.pointer.clone());
             if let Some((file, value)) = loader.read(&shown, wanted_at) {
@@ -132,8 +114,7 @@ impl Resolver {
                 self.values.insert(file, value);
             }
         }
-        self.names
-            .insert(url.clone(), self.names[&real_url].clone());
+        self.names.insert(url.clone(), self.names[&real_url].clone());
         Ok(())
     }
 
@@ -154,23 +135,10 @@ impl Resolver {
                 "Copy that file into the project, or put a wholeapi.toml in a folder that holds both files.",
             ));
         }
-        let shared = self
-            .folder
-            .1
-            .iter()
-            .zip(&path)
-            .take_while(|(a, b)| a == b)
-            .count();
-        if path
-            .iter()
-            .skip(shared)
-            .any(|name| name.as_encoded_bytes().starts_with(b"."))
-        {
+        let shared = self.folder.1.iter().zip(&path).take_while(|(a, b)| a == b).count();
+        if path.iter().skip(shared).any(|name| name.as_encoded_bytes().starts_with(b".")) {
             let message = format!("`{reference}` is a hidden file");
-            return Err(Fault::new(
-                message,
-                "Give it a path in which no name starts with a dot.",
-            ));
+            return Err(Fault::new(message, "Give it a path in which no name starts with a dot."));
         }
         if !path.is_file() {
             return Err(Fault::new(
@@ -182,17 +150,11 @@ impl Resolver {
     }
 
     fn index_file(&mut self, loader: &Loader, file: FileId, url: Url, value: &Value) {
-        let whole = Target {
-            file,
-            pointer: String::new(),
-        };
+        let whole = Target { file, pointer: String::new() };
         self.names.insert(url.clone(), Some(whole.clone()));
         self.urls.insert(file, url.clone());
         let text = &loader.sources.get(file).text;
-        if ["$id", "$anchor", "$dynamicAnchor"]
-            .iter()
-            .any(|keyword| text.contains(keyword))
-        {
+        if ["$id", "$anchor", "$dynamicAnchor"].iter().any(|keyword| text.contains(keyword)) {
             self.index(value, &whole, &url);
         }
     }
@@ -203,20 +165,13 @@ impl Resolver {
         let id = keyword("$id").filter(|id| !id.starts_with('#'));
         let id = id.and_then(|id| base.join(id.trim_end_matches('#')).ok());
         if let Some(id) = &id {
-            self.names
-                .entry(id.clone())
-                .or_insert_with(|| Some(at.clone()));
+            self.names.entry(id.clone()).or_insert_with(|| Some(at.clone()));
             self.ids.insert(at.clone(), id.clone());
         }
         let base = id.as_ref().unwrap_or(base);
         let old_anchor = keyword("$id").and_then(|id| id.strip_prefix('#'));
-        for anchor in [keyword("$anchor"), keyword("$dynamicAnchor"), old_anchor]
-            .into_iter()
-            .flatten()
-        {
-            self.names
-                .entry(anchored(base, anchor))
-                .or_insert_with(|| Some(at.clone()));
+        for anchor in [keyword("$anchor"), keyword("$dynamicAnchor"), old_anchor].into_iter().flatten() {
+            self.names.entry(anchored(base, anchor)).or_insert_with(|| Some(at.clone()));
         }
         match value {
             Value::Array(items) => {
@@ -225,10 +180,7 @@ impl Resolver {
                 }
             }
             Value::Object(map) => {
-                for (key, item) in map
-                    .iter()
-                    .filter(|(key, _)| !matches!(key.as_str(), "example" | "examples"))
-                {
+                for (key, item) in map.iter().filter(|(key, _)| !matches!(key.as_str(), "example" | "examples")) {
                     self.index(item, &at.child(key), base);
                 }
             }
@@ -243,10 +195,7 @@ impl Target {
     }
 
     fn with(&self, pointer: &str) -> Self {
-        Self {
-            file: self.file,
-            pointer: pointer.to_owned(),
-        }
+        Self { file: self.file, pointer: pointer.to_owned() }
     }
 }
 
@@ -260,12 +209,8 @@ fn anchored(url: &Url, anchor: &str) -> Url {
 /// does, else `folder` itself.
 fn project_of(folder: &Path) -> PathBuf {
     let holding = |names: &'static [&str]| {
-        folder
-            .ancestors()
-            .filter(move |ancestor| names.iter().any(|name| ancestor.join(name).exists()))
+        folder.ancestors().filter(move |ancestor| names.iter().any(|name| ancestor.join(name).exists()))
     };
-    let project = holding(&[".git"])
-        .next()
-        .or_else(|| holding(&["Cargo.toml", "wholeapi.toml"]).last());
+    let project = holding(&[".git"]).next().or_else(|| holding(&["Cargo.toml", "wholeapi.toml"]).last());
     project.unwrap_or(folder).to_owned()
 }

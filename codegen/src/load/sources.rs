@@ -46,12 +46,7 @@ pub(super) enum Origin {
 
 impl Sources {
     /// Reads a text file. `wanted_at` is the place to blame if that fails.
-    pub fn read(
-        &mut self,
-        path: &Path,
-        wanted_at: Place,
-        diagnostics: &mut Diagnostics,
-    ) -> Option<FileId> {
+    pub fn read(&mut self, path: &Path, wanted_at: Place, diagnostics: &mut Diagnostics) -> Option<FileId> {
         match text::read(path, MAX_BYTES.saturating_sub(self.bytes)) {
             Ok(text) => {
                 self.bytes += text.len();
@@ -81,8 +76,8 @@ impl Sources {
     pub fn trace(&self, pointer: &str) -> Option<(FileId, String)> {
         let mut pointer = pointer.to_owned();
         for moves in self.steps.iter().rev() {
-            let moved = pointer::ancestors(&pointer)
-                .find_map(|subtree| Some((moves.get(subtree)?, &pointer[subtree.len()..])));
+            let moved =
+                pointer::ancestors(&pointer).find_map(|subtree| Some((moves.get(subtree)?, &pointer[subtree.len()..])));
             match moved {
                 Some((Origin::File(file, from), rest)) => {
                     return Some((*file, format!("{from}{rest}")));
@@ -120,10 +115,7 @@ impl Sources {
 impl Source {
     /// Finds each pointer, or else its nearest ancestor that is written out, in one pass.
     pub fn locate<'a>(&self, pointers: &[&'a str]) -> HashMap<&'a str, (&'a str, Range<usize>)> {
-        let wanted: HashSet<&str> = pointers
-            .iter()
-            .flat_map(|pointer| pointer::ancestors(pointer))
-            .collect();
+        let wanted: HashSet<&str> = pointers.iter().flat_map(|pointer| pointer::ancestors(pointer)).collect();
         let found = if wanted.is_empty() {
             HashMap::new()
         } else if self.is_json() {
@@ -136,10 +128,7 @@ impl Source {
                 .find_map(|ancestor| Some((ancestor, found.get(ancestor)?.clone())))
                 .unwrap_or_default()
         };
-        pointers
-            .iter()
-            .map(|&pointer| (pointer, nearest(pointer)))
-            .collect()
+        pointers.iter().map(|&pointer| (pointer, nearest(pointer))).collect()
     }
 
     /// The text decides, since documents are often saved under the wrong extension. Only a YAML
@@ -153,8 +142,6 @@ impl Source {
 
     pub(super) fn has_extension(&self, extensions: &[&str]) -> bool {
         let own = self.path.extension().unwrap_or_default();
-        extensions
-            .iter()
-            .any(|other| own.eq_ignore_ascii_case(other))
+        extensions.iter().any(|other| own.eq_ignore_ascii_case(other))
     }
 }

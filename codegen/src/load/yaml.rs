@@ -20,12 +20,7 @@ const USE_PLAIN_SPACES: &str = "Replace the no-break spaces (U+00A0) here by pla
 /// Parses the one document in `text`, expanding aliases and merge keys.
 pub fn parse(text: &str, budget: &mut Budget, warnings: &mut Vec<Fault>) -> Result<Value, Fault> {
     let masked = Masked::new(text);
-    let mut reader = Reader {
-        events: Events::new(&masked),
-        anchors: HashMap::new(),
-        budget,
-        warnings,
-    };
+    let mut reader = Reader { events: Events::new(&masked), anchors: HashMap::new(), budget, warnings };
     let mut document = Value::Null;
     while let Some((event, range)) = reader.events.next_node()? {
         // A stray `---` at either end makes an empty document, which is harmless.
@@ -82,9 +77,7 @@ impl Reader<'_> {
         let here = |fault: Fault| fault.at(range.clone());
         self.budget.spend(1).map_err(here)?;
         let value = match &event {
-            Event::Scalar { value, style, .. } => {
-                scalar(self.events.source.reveal(value), *style, event.tag())
-            }
+            Event::Scalar { value, style, .. } => scalar(self.events.source.reveal(value), *style, event.tag()),
             Event::SequenceStart { .. } => self.sequence(depth + 1),
             Event::MappingStart { .. } => self.mapping(depth + 1),
             _ => self.alias(&event, depth),
@@ -100,10 +93,9 @@ impl Reader<'_> {
     fn alias(&mut self, event: &Event, depth: usize) -> Result<Value, Fault> {
         match event.alias_id().and_then(|id| self.anchors.get(&id)) {
             Some(value) => self.budget.copy(value, depth),
-            None => Err(Fault::new(
-                "this alias is inside the value that it names",
-                "Write a recursive schema with `$ref`.",
-            )),
+            None => {
+                Err(Fault::new("this alias is inside the value that it names", "Write a recursive schema with `$ref`."))
+            }
         }
     }
 
@@ -133,10 +125,7 @@ impl Reader<'_> {
                 continue;
             }
             let overrides_a_merge = merged.remove(&key);
-            if let Some(dropped) = map
-                .get(&key)
-                .filter(|old| !overrides_a_merge && **old != value)
-            {
+            if let Some(dropped) = map.get(&key).filter(|old| !overrides_a_merge && **old != value) {
                 let warning = repeated_key(&key, dropped).map_err(here)?;
                 self.warnings.push(here(warning));
             }
@@ -154,31 +143,21 @@ impl Reader<'_> {
             let message = "this key starts or ends with a no-break space";
             return Err(Fault::new(message, USE_PLAIN_SPACES).at(range));
         }
-        let written = event
-            .scalar()
-            .map(|(text, _)| self.events.source.reveal(text));
+        let written = event.scalar().map(|(text, _)| self.events.source.reveal(text));
         match (written, self.value(event, range.clone(), depth)?) {
             (Some(text), _) | (None, Value::String(text)) => Ok(text),
-            (None, Value::Array(_) | Value::Object(_)) => Err(Fault::new(
-                "a key must be text",
-                "Put quotes around text that starts with `{` or `[`.",
-            )
-            .at(range)),
+            (None, Value::Array(_) | Value::Object(_)) => {
+                Err(Fault::new("a key must be text", "Put quotes around text that starts with `{` or `[`.").at(range))
+            }
             (None, other) => Ok(other.to_string()),
         }
     }
 }
 
 /// Adds what a `<<` key names. Keys of the mapping itself, and of earlier merges, win.
-fn merge(
-    map: &mut Map<String, Value>,
-    from: Value,
-    merged: &mut HashSet<String>,
-) -> Result<(), Fault> {
+fn merge(map: &mut Map<String, Value>, from: Value, merged: &mut HashSet<String>) -> Result<(), Fault> {
     match from {
-        Value::Array(items) => items
-            .into_iter()
-            .try_for_each(|item| merge(map, item, merged)),
+        Value::Array(items) => items.into_iter().try_for_each(|item| merge(map, item, merged)),
         Value::Object(entries) => {
             for (key, value) in entries {
                 if !map.contains_key(&key) {
@@ -188,10 +167,9 @@ fn merge(
             }
             Ok(())
         }
-        _ => Err(Fault::new(
-            "`<<` can only merge mappings",
-            "Give it an alias of a mapping, or put quotes around `<<`.",
-        )),
+        _ => {
+            Err(Fault::new("`<<` can only merge mappings", "Give it an alias of a mapping, or put quotes around `<<`."))
+        }
     }
 }
 
@@ -201,10 +179,7 @@ fn repeated_key(key: &str, dropped: &Value) -> Result<Fault, Fault> {
     fn matters(key: &str, value: &Value) -> bool {
         key.starts_with(['/'])
             || key.starts_with("x-")
-            || matches!(
-                key,
-                "operationId" | "parameters" | "requestBody" | "responses" | "security" | "tags"
-            )
+            || matches!(key, "operationId" | "parameters" | "requestBody" | "responses" | "security" | "tags")
             || match value {
                 Value::Array(items) => items.iter().any(|item| matters("", item)),
                 Value::Object(map) => map.iter().any(|(key, value)| matters(key, value)),
@@ -247,36 +222,24 @@ fn number(text: &str) -> Option<Number> {
         }
     }
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let (mantissa, exponent) =
-        unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
-    if !mantissa
-        .trim_start_matches('.')
-        .starts_with(|first: char| first.is_ascii_digit())
-    {
+    let (mantissa, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+    if !mantissa.trim_start_matches('.').starts_with(|first: char| first.is_ascii_digit()) {
         return None;
     }
     // JSON has no `+1`, `.5` or `5.`.
     let sign = if text.starts_with('-') { "-" } else { "" };
     let before = if mantissa.starts_with('.') { "0" } else { "" };
     let after = if mantissa.ends_with('.') { "0" } else { "" };
-    format!("{sign}{before}{mantissa}{after}{exponent}")
-        .parse()
-        .ok()
+    format!("{sign}{before}{mantissa}{after}{exponent}").parse().ok()
 }
 
 fn syntax_fault(error: &ScanError, source: &Masked) -> Fault {
     let offset = error.marker().byte_offset().unwrap_or_default();
     // The parser may notice one only on the next line.
-    let mut lines = source
-        .text
-        .lines()
-        .skip(error.marker().line().saturating_sub(2))
-        .take(2);
+    let mut lines = source.text.lines().skip(error.marker().line().saturating_sub(2)).take(2);
     let remedy = match lines.any(|line| line.contains(NO_BREAK_SPACE)) {
         true => USE_PLAIN_SPACES,
-        false => {
-            "Check the indentation here, and put quotes around text that holds `: ` or starts with a symbol."
-        }
+        false => "Check the indentation here, and put quotes around text that holds `: ` or starts with a symbol.",
     };
     let offset = source.offset(offset);
     Fault::new(format!("invalid YAML: {}", error.info()), remedy).at(offset..offset + 1)
@@ -284,12 +247,7 @@ fn syntax_fault(error: &ScanError, source: &Masked) -> Fault {
 
 /// Where each of the `wanted` pointers is written: at its key, if it has one.
 pub fn locate(text: &str, wanted: &HashSet<&str>) -> HashMap<String, Range<usize>> {
-    fn visit(
-        events: &mut Events,
-        node: &Event,
-        at: &str,
-        found: &mut impl FnMut(&str, Range<usize>),
-    ) {
+    fn visit(events: &mut Events, node: &Event, at: &str, found: &mut impl FnMut(&str, Range<usize>)) {
         let is_mapping = matches!(node, Event::MappingStart { .. });
         if !is_mapping && !matches!(node, Event::SequenceStart { .. }) {
             return;
@@ -298,9 +256,7 @@ pub fn locate(text: &str, wanted: &HashSet<&str>) -> HashMap<String, Range<usize
         while let Ok(Some((mut child, range))) = events.next_node() {
             let mut key = index.to_string();
             if is_mapping {
-                key = child
-                    .scalar()
-                    .map_or(key, |(text, _)| events.source.reveal(text));
+                key = child.scalar().map_or(key, |(text, _)| events.source.reveal(text));
                 let Ok(Some((value, _))) = events.next_node() else {
                     return;
                 };

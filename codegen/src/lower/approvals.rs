@@ -33,31 +33,23 @@ fn covered<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Option<(String, Vec<&'a Operation>)> {
     let writes = || (api.operations.iter()).filter(|operation| operation.effect != Effect::Read);
-    let (label, wanted, names): (_, _, fn(&Operation) -> Vec<&String>) =
-        match (&rule.area, &rule.operation) {
-            (Some(area), None) if **area == "*" => {
-                return Some(("any area".into(), writes().collect()));
-            }
-            (Some(area), None) => ("area", area, |write| vec![&write.area]),
-            (None, Some(id)) => ("id", id, |write| {
-                [&write.id].into_iter().chain(&write.aliases).collect()
-            }),
-            _ => {
-                let message = "an approval rule needs either `area` or `operation`";
-                diagnostics.error(rule.place(), message, "Give one of the two.");
-                return None;
-            }
-        };
+    let (label, wanted, names): (_, _, fn(&Operation) -> Vec<&String>) = match (&rule.area, &rule.operation) {
+        (Some(area), None) if **area == "*" => {
+            return Some(("any area".into(), writes().collect()));
+        }
+        (Some(area), None) => ("area", area, |write| vec![&write.area]),
+        (None, Some(id)) => ("id", id, |write| [&write.id].into_iter().chain(&write.aliases).collect()),
+        _ => {
+            let message = "an approval rule needs either `area` or `operation`";
+            diagnostics.error(rule.place(), message, "Give one of the two.");
+            return None;
+        }
+    };
     let is_wanted = |name: &&String| name.to_lowercase() == wanted.to_lowercase();
-    let covered: Vec<_> = writes()
-        .filter(|write| names(write).iter().any(is_wanted))
-        .collect();
+    let covered: Vec<_> = writes().filter(|write| names(write).iter().any(is_wanted)).collect();
     let Some(first) = covered.first() else {
         let hint = nearest(wanted, writes().flat_map(names));
-        let message = format!(
-            "no write that is served has the {label} `{}`{hint}",
-            **wanted
-        );
+        let message = format!("no write that is served has the {label} `{}`{hint}", **wanted);
         diagnostics.error(wanted.place(), message, "Correct the name, or remove it.");
         return None;
     };
@@ -74,55 +66,25 @@ fn counted_path(
     let (root, rest) = path.split_once('.').unwrap_or_default();
     let mut known: Vec<&str> = Vec::new();
     match root {
-        "params" => known.extend(
-            writes
-                .iter()
-                .flat_map(|write| &write.parameters)
-                .map(|parameter| &*parameter.key),
-        ),
+        "params" => known.extend(writes.iter().flat_map(|write| &write.parameters).map(|parameter| &*parameter.key)),
         "body" => {
-            let facets = |id| {
-                api.schemas
-                    .facets(id)
-                    .into_iter()
-                    .map(|id| &api.schemas[id])
-            };
-            let bodies = writes
-                .iter()
-                .flat_map(|write| &write.bodies)
-                .flat_map(|body| facets(body.schema));
-            let objects =
-                bodies.flat_map(|body| body.items.into_iter().flat_map(facets).chain([body]));
-            known.extend(
-                objects
-                    .flat_map(|object| object.properties.keys())
-                    .map(String::as_str),
-            );
+            let facets = |id| api.schemas.facets(id).into_iter().map(|id| &api.schemas[id]);
+            let bodies = writes.iter().flat_map(|write| &write.bodies).flat_map(|body| facets(body.schema));
+            let objects = bodies.flat_map(|body| body.items.into_iter().flat_map(facets).chain([body]));
+            known.extend(objects.flat_map(|object| object.properties.keys()).map(String::as_str));
         }
         _ => {
             let message = format!("`{}` starts with neither `body.` nor `params.`", **path);
-            diagnostics.error(
-                path.place(),
-                message,
-                "Give a path such as `body.contact_id`.",
-            );
+            diagnostics.error(path.place(), message, "Give a path such as `body.contact_id`.");
             return Vec::new();
         }
     }
     // A name may hold dots of its own.
-    let steps: Vec<_> = if known.contains(&rest) {
-        vec![rest]
-    } else {
-        rest.split('.').collect()
-    };
+    let steps: Vec<_> = if known.contains(&rest) { vec![rest] } else { rest.split('.').collect() };
     if !known.contains(&steps[0]) {
         let hint = nearest(steps[0], known.iter());
         let message = format!("none of these writes declares `{root}.{}`{hint}", steps[0]);
-        diagnostics.warn(
-            path.place(),
-            message,
-            "Correct the path: every call that lacks it is held.",
-        );
+        diagnostics.warn(path.place(), message, "Correct the path: every call that lacks it is held.");
     }
     [root].into_iter().chain(steps).map(str::to_owned).collect()
 }

@@ -9,11 +9,7 @@ use super::{fields, markers, media, text};
 use crate::ir::{Body, BodyKind, Operation, Placement, Schema, SchemaId, Type};
 
 impl<'a> Context<'_, 'a> {
-    pub fn add_bodies(
-        &mut self,
-        endpoint: &Endpoint<'a>,
-        operation: &mut Operation,
-    ) -> Result<(), String> {
+    pub fn add_bodies(&mut self, endpoint: &Endpoint<'a>, operation: &mut Operation) -> Result<(), String> {
         let request = self.source.require(endpoint.own("requestBody"))?;
         markers::refuse_on_wrapper(self.source, request);
         let required = request["required"].is_true();
@@ -29,11 +25,7 @@ impl<'a> Context<'_, 'a> {
             let content = self.source.require(content)?;
             markers::refuse_on_wrapper(self.source, content);
             let schema = self.schemas.lower(&content["schema"]);
-            let is_file = self
-                .schemas
-                .parts(schema)
-                .into_iter()
-                .any(fields::is_binary);
+            let is_file = self.schemas.parts(schema).into_iter().any(fields::is_binary);
             for media_type in concrete(&pattern, is_file) {
                 if !(operation.bodies.iter()).any(|body| body.media_type == media_type) {
                     let (kind, schema) = self.interpret(endpoint, &media_type, schema, is_file);
@@ -88,10 +80,7 @@ impl<'a> Context<'_, 'a> {
             (BodyKind::Multipart, self.schemas.unshare(schema))
         } else if is_file {
             (BodyKind::Binary, schema)
-        } else if media::essence(media_type) == media::JSON_PATCH
-            && endpoint.method == "PATCH"
-            && is_bare_object
-        {
+        } else if media::essence(media_type) == media::JSON_PATCH && endpoint.method == "PATCH" && is_bare_object {
             // Swagger has one schema for all media types, and a JSON Patch is never an object.
             let patch = Schema {
                 description: "JSON Patch operations, each with `op` and `path`.".into(),
@@ -131,10 +120,7 @@ impl<'a> Context<'_, 'a> {
         let form = self.schemas.get(form.schema);
         let mut hidden: Vec<_> = form.properties.keys().cloned().collect();
         hidden.retain(|name| {
-            let (place, required) = (
-                Placement::BodyField(name.clone()),
-                form.required.contains(name),
-            );
+            let (place, required) = (Placement::BodyField(name.clone()), form.required.contains(name));
             (self.credentials).claims(place, required, &mut operation.credential)
         });
         if hidden.is_empty() {
@@ -161,13 +147,7 @@ fn concrete(media_type: &str, is_file: bool) -> Vec<String> {
         "*/*" | "application/*" | "application/*+json" if !is_file => &[media::JSON],
         "text/*" => &["text/plain"],
         "multipart/*" => &["multipart/form-data"],
-        "image/*" => &[
-            media::BYTES,
-            "image/png",
-            "image/jpeg",
-            "image/gif",
-            "image/webp",
-        ],
+        "image/*" => &[media::BYTES, "image/png", "image/jpeg", "image/gif", "image/webp"],
         range if range.contains('*') => &[media::BYTES],
         // The boundary is ours to choose.
         multipart if media::is_multipart(multipart) => &[multipart],

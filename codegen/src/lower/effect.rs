@@ -48,10 +48,7 @@ pub fn of(source: &Source, endpoint: &Endpoint, markers: &Markers) -> Effect {
         };
         source.warn(
             endpoint.levels[0],
-            format!(
-                "{} counts as a write, for the word `{verb}`",
-                endpoint.full_route()
-            ),
+            format!("{} counts as a write, for the word `{verb}`", endpoint.full_route()),
             "Mark it `x-read-only: false` to agree, or `x-read-only: true` if it only reads.",
         );
         false
@@ -107,11 +104,7 @@ impl Wording {
             let reads = among(READING, verb) || says_it_reads && !among(ACTING, verb);
             return (!reads).then_some(verb);
         }
-        let by_name = || {
-            [&self.action, &self.id]
-                .into_iter()
-                .find_map(|name| verb_of_name(name))
-        };
+        let by_name = || [&self.action, &self.id].into_iter().find_map(|name| verb_of_name(name));
         (self.verb_of_sentence().or_else(by_name)).filter(|_| !says_it_reads)
     }
 
@@ -141,8 +134,7 @@ impl Wording {
 /// The verb that a name starts with, as in `sendMail`, or a plain one at its end: `items_delete`.
 fn verb_of_name(name: &[String]) -> Option<&str> {
     let ((first, object), last) = (name.split_first()?, name.last()?);
-    let acts =
-        exactly_among(ACTING, first) || exactly_among(ACTING_ON, first) && !object.is_empty();
+    let acts = exactly_among(ACTING, first) || exactly_among(ACTING_ON, first) && !object.is_empty();
     // To take a deletion for a read is the worse mistake.
     if acts && (among(DESTROYING, first) || !names_report(object)) {
         return Some(first);
@@ -152,12 +144,8 @@ fn verb_of_name(name: &[String]) -> Option<&str> {
 
 /// The procedure that a path key's query or fragment names, without its namespace.
 fn procedure(key: &str) -> Option<&str> {
-    let mut pairs = key
-        .split(['?', '#', '&'])
-        .skip(1)
-        .filter_map(|part| part.split_once('='));
-    let (_, name) = pairs
-        .find(|(key, _)| exactly_among("action cmd command method op", &key.to_lowercase()))?;
+    let mut pairs = key.split(['?', '#', '&']).skip(1).filter_map(|part| part.split_once('='));
+    let (_, name) = pairs.find(|(key, _)| exactly_among("action cmd command method op", &key.to_lowercase()))?;
     name.rsplit('.').next().filter(|name| !name.contains('{'))
 }
 

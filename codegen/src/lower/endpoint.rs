@@ -14,14 +14,7 @@ use crate::ir::Route;
 use crate::load::METHODS;
 
 /// The keys of a path item that hold no operation.
-const ITEM_KEYS: [&str; 6] = [
-    "$ref",
-    "summary",
-    "description",
-    "servers",
-    "parameters",
-    "additionalOperations",
-];
+const ITEM_KEYS: [&str; 6] = ["$ref", "summary", "description", "servers", "parameters", "additionalOperations"];
 
 /// One operation as the document gives it.
 pub struct Endpoint<'a> {
@@ -42,23 +35,14 @@ pub struct Endpoint<'a> {
 
 impl<'a> Endpoint<'a> {
     pub fn route(&self) -> Route {
-        Route {
-            method: self.method.clone(),
-            path: self.template.path.clone(),
-        }
+        Route { method: self.method.clone(), path: self.template.path.clone() }
     }
 
     /// What its path key says beyond the path, as a query. A part with a variable says nothing.
     pub fn selector(&self) -> String {
-        let beyond = self
-            .key
-            .split_once(['?', '#'])
-            .filter(|(path, _)| !path.ends_with('{'));
-        let parts = beyond
-            .into_iter()
-            .flat_map(|(_, rest)| rest.split(['?', '#', '&']));
-        Vec::from_iter(parts.filter(|part| !part.is_empty() && !part.contains(['{', '}'])))
-            .join("&")
+        let beyond = self.key.split_once(['?', '#']).filter(|(path, _)| !path.ends_with('{'));
+        let parts = beyond.into_iter().flat_map(|(_, rest)| rest.split(['?', '#', '&']));
+        Vec::from_iter(parts.filter(|part| !part.is_empty() && !part.contains(['{', '}']))).join("&")
     }
 
     /// The method and the path key, which no other endpoint shares.
@@ -112,12 +96,7 @@ pub fn all<'a>(source: &Source<'a>) -> Vec<Endpoint<'a>> {
     let paths = &source.root["paths"];
     if !paths.is_object() && !paths.is_blank() {
         let remedy = "Write a map from each path to its operations.";
-        source.note(
-            Severity::Error,
-            paths,
-            "`paths` is not a map".into(),
-            remedy,
-        );
+        source.note(Severity::Error, paths, "`paths` is not a map".into(), remedy);
     }
     let mut endpoints = Vec::new();
     for (key, item) in (paths.members()).filter(|(key, _)| !key.starts_with("x-")) {
@@ -146,9 +125,7 @@ pub fn all<'a>(source: &Source<'a>) -> Vec<Endpoint<'a>> {
             if endpoint.tags.is_empty() {
                 endpoint.tags.push(endpoint.template.topic());
             }
-            let own = own
-                .iter()
-                .map(|level| Markers::read(source, level).direct());
+            let own = own.iter().map(|level| Markers::read(source, level).direct());
             let inherited = endpoint.tags.iter().flat_map(|tag| tags.markers(tag));
             endpoint.markers = Markers::nearest(own.chain([shared.clone()]).chain(inherited));
             endpoints.push(endpoint);
@@ -173,25 +150,16 @@ fn operations<'a>(source: &Source, item: &'a Value) -> Vec<(String, &'a Value)> 
     }
     let mut operations = Vec::new();
     for (key, node) in item.members() {
-        if METHODS
-            .iter()
-            .any(|method| method.eq_ignore_ascii_case(key))
-        {
+        if METHODS.iter().any(|method| method.eq_ignore_ascii_case(key)) {
             operations.push((key, node));
         } else if node.is_object() && !key.starts_with("x-") && !ITEM_KEYS.contains(&key) {
-            source.warn(
-                node,
-                format!("`{key}` is not a method, so it is left out"),
-                REMEDY,
-            );
+            source.warn(node, format!("`{key}` is not a method, so it is left out"), REMEDY);
         }
     }
-    (operations
-        .into_iter()
-        .chain(item["additionalOperations"].members()))
-    .filter(|(_, operation)| !operation.is_null())
-    .map(|(method, operation)| (method.to_ascii_uppercase(), operation))
-    .collect()
+    (operations.into_iter().chain(item["additionalOperations"].members()))
+        .filter(|(_, operation)| !operation.is_null())
+        .map(|(method, operation)| (method.to_ascii_uppercase(), operation))
+        .collect()
 }
 
 /// The document's tag objects by lower-case name, so that a slip of case loses no marker.

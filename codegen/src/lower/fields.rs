@@ -11,9 +11,7 @@ use crate::ir::{BodyField, BodyKind, Location, Schema, SchemaId, Type};
 /// The only fields allowed, if the schema lists its fields and does not open itself to others.
 pub fn closed(schemas: &SchemaTable, id: SchemaId) -> Option<Vec<String>> {
     let facets = schemas.facets(id);
-    let mut branches = facets
-        .iter()
-        .flat_map(|facet| facet.unions.iter().flatten());
+    let mut branches = facets.iter().flat_map(|facet| facet.unions.iter().flatten());
     let opens = |facet: &&Schema| {
         let mut others = facet.additional.iter().chain(&facet.unevaluated_properties);
         !facet.pattern_properties.is_empty() || others.any(|&other| !schemas.get(other).never)
@@ -37,8 +35,7 @@ pub fn closed(schemas: &SchemaTable, id: SchemaId) -> Option<Vec<String>> {
 
 /// Whether a branch takes objects without naming any field.
 fn is_free_form(schemas: &SchemaTable, branch: SchemaId) -> bool {
-    let takes_objects =
-        |schema: &Schema| schema.types.is_empty() || schema.types.contains(&Type::Object);
+    let takes_objects = |schema: &Schema| schema.types.is_empty() || schema.types.contains(&Type::Object);
     schemas.parts(branch).into_iter().all(|part| {
         takes_objects(part)
             && !part.never
@@ -65,10 +62,7 @@ pub fn is_binary(schema: &Schema) -> bool {
 
 /// Whether some top-level field is raw bytes, or a list of them.
 pub fn has_binary(schemas: &SchemaTable, id: SchemaId) -> bool {
-    let fields = schemas
-        .facets(id)
-        .into_iter()
-        .flat_map(|facet| facet.properties.values());
+    let fields = schemas.facets(id).into_iter().flat_map(|facet| facet.properties.values());
     let mut values = fields.flat_map(|&field| with_items(schemas, field));
     values.any(|id| is_binary(schemas.get(id)))
 }
@@ -83,21 +77,13 @@ fn with_items(schemas: &SchemaTable, field: SchemaId) -> Vec<SchemaId> {
 
 impl Context<'_, '_> {
     /// The fields of a form or multipart body that are files, or have a notation of their own.
-    pub fn form_fields(
-        &mut self,
-        kind: BodyKind,
-        id: SchemaId,
-        encodings: &Value,
-    ) -> Vec<BodyField> {
+    pub fn form_fields(&mut self, kind: BodyKind, id: SchemaId, encodings: &Value) -> Vec<BodyField> {
         if !matches!(kind, BodyKind::Form | BodyKind::Multipart) {
             return Vec::new();
         }
         let mut schemas_by_name: IndexMap<String, Vec<SchemaId>> = IndexMap::new();
         for (name, &schema) in self.schemas.facets(id).iter().flat_map(|f| &f.properties) {
-            schemas_by_name
-                .entry(name.clone())
-                .or_default()
-                .push(schema);
+            schemas_by_name.entry(name.clone()).or_default().push(schema);
         }
         for name in encodings.as_object().into_iter().flat_map(|map| map.keys()) {
             schemas_by_name.entry(name.clone()).or_default();
@@ -106,8 +92,7 @@ impl Context<'_, '_> {
         let mut fields = Vec::new();
         for (name, schemas) in schemas_by_name {
             let node = &encodings[&name];
-            let has_notation =
-                ["style", "explode", "allowReserved"].map(|key| node.get(key).is_some());
+            let has_notation = ["style", "explode", "allowReserved"].map(|key| node.get(key).is_some());
             let types = node["contentType"].as_str().unwrap_or_default();
             let holds_bytes = !types.is_empty() && !types.split(',').any(media::is_text);
             let is_list = |&id: &SchemaId| self.schemas.get(id).types.contains(&Type::Array);
@@ -122,9 +107,7 @@ impl Context<'_, '_> {
                 name,
                 encoding: (has_notation.contains(&true))
                     .then(|| parameters::encoding(self.source, Location::Query, node)),
-                content_type: Some(types.trim())
-                    .filter(|types| media::is_concrete(types))
-                    .map(Into::into),
+                content_type: Some(types.trim()).filter(|types| media::is_concrete(types)).map(Into::into),
                 file,
                 list: file && list,
             };
@@ -147,9 +130,6 @@ impl Context<'_, '_> {
             }
         }
         // OpenAPI 3.1 writes a file as the empty schema.
-        found
-            || (holds_bytes
-                && is_free_form(&self.schemas, field)
-                && self.schemas.get(field).types.is_empty())
+        found || (holds_bytes && is_free_form(&self.schemas, field) && self.schemas.get(field).types.is_empty())
     }
 }

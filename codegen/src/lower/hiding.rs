@@ -9,37 +9,22 @@ use crate::diagnostics::{Diagnostics, Place};
 use crate::ir::{Api, HiddenReason, Route};
 
 pub fn check(source: &Source, endpoints: &[Endpoint], api: &Api, diagnostics: &mut Diagnostics) {
-    let sensitive = api
-        .hidden
-        .iter()
-        .filter(|hidden| hidden.reason == HiddenReason::Sensitive);
-    let sensitive: HashMap<_, _> = sensitive
-        .map(|hidden| (on_the_wire(&hidden.route, &hidden.selector), &hidden.route))
-        .collect();
+    let sensitive = api.hidden.iter().filter(|hidden| hidden.reason == HiddenReason::Sensitive);
+    let sensitive: HashMap<_, _> =
+        sensitive.map(|hidden| (on_the_wire(&hidden.route, &hidden.selector), &hidden.route)).collect();
     for served in api.operations.iter().filter(|_| !sensitive.is_empty()) {
         if let Some(twin) = sensitive.get(&on_the_wire(&served.route, &served.selector)) {
-            let message = format!(
-                "{} is served, and sends the same requests as the sensitive {twin}",
-                served.route
-            );
-            diagnostics.error(
-                Place::Nowhere,
-                message,
-                "Mark both as sensitive, or exclude the one that is served.",
-            );
+            let message = format!("{} is served, and sends the same requests as the sensitive {twin}", served.route);
+            diagnostics.error(Place::Nowhere, message, "Mark both as sensitive, or exclude the one that is served.");
         }
     }
 
     let is_used = |name: String| {
-        endpoints
-            .iter()
-            .flat_map(|endpoint| &endpoint.tags)
-            .any(|tag| tag.to_lowercase() == name.trim().to_lowercase())
+        endpoints.iter().flat_map(|endpoint| &endpoint.tags).any(|tag| tag.to_lowercase() == name.trim().to_lowercase())
     };
     for node in source.root["tags"].items().iter().chain([source.root]) {
         if Markers::hide(node) && !node["name"].text().is_some_and(is_used) {
-            let remedy =
-                "Put the marker on an operation, a path item, or a tag that operations have.";
+            let remedy = "Put the marker on an operation, a path item, or a tag that operations have.";
             source.warn(node, "this marker hides no operation".into(), remedy);
         }
     }
@@ -47,12 +32,6 @@ pub fn check(source: &Source, endpoints: &[Endpoint], api: &Api, diagnostics: &m
 
 /// A route without what a server does not see or heed: variables' names, case, and a final slash.
 fn on_the_wire<'a>(route: &'a Route, selector: &'a str) -> (&'a str, String, &'a str) {
-    let fixed = Vec::from_iter(
-        route
-            .path
-            .trim_end_matches('/')
-            .split(['{', '}'])
-            .step_by(2),
-    );
+    let fixed = Vec::from_iter(route.path.trim_end_matches('/').split(['{', '}']).step_by(2));
     (&route.method, fixed.join("{}").to_lowercase(), selector)
 }

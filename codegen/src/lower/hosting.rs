@@ -19,18 +19,14 @@ pub fn lower(title: String, config: &Config, api: &Api, diagnostics: &mut Diagno
         title,
         provider: (config.oauth.as_ref()).map(|settings| provider(settings, diagnostics)),
         consent: consent(&config.consent, api, diagnostics),
-        permissions: (permissions.clone())
-            .unwrap_or(vec![Permission::Activity, Permission::Approvals]),
+        permissions: (permissions.clone()).unwrap_or(vec![Permission::Activity, Permission::Approvals]),
         role_permissions: roles.as_deref().cloned().into_iter().flatten().collect(),
     }
 }
 
 fn provider(settings: &config::Provider, diagnostics: &mut Diagnostics) -> Provider {
     let mut url = |url: &Located<String>| {
-        if !["/", "https://", "http://"]
-            .iter()
-            .any(|start| url.starts_with(start))
-        {
+        if !["/", "https://", "http://"].iter().any(|start| url.starts_with(start)) {
             let remedy = "Give a whole URL, or a path on the API's host that starts with `/`.";
             diagnostics.error(url.place(), format!("`{}` is not a URL", **url), remedy);
         }
@@ -47,37 +43,20 @@ fn provider(settings: &config::Provider, diagnostics: &mut Diagnostics) -> Provi
 }
 
 fn consent(boxes: &[config::Consent], api: &Api, diagnostics: &mut Diagnostics) -> Vec<Consent> {
-    let writes = api
-        .operations
-        .iter()
-        .filter(|operation| operation.effect != Effect::Read);
+    let writes = api.operations.iter().filter(|operation| operation.effect != Effect::Read);
     let known: BTreeSet<_> = writes.map(|operation| &operation.area).collect();
     let mut taken = BTreeSet::new();
-    let mut area = |name: &String| match known
-        .iter()
-        .find(|area| area.to_lowercase() == name.to_lowercase())
-    {
+    let mut area = |name: &String| match known.iter().find(|area| area.to_lowercase() == name.to_lowercase()) {
         Some(&area) if taken.insert(area) => Ok(area.clone()),
         Some(area) => Err(format!("`{area}` has a box already")),
-        None => Err(format!(
-            "`{name}` is not a write area{}",
-            rules::nearest(name, known.iter())
-        )),
+        None => Err(format!("`{name}` is not a write area{}", rules::nearest(name, known.iter()))),
     };
     let lower = |settings: &config::Consent| {
         let mut report = |fault| {
-            diagnostics.error(
-                settings.areas.place(),
-                fault,
-                "Name each write area in at most one [[consent]].",
-            )
+            diagnostics.error(settings.areas.place(), fault, "Name each write area in at most one [[consent]].")
         };
         Consent {
-            areas: settings
-                .areas
-                .iter()
-                .filter_map(|name| area(name).map_err(&mut report).ok())
-                .collect(),
+            areas: settings.areas.iter().filter_map(|name| area(name).map_err(&mut report).ok()).collect(),
             label: settings.label.as_ref().map(in_each_language),
             description: settings.description.as_ref().map(in_each_language),
             scopes: entries(&settings.scopes),

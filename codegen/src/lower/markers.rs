@@ -32,28 +32,10 @@ pub struct FieldMarkers {
 
 /// The markers that also count with a vendor's name inside.
 const VENDOR_FORMS: [&str; 4] = ["sensitive", "internal", "destructive", "tier"];
-const PLAIN_FORMS: [&str; 6] = [
-    "read-only",
-    "area",
-    "scopes",
-    "verticals",
-    "identity",
-    "keywords",
-];
+const PLAIN_FORMS: [&str; 6] = ["read-only", "area", "scopes", "verticals", "identity", "keywords"];
 /// Words that stand where a vendor's name would, and change the meaning.
-const NOT_VENDORS: [&str; 11] = [
-    "case",
-    "accent",
-    "context",
-    "locale",
-    "order",
-    "time",
-    "latency",
-    "throttling",
-    "no",
-    "non",
-    "not",
-];
+const NOT_VENDORS: [&str; 11] =
+    ["case", "accent", "context", "locale", "order", "time", "latency", "throttling", "no", "non", "not"];
 
 impl Markers {
     /// What the config's rules and the document say together.
@@ -76,9 +58,7 @@ impl Markers {
                 "area" => markers.area = marker.label(Severity::Error),
                 "scopes" => markers.scopes = marker.list(Severity::Error, &[',', ' ']),
                 "verticals" => markers.verticals = marker.list(Severity::Error, &[',']),
-                "keywords" => {
-                    markers.keywords = marker.list(Severity::Warning, &[',']).unwrap_or_default()
-                }
+                "keywords" => markers.keywords = marker.list(Severity::Warning, &[',']).unwrap_or_default(),
                 _ => {}
             }
             markers
@@ -88,9 +68,8 @@ impl Markers {
 
     /// Whether a node has a marker that hides. Unlike reading it, this counts and reports nothing.
     pub fn hide(node: &Value) -> bool {
-        (node.members()).any(|(key, value)| {
-            matches!(marker_name(key), Some("sensitive" | "internal")) && value.is_true()
-        })
+        (node.members())
+            .any(|(key, value)| matches!(marker_name(key), Some("sensitive" | "internal")) && value.is_true())
     }
 
     /// Joins levels, given nearest first. Hiding at any level wins, and keywords add up.
@@ -150,8 +129,7 @@ impl FieldMarkers {
 
 /// Whether a parameter is marked as not meant for the API's users.
 pub fn is_internal(source: &Source, parameter: &Value) -> bool {
-    marked(source, parameter)
-        .any(|(name, marker)| name == "internal" && marker.flag() == Some(true))
+    marked(source, parameter).any(|(name, marker)| name == "internal" && marker.flag() == Some(true))
 }
 
 /// Whether a node has a marker of a field, true or false.
@@ -163,12 +141,7 @@ pub fn marks_field(node: &Value) -> bool {
 pub fn refuse_on_wrapper(source: &Source, node: &Value) {
     if FieldMarkers::read(source, node) != FieldMarkers::default() {
         let remedy = "Move the marker to the schema, to one of its fields, or to the operation.";
-        source.note(
-            Severity::Error,
-            node,
-            "a marker here would guard nothing".into(),
-            remedy,
-        );
+        source.note(Severity::Error, node, "a marker here would guard nothing".into(), remedy);
     }
 }
 
@@ -176,39 +149,23 @@ pub fn refuse_on_wrapper(source: &Source, node: &Value) {
 pub fn refuse_beside_reference(source: &Source, node: &Value) {
     if is_internal(source, node) || FieldMarkers::read(source, node) != FieldMarkers::default() {
         let remedy = "Move the marker to the parameter itself, or write the parameter out here.";
-        source.note(
-            Severity::Error,
-            node,
-            "a marker beside this `$ref` would guard nothing".into(),
-            remedy,
-        );
+        source.note(Severity::Error, node, "a marker beside this `$ref` would guard nothing".into(), remedy);
     }
 }
 
 /// The verticals in which identity fields are cut. With no such field, they would all show.
-pub fn identity_verticals(
-    config: &Config,
-    schemas: &Schemas,
-    diagnostics: &mut Diagnostics,
-) -> Vec<String> {
+pub fn identity_verticals(config: &Config, schemas: &Schemas, diagnostics: &mut Diagnostics) -> Vec<String> {
     if let Some(first) = config.cut_identity_in.first()
         && !schemas.0.iter().any(|schema| schema.identity)
     {
         let remedy = "Mark the fields with `x-identity` or a [[field]] rule.";
-        diagnostics.error(
-            first.place(),
-            "no served field is marked as an identity",
-            remedy,
-        );
+        diagnostics.error(first.place(), "no served field is marked as an identity", remedy);
     }
     (config.cut_identity_in.iter().map(|name| name.to_string())).collect()
 }
 
 /// Each marker of a node, by its plain name.
-fn marked<'m, 'a>(
-    source: &'m Source<'a>,
-    node: &'m Value,
-) -> impl Iterator<Item = (&'static str, Marker<'m, 'a>)> {
+fn marked<'m, 'a>(source: &'m Source<'a>, node: &'m Value) -> impl Iterator<Item = (&'static str, Marker<'m, 'a>)> {
     node.members().filter_map(move |(key, value)| {
         let name = marker_name(key);
         if name.is_none() {
@@ -232,21 +189,10 @@ fn warn_if_misspelt(source: &Source, key: &str, value: &Value) {
     let Some(word) = key.strip_prefix("x-") else {
         return;
     };
-    let mut guards = [
-        "sensitive",
-        "internal",
-        "destructive",
-        "verticals",
-        "read-only",
-    ]
-    .into_iter();
-    let is_near =
-        |name: &&str| name.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(name, word) == 1;
+    let mut guards = ["sensitive", "internal", "destructive", "verticals", "read-only"].into_iter();
+    let is_near = |name: &&str| name.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(name, word) == 1;
     // `x-readonly: true` is common on fields, and errs on the safe side for an operation.
-    if let Some(name) = guards
-        .find(is_near)
-        .filter(|name| *name != "read-only" || value == false)
-    {
+    if let Some(name) = guards.find(is_near).filter(|name| *name != "read-only" || value == false) {
         let message = format!("`{key}` is not a marker, but `x-{name}` is");
         source.warn(value, message, "Correct the marker's name.");
     }
@@ -283,12 +229,7 @@ impl Marker<'_, '_> {
         Some(names.filter(|name| !name.is_empty()).collect::<Vec<_>>()).filter(|l| !l.is_empty())
     }
 
-    fn understood<T>(
-        &self,
-        read: Option<T>,
-        severity: Severity,
-        remedy: &'static str,
-    ) -> Option<T> {
+    fn understood<T>(&self, read: Option<T>, severity: Severity, remedy: &'static str) -> Option<T> {
         if read.is_some() {
             self.source.found_marker(self.key);
         } else {

@@ -57,10 +57,7 @@ pub fn essence(media_type: &str) -> String {
 /// Whether it is one JSON value, as opposed to a sequence such as `x-ndjson`.
 pub fn is_json(media_type: &str) -> bool {
     let essence = essence(media_type);
-    ["/json", "+json", "/x-json"]
-        .iter()
-        .any(|end| essence.ends_with(end))
-        || essence.contains("/x-amz-json")
+    ["/json", "+json", "/x-json"].iter().any(|end| essence.ends_with(end)) || essence.contains("/x-amz-json")
 }
 
 pub fn is_form(media_type: &str) -> bool {
@@ -77,9 +74,7 @@ pub fn is_yaml(media_type: &str) -> bool {
 
 pub fn is_text(media_type: &str) -> bool {
     let essence = essence(media_type);
-    let endings = [
-        "/xml", "+xml", "yaml", "json", "jsonl", "json-seq", "graphql", "sql", "sdp", "jwt",
-    ];
+    let endings = ["/xml", "+xml", "yaml", "json", "jsonl", "json-seq", "graphql", "sql", "sdp", "jwt"];
     essence.starts_with("text/") || endings.iter().any(|end| essence.ends_with(end))
 }
 

@@ -58,12 +58,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
         let markers = Markers::of(endpoint, &verdict.rules);
         if let Some(reason) = markers.hidden.or(verdict.exclusion()) {
             let id = name.id;
-            api.hidden.push(Hidden {
-                id,
-                route,
-                selector: endpoint.selector(),
-                reason,
-            });
+            api.hidden.push(Hidden { id, route, selector: endpoint.selector(), reason });
             continue;
         }
         match context.operation(endpoint, name, markers, &verdict.rules) {
@@ -90,20 +85,15 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
     api.credential = context.credentials.default[0].clone();
     api.schemas = context.schemas.finish();
     api.redirect_hosts = server::redirect_hosts(config, diagnostics);
-    api.failure = config.failure.as_ref().map(|failure| Failure {
-        pointer: source::pointer(&failure.field),
-        equals: failure.equals.clone(),
-    });
+    api.failure = config
+        .failure
+        .as_ref()
+        .map(|failure| Failure { pointer: source::pointer(&failure.field), equals: failure.equals.clone() });
     api.synonyms.clone_from(&config.synonyms);
     api.cut_identity_in = markers::identity_verticals(config, &api.schemas, diagnostics);
-    api.identity = (config.identity.as_ref())
-        .and_then(|settings| identity::lower(settings, &api, diagnostics));
-    let title = root["info"]["title"]
-        .text()
-        .map(|title| text::one_line(&title));
-    let title = title
-        .filter(|title| !title.is_empty())
-        .unwrap_or_else(|| api.name.clone());
+    api.identity = (config.identity.as_ref()).and_then(|settings| identity::lower(settings, &api, diagnostics));
+    let title = root["info"]["title"].text().map(|title| text::one_line(&title));
+    let title = title.filter(|title| !title.is_empty()).unwrap_or_else(|| api.name.clone());
     api.hosting = hosting::lower(title, config, &api, diagnostics);
     api.approvals = approvals::all(config, &api, diagnostics);
     api.markers = source.finish(diagnostics);

@@ -64,10 +64,7 @@ impl<'a> Context<'_, 'a> {
         self.add_responses(endpoint, &mut operation);
         self.add_parameters(endpoint, rules, &mut operation)?;
         // The parameters have added places that take the credential itself. These take other secrets.
-        operation.companions = operation
-            .credential
-            .drain(schemes.min(1)..schemes)
-            .collect();
+        operation.companions = operation.credential.drain(schemes.min(1)..schemes).collect();
         if let Some(honours) = rules.iter().find_map(|rule| rule.idempotency_key) {
             operation.honours_idempotency_key = honours;
         }

@@ -10,18 +10,13 @@ use super::{credential, fields, ids, media, text};
 use crate::config::{Config, Endpoint};
 use crate::diagnostics::{Diagnostics, Place};
 use crate::ir::{
-    Body, BodyKind, Effect, Encoding, Location, Operation, Outside, Parameter, Route, Schema,
-    Server, Style,
+    Body, BodyKind, Effect, Encoding, Location, Operation, Outside, Parameter, Route, Schema, Server, Style,
 };
 
 /// Where the config is wrong, how, and what to do about it.
 type Fault = (Place, String, &'static str);
 
-pub fn all<'a>(
-    config: &'a Config,
-    schemas: &mut SchemaTable<'_, 'a>,
-    diagnostics: &mut Diagnostics,
-) -> Vec<Operation> {
+pub fn all<'a>(config: &'a Config, schemas: &mut SchemaTable<'_, 'a>, diagnostics: &mut Diagnostics) -> Vec<Operation> {
     let lower = |endpoint: &'a Endpoint| {
         let report = |(place, message, remedy)| diagnostics.error(place, message, remedy);
         operation(endpoint, schemas).map_err(report).ok()
@@ -29,16 +24,8 @@ pub fn all<'a>(
     config.endpoints.iter().filter_map(lower).collect()
 }
 
-fn operation<'a>(
-    endpoint: &'a Endpoint,
-    schemas: &mut SchemaTable<'_, 'a>,
-) -> Result<Operation, Fault> {
-    let Endpoint {
-        name,
-        description,
-        secret_header,
-        ..
-    } = endpoint;
+fn operation<'a>(endpoint: &'a Endpoint, schemas: &mut SchemaTable<'_, 'a>) -> Result<Operation, Fault> {
+    let Endpoint { name, description, secret_header, .. } = endpoint;
     let method = endpoint.method.to_ascii_uppercase();
     if !ids::is_snake_case(name) {
         return Err((
@@ -52,10 +39,7 @@ fn operation<'a>(
             format!("`{method}` is not a method that an endpoint can have"),
             "Use GET, HEAD, POST, PUT, PATCH or DELETE.",
         ));
-    } else if let Some(header) = secret_header
-        .as_ref()
-        .filter(|header| !media::is_token(header))
-    {
+    } else if let Some(header) = secret_header.as_ref().filter(|header| !media::is_token(header)) {
         return Err((
             header.place(),
             format!("`{}` is not a header's name", **header),
@@ -63,44 +47,24 @@ fn operation<'a>(
         ));
     }
     let remedy = "Write it as `https://host/path`, with any `{argument}` in the path.";
-    let (origin, template) = address(&endpoint.url).map_err(|fault| {
-        (
-            endpoint.url.place(),
-            format!("this address {fault}"),
-            remedy,
-        )
-    })?;
+    let (origin, template) =
+        address(&endpoint.url).map_err(|fault| (endpoint.url.place(), format!("this address {fault}"), remedy))?;
     let fixed = template.query.iter().filter_map(|part| match part {
         QueryPart::Fixed { text, .. } => Some(text.as_str()),
         QueryPart::Variable { .. } => None,
     });
     let mut operation = Operation {
         id: name.to_string(),
-        effect: match endpoint
-            .read_only
-            .unwrap_or(matches!(method.as_str(), "GET" | "HEAD"))
-        {
+        effect: match endpoint.read_only.unwrap_or(matches!(method.as_str(), "GET" | "HEAD")) {
             true => Effect::Read,
             false if endpoint.destructive.unwrap_or(method == "DELETE") => Effect::Destroy,
             false => Effect::Write,
         },
-        route: Route {
-            method,
-            path: template.path.clone(),
-        },
+        route: Route { method, path: template.path.clone() },
         fixed_query: fixed.collect::<Vec<_>>().join("&"),
-        server: Some(Server {
-            url: origin,
-            variables: Vec::new(),
-        }),
-        credential: vec![credential::in_header(
-            secret_header
-                .as_ref()
-                .map_or("authorization", |header| header),
-        )],
-        outside: Some(Outside {
-            active: endpoint.active,
-        }),
+        server: Some(Server { url: origin, variables: Vec::new() }),
+        credential: vec![credential::in_header(secret_header.as_ref().map_or("authorization", |header| header))],
+        outside: Some(Outside { active: endpoint.active }),
         summary: Some(text::first_sentence(description))
             .filter(|summary| !summary.is_empty())
             .unwrap_or(name.to_string()),
@@ -119,15 +83,8 @@ fn operation<'a>(
 /// An address's origin, and what follows it.
 fn address(url: &str) -> Result<(String, Template), &'static str> {
     let host_start = url.find("://").ok_or("has no scheme")? + 3;
-    let (origin, rest) = url.split_at(
-        url[host_start..]
-            .find(['/', '?'])
-            .map_or(url.len(), |at| host_start + at),
-    );
-    let origin = Url::parse(origin)
-        .ok()
-        .filter(|_| !origin.contains('{'))
-        .ok_or("has no valid host")?;
+    let (origin, rest) = url.split_at(url[host_start..].find(['/', '?']).map_or(url.len(), |at| host_start + at));
+    let origin = Url::parse(origin).ok().filter(|_| !origin.contains('{')).ok_or("has no valid host")?;
     let is_loopback = match origin.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
@@ -138,12 +95,7 @@ fn address(url: &str) -> Result<(String, Template), &'static str> {
         Err("is not HTTPS, so the secret would cross the network in the clear")
     } else if !origin.username().is_empty() || origin.password().is_some() {
         Err("holds a credential, which would be compiled in")
-    } else if template.fault.is_some()
-        || template
-            .query
-            .iter()
-            .any(|part| matches!(part, QueryPart::Variable { .. }))
-    {
+    } else if template.fault.is_some() || template.query.iter().any(|part| matches!(part, QueryPart::Variable { .. })) {
         Err("has a `..` segment, or a brace that is not part of an `{argument}` in its path")
     } else {
         Ok((origin.origin().ascii_serialization(), template))
@@ -159,32 +111,19 @@ fn add_inputs<'a>(
     let mut rest = Schema::default();
     if let Some(given) = &endpoint.schema {
         if !given["properties"].is_object() || has_reference(given) {
-            let remedy =
-                "Write the schema of an object that lists its `properties`, with no `$ref`.";
-            return Err((
-                given.place(),
-                "this schema does not spell out the arguments".into(),
-                remedy,
-            ));
+            let remedy = "Write the schema of an object that lists its `properties`, with no `$ref`.";
+            return Err((given.place(), "this schema does not spell out the arguments".into(), remedy));
         }
         let id = schemas.lower(given);
         rest = schemas.get(id).clone();
     }
     let parameter = |name: &str, location, required, schema| {
-        let style = if location == Location::Path {
-            Style::Simple
-        } else {
-            Style::Form
-        };
+        let style = if location == Location::Path { Style::Simple } else { Style::Form };
         Parameter {
             key: name.into(),
             name: name.into(),
             location,
-            encoding: Encoding {
-                style,
-                explode: style == Style::Form,
-                allow_reserved: false,
-            },
+            encoding: Encoding { style, explode: style == Style::Form, allow_reserved: false },
             required,
             closed_fields: fields::closed(schemas, schema),
             multi_segment: false,
@@ -196,26 +135,16 @@ fn add_inputs<'a>(
     };
     for variable in &template.variables {
         let name = &variable.name;
-        let undeclared = || {
-            (
-                endpoint.url.place(),
-                format!("`{name}` is not among the schema's properties"),
-                "Declare it there.",
-            )
-        };
+        let undeclared =
+            || (endpoint.url.place(), format!("`{name}` is not among the schema's properties"), "Declare it there.");
         let schema = rest.properties.shift_remove(name).ok_or_else(undeclared)?;
         rest.required.retain(|required| required != name);
-        operation
-            .parameters
-            .push(parameter(name, Location::Path, true, schema));
+        operation.parameters.push(parameter(name, Location::Path, true, schema));
     }
     if !matches!(operation.route.method.as_str(), "POST" | "PUT" | "PATCH") {
-        let in_query = |(name, schema): (&String, &_)| {
-            parameter(name, Location::Query, rest.required.contains(name), *schema)
-        };
-        operation
-            .parameters
-            .extend(rest.properties.iter().map(in_query));
+        let in_query =
+            |(name, schema): (&String, &_)| parameter(name, Location::Query, rest.required.contains(name), *schema);
+        operation.parameters.extend(rest.properties.iter().map(in_query));
     } else if !rest.properties.is_empty() {
         let schema = schemas.add(rest);
         operation.body_required = true;
@@ -232,10 +161,5 @@ fn add_inputs<'a>(
 }
 
 fn has_reference(node: &Value) -> bool {
-    node["$ref"].is_string()
-        || node
-            .members()
-            .map(|(_, member)| member)
-            .chain(node.items())
-            .any(has_reference)
+    node["$ref"].is_string() || node.members().map(|(_, member)| member).chain(node.items()).any(has_reference)
 }

@@ -60,12 +60,7 @@ impl<'a> Context<'_, 'a> {
     }
 
     /// One parameter for each variable of the path, declared or not.
-    fn in_path(
-        &mut self,
-        endpoint: &Endpoint<'a>,
-        rules: &[&Rule],
-        declared: &mut Declared<'a>,
-    ) -> Vec<Parameter> {
+    fn in_path(&mut self, endpoint: &Endpoint<'a>, rules: &[&Rule], declared: &mut Declared<'a>) -> Vec<Parameter> {
         let configured = rules.iter().filter_map(|rule| rule.multi_segment.as_ref());
         let configured: Vec<_> = configured.flat_map(|names| names.iter()).collect();
         let mut parameters = Vec::new();
@@ -147,9 +142,7 @@ impl<'a> Context<'_, 'a> {
             }
             Location::Header | Location::Cookie if !media::is_token(name) => {
                 return match required {
-                    true => Err(format!(
-                        "the required `{name}` has a name that HTTP forbids"
-                    )),
+                    true => Err(format!("the required `{name}` has a name that HTTP forbids")),
                     false => left_out("HTTP forbids its name", "Correct the parameter's name."),
                 };
             }
@@ -198,8 +191,7 @@ impl<'a> Context<'_, 'a> {
             required: node["required"].is_true(),
             closed_fields: fields::closed(&self.schemas, schema),
             multi_segment: false,
-            sensitive: FieldMarkers::read(self.source, node).sensitive
-                || parts.iter().any(|part| part.sensitive),
+            sensitive: FieldMarkers::read(self.source, node).sensitive || parts.iter().any(|part| part.sensitive),
             deprecated: node["deprecated"].is_true(),
             description: description.unwrap_or_else(|| parts[0].description.clone()),
             schema,
@@ -253,12 +245,7 @@ fn declared<'a>(source: &Source<'a>, endpoint: &Endpoint<'a>) -> Result<Declared
             "cookie" => Some((Location::Cookie, name)),
             _ => None,
         };
-        let fault = || {
-            format!(
-                "a parameter has the name {} in {}",
-                node["name"], node["in"]
-            )
-        };
+        let fault = || format!("a parameter has the name {} in {}", node["name"], node["in"]);
         match key {
             Some(key) => _ = declared.insert(key, node),
             None if node["required"].is_true() => return Err(fault()),

@@ -39,10 +39,7 @@ impl Template {
         let (key, fragment) = key.split_once('#').unwrap_or((key, ""));
         let key = key.trim();
         let mut template = Template::default();
-        if declared
-            .iter()
-            .any(|name| fragment.contains(&format!("{{{name}}}")))
-        {
+        if declared.iter().any(|name| fragment.contains(&format!("{{{name}}}"))) {
             template.fault = Some("its path has a parameter after a `#`, which is never sent");
         }
         let mut rest = key.strip_prefix('/').unwrap_or(key);
@@ -93,10 +90,9 @@ impl Template {
         }
         if let Some(names) = inside.strip_prefix(['?', '&']) {
             let names = names.split(',').map(|n| n.trim().trim_end_matches('*'));
-            return self.query.extend(names.map(|name| QueryPart::Variable {
-                name: name.into(),
-                variable: name.into(),
-            }));
+            return self
+                .query
+                .extend(names.map(|name| QueryPart::Variable { name: name.into(), variable: name.into() }));
         }
         let (name, constraint) = inside.split_once([':', '=']).unwrap_or((inside, ""));
         let multi_segment = name.contains(['+', '*'])
@@ -114,10 +110,7 @@ impl Template {
     fn add_variable(&mut self, name: &str, multi_segment: bool) {
         self.path.extend(["{", name, "}"]);
         if !self.variables.iter().any(|known| known.name == name) {
-            self.variables.push(Variable {
-                name: name.into(),
-                multi_segment,
-            });
+            self.variables.push(Variable { name: name.into(), multi_segment });
         }
     }
 
@@ -126,10 +119,7 @@ impl Template {
             let (name, value) = part.split_once('=').unwrap_or((part, part));
             let name = name.trim_matches(['{', '}']).into();
             self.query.push(match braced(value) {
-                Some((variable, "")) => QueryPart::Variable {
-                    name,
-                    variable: variable.into(),
-                },
+                Some((variable, "")) => QueryPart::Variable { name, variable: variable.into() },
                 _ => {
                     if part.contains(['{', '}']) {
                         self.fault = Some("its path key has a variable inside a query value");

@@ -10,8 +10,7 @@ use crate::ir::Pattern;
 
 const DIGIT: &str = "0-9";
 const WORD: &str = "0-9A-Z_a-z";
-const SPACE: &str =
-    r"\x09-\x0d\x20\xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}";
+const SPACE: &str = r"\x09-\x0d\x20\xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}";
 const LINE_END: &str = r"\x0a\x0d\x{2028}\x{2029}";
 const EVERYTHING: &str = r"\x00-\x{10ffff}";
 
@@ -21,17 +20,10 @@ pub fn translate(source: &str) -> Result<Pattern, String> {
     if without_flags.len() > 2 && source.starts_with('/') && without_flags.ends_with('/') {
         return Err("it is written between slashes".into());
     }
-    let mut translator = Translator {
-        rest: source,
-        regex: String::new(),
-    };
+    let mut translator = Translator { rest: source, regex: String::new() };
     translator.sequence()?;
-    fancy_regex::Regex::new(&translator.regex)
-        .map_err(|_| "it is too large, or does not compile")?;
-    Ok(Pattern {
-        source: source.into(),
-        regex: translator.regex,
-    })
+    fancy_regex::Regex::new(&translator.regex).map_err(|_| "it is too large, or does not compile")?;
+    Ok(Pattern { source: source.into(), regex: translator.regex })
 }
 
 struct Translator<'p> {
@@ -77,9 +69,7 @@ impl<'p> Translator<'p> {
     }
 
     fn count(&mut self) -> Result<(), String> {
-        let length = self
-            .rest
-            .find(|c: char| !c.is_ascii_digit() && c != ',' && c != ' ');
+        let length = self.rest.find(|c: char| !c.is_ascii_digit() && c != ',' && c != ' ');
         let (count, after) = self.rest.split_at(length.unwrap_or(self.rest.len()));
         if count.is_empty() || !after.starts_with('}') {
             self.push(Atom::Character('{'));

@@ -15,10 +15,7 @@ impl<'a> Context<'_, 'a> {
             };
             markers::refuse_on_wrapper(self.source, response);
             for (_, header) in response["headers"].members() {
-                markers::refuse_on_wrapper(
-                    self.source,
-                    self.source.resolve(header).unwrap_or(header),
-                );
+                markers::refuse_on_wrapper(self.source, self.source.resolve(header).unwrap_or(header));
             }
             let mut content = Vec::new();
             for (media_type, node) in media::offered(&response["content"]) {
@@ -43,8 +40,7 @@ impl<'a> Context<'_, 'a> {
 pub fn success_types(responses: &[Response]) -> Vec<String> {
     let is_success = |response: &&Response| response.status.starts_with('2');
     let documents_success = responses.iter().any(|response| is_success(&response));
-    let successes = (responses.iter())
-        .filter(|r| is_success(r) || (!documents_success && r.status == "default"));
+    let successes = (responses.iter()).filter(|r| is_success(r) || (!documents_success && r.status == "default"));
     let types = successes.flat_map(|response| &response.content);
     let concrete = types.filter(|(media_type, _)| !media_type.contains('*'));
     let distinct: indexmap::IndexSet<_> = concrete.map(|(t, _)| t.clone()).collect();

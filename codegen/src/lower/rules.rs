@@ -36,10 +36,7 @@ pub fn apply<'c>(
     let mut subjects: Vec<_> = endpoints.iter().zip(&*names).map(Subject::new).collect();
     pin_ids(config, &mut subjects, names, diagnostics);
 
-    let unselected = Verdict {
-        rules: Vec::new(),
-        excluded: config.include.is_some(),
-    };
+    let unselected = Verdict { rules: Vec::new(), excluded: config.include.is_some() };
     let mut verdicts = vec![unselected; endpoints.len()];
     let included = config.include.iter().flat_map(|list| list.iter());
     let excluded = config.exclude.iter().map(|selector| (selector, true));
@@ -50,29 +47,13 @@ pub fn apply<'c>(
     }
     for rule in &config.rules {
         let selected = select(&rule.selector, &subjects, rule.guards(), diagnostics);
-        if rule
-            .area
-            .as_ref()
-            .is_some_and(|area| matches!(area.trim(), "" | "*"))
-        {
-            diagnostics.error(
-                rule.selector.place(),
-                "this rule's area has no name",
-                "Write a name.",
-            );
+        if rule.area.as_ref().is_some_and(|area| matches!(area.trim(), "" | "*")) {
+            diagnostics.error(rule.selector.place(), "this rule's area has no name", "Write a name.");
         }
         let unhides = rule.sensitive == Some(false) || rule.internal == Some(false);
-        if unhides
-            && selected
-                .iter()
-                .any(|&i| endpoints[i].markers.hidden.is_some())
-        {
+        if unhides && selected.iter().any(|&i| endpoints[i].markers.hidden.is_some()) {
             let message = "the document hides an operation that this rule selects, and that stands";
-            diagnostics.warn(
-                rule.selector.place(),
-                message,
-                "To serve it, remove its marker with an overlay.",
-            );
+            diagnostics.warn(rule.selector.place(), message, "To serve it, remove its marker with an overlay.");
         }
         check_multi_segment(rule, selected.iter().map(|&i| &endpoints[i]), diagnostics);
         for index in selected {
@@ -116,9 +97,7 @@ fn matching(selector: &Selector, subjects: &[Subject]) -> Vec<usize> {
     let keys = selector.keys().map(|(_, patterns)| patterns.map(globs));
     let selects = |subject: &Subject| {
         let mut given = keys.iter().enumerate();
-        given.all(|(key, globs)| {
-            (globs.as_ref()).is_none_or(|globs| globs.iter().any(|g| subject.matches(key, g)))
-        })
+        given.all(|(key, globs)| (globs.as_ref()).is_none_or(|globs| globs.iter().any(|g| subject.matches(key, g))))
     };
     let indices = 0..subjects.len();
     indices.filter(|&i| selects(&subjects[i])).collect()
@@ -160,17 +139,10 @@ fn select(
 /// The end of a message that names the known text most like `wanted`.
 pub fn nearest<T: AsRef<str>>(wanted: &str, known: impl Iterator<Item = T>) -> String {
     let best = known.min_by_key(|text| strsim::levenshtein(wanted, text.as_ref()));
-    best.map_or(String::new(), |best| {
-        format!("; the nearest is `{}`", best.as_ref())
-    })
+    best.map_or(String::new(), |best| format!("; the nearest is `{}`", best.as_ref()))
 }
 
-fn pin_ids(
-    config: &Config,
-    subjects: &mut [Subject],
-    names: &mut [Name],
-    diagnostics: &mut Diagnostics,
-) {
+fn pin_ids(config: &Config, subjects: &mut [Subject], names: &mut [Name], diagnostics: &mut Diagnostics) {
     let mut pinned = Vec::new();
     for rule in &config.rules {
         let Some(id) = &rule.id else { continue };

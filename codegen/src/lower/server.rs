@@ -12,9 +12,7 @@ pub fn first(source: &Source, servers: &Value) -> Option<Server> {
     let url_of = |server: &Value| server["url"].as_str().map(normalise);
     let mut listed = (servers.items().iter()).filter_map(|server| Some((server, url_of(server)?)));
     let (node, mut url) = listed.next()?;
-    if let Some(secure) = url
-        .strip_prefix("http:")
-        .map(|rest| format!("https:{rest}"))
+    if let Some(secure) = url.strip_prefix("http:").map(|rest| format!("https:{rest}"))
         && listed.any(|(_, other)| other == secure)
     {
         url = secure;

@@ -43,10 +43,7 @@ impl<'a> Source<'a> {
     /// The node that a reference names.
     pub fn lookup(&self, reference: &str) -> Option<&'a Value> {
         let pointer = reference.strip_prefix('#')?;
-        (self
-            .root
-            .pointer(&percent_decode_str(pointer).decode_utf8_lossy()))
-        .or_else(|| self.root.pointer(pointer))
+        (self.root.pointer(&percent_decode_str(pointer).decode_utf8_lossy())).or_else(|| self.root.pointer(pointer))
     }
 
     /// The node that `node`'s own `$ref` names.
@@ -100,11 +97,7 @@ impl<'a> Source<'a> {
     pub fn require(&self, node: &'a Value) -> Result<&'a Value, String> {
         self.resolve(node).ok_or_else(|| {
             let reason = format!("the reference {} leads nowhere", node["$ref"]);
-            self.warn(
-                node,
-                reason.clone(),
-                "Correct the reference, or add what it names.",
-            );
+            self.warn(node, reason.clone(), "Correct the reference, or add what it names.");
             reason
         })
     }
@@ -116,12 +109,7 @@ impl<'a> Source<'a> {
 
     /// Notes a problem at `node`.
     pub fn note(&self, severity: Severity, node: &Value, message: String, remedy: &'static str) {
-        self.problems.borrow_mut().push(Problem {
-            node,
-            severity,
-            message,
-            remedy,
-        });
+        self.problems.borrow_mut().push(Problem { node, severity, message, remedy });
     }
 
     /// Counts one use of a marker, as the document spells it.

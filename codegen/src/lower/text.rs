@@ -82,9 +82,7 @@ pub fn words(text: &str) -> Vec<String> {
 /// The length of the HTML tag that `text` starts with, and the text that stands for it.
 fn tag(text: &str) -> Option<(usize, &'static str)> {
     let inside = text.strip_prefix('<')?;
-    let end = inside
-        .find(['<', '>'])
-        .filter(|&end| inside[end..].starts_with('>'))?;
+    let end = inside.find(['<', '>']).filter(|&end| inside[end..].starts_with('>'))?;
     let (closes, inside) = (inside.starts_with('/'), inside[..end].trim_matches('/'));
     let name = inside.split(char::is_whitespace).next()?;
     let replacement = match name.to_ascii_lowercase().as_str() {
@@ -93,10 +91,10 @@ fn tag(text: &str) -> Option<(usize, &'static str)> {
         "br" | "tr" => "\n",
         "code" | "tt" | "kbd" => "`",
         "td" | "th" | "dd" => " ",
-        "p" | "div" | "ul" | "ol" | "dl" | "pre" | "table" | "hr" | "blockquote" | "details"
-        | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "note" | "important" => "\n\n",
-        "a" | "b" | "i" | "u" | "em" | "strong" | "span" | "font" | "img" | "sup" | "sub"
-        | "small" | "center" | "thead" | "tbody" | "summary" | "!--" => "",
+        "p" | "div" | "ul" | "ol" | "dl" | "pre" | "table" | "hr" | "blockquote" | "details" | "h1" | "h2" | "h3"
+        | "h4" | "h5" | "h6" | "note" | "important" => "\n\n",
+        "a" | "b" | "i" | "u" | "em" | "strong" | "span" | "font" | "img" | "sup" | "sub" | "small" | "center"
+        | "thead" | "tbody" | "summary" | "!--" => "",
         _ => return None,
     };
     Some((end + 2, replacement))

@@ -38,28 +38,15 @@ pub struct Rules {
 pub const WORDS: Rules = always(Rule::Reworded);
 
 const fn always(rule: Rule) -> Rules {
-    Rules {
-        added: rule,
-        changed: rule,
-        removed: rule,
-    }
+    Rules { added: rule, changed: rule, removed: rule }
 }
 
 const fn either(added: Rule, removed: Rule) -> Rules {
-    Rules {
-        added,
-        changed: Rule::NotUnderstood,
-        removed,
-    }
+    Rules { added, changed: Rule::NotUnderstood, removed }
 }
 
 impl Settings {
-    fn add(
-        &mut self,
-        place: impl Into<String>,
-        text: impl Into<String>,
-        rules: Rules,
-    ) -> &mut Setting {
+    fn add(&mut self, place: impl Into<String>, text: impl Into<String>, rules: Rules) -> &mut Setting {
         self.0.entry(place.into()).or_insert(Setting {
             text: text.into(),
             rules,

@@ -8,34 +8,15 @@ use crate::ir::{Action, Api, Argument, Effect, Resource, Section, Target, Tool};
 /// One setting for each tool, by name, and for each resource, by URI.
 pub fn of_surfaces(api: &Api) -> Settings {
     let mut all = Settings::default();
-    for Tool {
-        name,
-        title,
-        description,
-        actions,
-    } in &api.tools
-    {
-        let reads = actions
-            .iter()
-            .all(|action| api.operations[action.operation].effect == Effect::Read);
-        let (kind, added) = if reads {
-            ("a tool that reads", Added)
-        } else {
-            ("a tool that writes", NewWrite)
-        };
+    for Tool { name, title, description, actions } in &api.tools {
+        let reads = actions.iter().all(|action| api.operations[action.operation].effect == Effect::Read);
+        let (kind, added) = if reads { ("a tool that reads", Added) } else { ("a tool that writes", NewWrite) };
         let rules = either(added, OperationGone);
         let tool = &mut all.add(name, kind, rules).inner;
         tool.put("title", title, WORDS);
         tool.put("description", description, WORDS);
         for action in actions {
-            tool.action(
-                api,
-                action,
-                Rules {
-                    changed: Moved,
-                    ..rules
-                },
-            );
+            tool.action(api, action, Rules { changed: Moved, ..rules });
         }
     }
     for (name, is_offered) in [("whoami", api.whoami), ("now", api.now)] {
@@ -43,16 +24,8 @@ pub fn of_surfaces(api: &Api) -> Settings {
             all.add(name, "a built-in tool", either(Added, OperationGone));
         }
     }
-    for Resource {
-        uri,
-        name,
-        description,
-        sections,
-    } in &api.resources
-    {
-        let resource = &mut all
-            .add(uri, "a resource", either(Added, OperationGone))
-            .inner;
+    for Resource { uri, name, description, sections } in &api.resources {
+        let resource = &mut all.add(uri, "a resource", either(Added, OperationGone)).inner;
         resource.put("name", name, WORDS);
         resource.put("description", description, WORDS);
         resource.sections(api, sections);
@@ -62,36 +35,16 @@ pub fn of_surfaces(api: &Api) -> Settings {
 
 impl Settings {
     fn action(&mut self, api: &Api, action: &Action, rules: Rules) {
-        let Action {
-            name,
-            description,
-            operation,
-            arguments,
-            fixed,
-            fields,
-        } = action;
+        let Action { name, description, operation, arguments, fixed, fields } = action;
         let place = format!("action {name}");
-        let own = &mut self
-            .add(place.trim_end(), &api.operations[*operation].id, rules)
-            .inner;
+        let own = &mut self.add(place.trim_end(), &api.operations[*operation].id, rules).inner;
         own.put("description", description, WORDS);
         for argument in arguments {
-            let Argument {
-                name,
-                target,
-                required,
-                nullable,
-                takes_other_types: _,
-                schema: _,
-            } = argument;
+            let Argument { name, target, required, nullable, takes_other_types: _, schema: _ } = argument;
             let added = if *required { NewlyRequired } else { Added };
-            own.add(
-                format!("argument {name}"),
-                place_of(target),
-                either(added, InputGone),
-            )
-            .flag("required", *required, either(NewlyRequired, Widened))
-            .flag("sent when null", *nullable, always(EncodingChanged));
+            own.add(format!("argument {name}"), place_of(target), either(added, InputGone))
+                .flag("required", *required, either(NewlyRequired, Widened))
+                .flag("sent when null", *nullable, always(EncodingChanged));
         }
         for (argument, value) in fixed {
             let place = format!("fixed {}", place_of(&argument.target));
@@ -105,19 +58,12 @@ impl Settings {
         for section in sections {
             match section {
                 Section::Text(text) => words += text,
-                Section::Read {
-                    heading,
-                    operation,
-                    params,
-                    fields,
-                } => {
+                Section::Read { heading, operation, params, fields } => {
                     words += heading;
                     let params = canonical(&params.clone().into());
                     let place = format!("{} {params}", api.operations[*operation].id);
                     // Only those who have the operation are offered the resource.
-                    self.add(place, "read", either(AccessNarrowed, OutputGone))
-                        .inner
-                        .fields(fields);
+                    self.add(place, "read", either(AccessNarrowed, OutputGone)).inner.fields(fields);
                 }
             }
         }
@@ -126,14 +72,8 @@ impl Settings {
 
     fn fields(&mut self, fields: &[String]) {
         if !fields.is_empty() {
-            let answer = self.add(
-                "answer",
-                "limited to some fields",
-                either(OutputGone, OutputChanged),
-            );
-            answer
-                .inner
-                .each("field", fields, "kept", either(Added, OutputGone));
+            let answer = self.add("answer", "limited to some fields", either(OutputGone, OutputChanged));
+            answer.inner.each("field", fields, "kept", either(Added, OutputGone));
         }
     }
 }

@@ -22,9 +22,7 @@ struct Facts {
 
 /// Gives every shape and variant its digest.
 pub fn assign(shapes: &mut [Shape]) {
-    let facts: Vec<Vec<_>> = (shapes.iter())
-        .map(|shape| shape.variants.iter().map(facts).collect())
-        .collect();
+    let facts: Vec<Vec<_>> = (shapes.iter()).map(|shape| shape.variants.iter().map(facts).collect()).collect();
     let mut digests = vec![0; shapes.len()];
     for _ in 0..LEVELS {
         for (shape, facts) in shapes.iter_mut().zip(&facts) {
@@ -43,20 +41,9 @@ pub fn assign(shapes: &mut [Shape]) {
 }
 
 fn facts(variant: &Variant) -> Facts {
-    let Variant {
-        flat,
-        types,
-        fields,
-        required,
-        items,
-        additional,
-        clauses,
-        digest: _,
-    } = variant;
+    let Variant { flat, types, fields, required, items, additional, clauses, digest: _ } = variant;
     let limits = flat.limits().into_iter();
-    let limits: BTreeSet<_> = limits
-        .map(|(key, limit)| (key, canonical(&limit)))
-        .collect();
+    let limits: BTreeSet<_> = limits.map(|(key, limit)| (key, canonical(&limit))).collect();
     let values = flat.allowed.as_ref().map(|values| {
         let values: BTreeSet<_> = values.iter().map(|value| canonical(value)).collect();
         values
@@ -65,15 +52,10 @@ fn facts(variant: &Variant) -> Facts {
     let markers = [flat.sensitive, flat.identity, flat.file];
     let own = serde_json::json!([types, values, limits, required, markers, flat.format]);
 
-    let fields = fields
-        .iter()
-        .map(|(name, &id)| (hash(&format!(".{name}")), id));
+    let fields = fields.iter().map(|(name, &id)| (hash(&format!(".{name}")), id));
     let clauses = clauses.iter().map(|(label, id)| (hash(label), *id));
     let inner = [(1, *items), (2, *additional)];
-    Facts {
-        own: hash(&own.to_string()),
-        children: fields.chain(clauses).chain(inner).collect(),
-    }
+    Facts { own: hash(&own.to_string()), children: fields.chain(clauses).chain(inner).collect() }
 }
 
 /// A digest of text.

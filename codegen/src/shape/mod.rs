@@ -19,13 +19,7 @@ use crate::ir::{Api, SchemaId, Schemas, Type};
 /// Unions multiply out to at most this many variants. The rest stay as clauses.
 const MAX_VARIANTS: usize = 2_000;
 /// The types of a variant that names none. A number may be an integer.
-pub const ALL_TYPES: [Type; 5] = [
-    Type::Boolean,
-    Type::Number,
-    Type::String,
-    Type::Array,
-    Type::Object,
-];
+pub const ALL_TYPES: [Type; 5] = [Type::Boolean, Type::Number, Type::String, Type::Array, Type::Object];
 
 /// A shape's place in [`Shapes`].
 pub type ShapeId = usize;
@@ -125,12 +119,7 @@ impl<'a> Shapes<'a> {
                 let fields = variant.fields.iter();
                 let marked = fields.filter(|(_, field)| self[**field].is_marked(&marker));
                 names.extend(marked.map(|(name, _)| name));
-                reached.extend(
-                    variant
-                        .fields
-                        .values()
-                        .chain([&variant.items, &variant.additional]),
-                );
+                reached.extend(variant.fields.values().chain([&variant.items, &variant.additional]));
                 reached.extend(variant.clauses.iter().map(|(_, id)| id));
             }
             next += 1;
@@ -148,12 +137,7 @@ impl<'a> Shapes<'a> {
     }
 
     fn shape(&mut self, all: All) -> Shape<'a> {
-        let mut shape = Shape {
-            flat: Flat::of(self.schemas, &all),
-            nullable: false,
-            variants: Vec::new(),
-            digest: 0,
-        };
+        let mut shape = Shape { flat: Flat::of(self.schemas, &all), nullable: false, variants: Vec::new(), digest: 0 };
         let mut choices = vec![all];
         let mut made = 1;
         while let Some(all) = choices.pop() {
@@ -248,9 +232,8 @@ impl<'a> Shape<'a> {
             let is_marked = v.flat.sensitive || v.flat.identity;
             v.flat.allowed.is_some() && v.flat.limits().is_empty() && v.is_leaf() && !is_marked
         };
-        let twin = is_enum(&variant).then(|| {
-            (self.variants.iter_mut()).find(|known| known.types == variant.types && is_enum(known))
-        });
+        let twin = is_enum(&variant)
+            .then(|| (self.variants.iter_mut()).find(|known| known.types == variant.types && is_enum(known)));
         match twin.flatten().and_then(|twin| twin.flat.allowed.as_mut()) {
             Some(values) => values.extend(variant.flat.allowed.into_iter().flatten()),
             None => self.variants.push(variant),

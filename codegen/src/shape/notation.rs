@@ -4,11 +4,7 @@ use crate::ir::{Body, BodyKind, Encoding, Style, Type};
 
 /// The notation of a value of these types. Empty for a scalar that goes as plain text.
 pub fn notation(encoding: Encoding, types: &[Type]) -> String {
-    let Encoding {
-        style,
-        explode,
-        allow_reserved,
-    } = encoding;
+    let Encoding { style, explode, allow_reserved } = encoding;
     let has_members = types.contains(&Type::Object);
     let is_scalar = !has_members && !types.contains(&Type::Array);
     let name = match style {
@@ -35,11 +31,7 @@ pub fn field_notation(body: &Body, name: &str, types: &[Type]) -> String {
         return String::new();
     }
     let default = Encoding {
-        style: if types.contains(&Type::Object) {
-            Style::Json
-        } else {
-            Style::Form
-        },
+        style: if types.contains(&Type::Object) { Style::Json } else { Style::Form },
         explode: true,
         allow_reserved: false,
     };

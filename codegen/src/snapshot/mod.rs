@@ -69,16 +69,9 @@ impl Block {
     }
 
     fn settings(&mut self, settings: &Settings, indent: &str) {
-        for (place, setting) in settings
-            .0
-            .iter()
-            .filter(|(_, setting)| setting.rules != WORDS)
-        {
+        for (place, setting) in settings.0.iter().filter(|(_, setting)| setting.rules != WORDS) {
             let flags = setting.flags.keys().map(|flag| format!(", {flag}"));
-            self.put(
-                &format!("{indent}{place}"),
-                format!("{}{}", setting.text, String::from_iter(flags)),
-            );
+            self.put(&format!("{indent}{place}"), format!("{}{}", setting.text, String::from_iter(flags)));
             self.settings(&setting.inner, &format!("{indent}  "));
         }
     }
@@ -92,24 +85,15 @@ impl Block {
         let tier = operation.tier.as_ref().map(|tier| format!("tier {tier}"));
         let flags = flags([
             (operation.outside.is_some(), "outside the API"),
-            (
-                operation.outside.is_some_and(|outside| !outside.active),
-                "inactive",
-            ),
+            (operation.outside.is_some_and(|outside| !outside.active), "inactive"),
             (operation.deprecated, "deprecated"),
             (!operation.validated, "unchecked"),
             (operation.honours_idempotency_key, "honours Idempotency-Key"),
         ]);
-        self.put(
-            "is",
-            Vec::from_iter([effect].into_iter().chain(tier).chain(flags)).join(", "),
-        );
+        self.put("is", Vec::from_iter([effect].into_iter().chain(tier).chain(flags)).join(", "));
         self.put("scopes", words::scopes(&operation.scopes));
         self.put("verticals", sorted(&operation.verticals));
-        self.put(
-            "held",
-            sorted(api.approvals_of(operation).map(words::approval)),
-        );
+        self.put("held", sorted(api.approvals_of(operation).map(words::approval)));
         self.put("alias", sorted(operation.aliases.iter().skip(1)));
         self.put("fixed query", &operation.fixed_query);
         self.put("further secrets", words::credential(&operation.companions));
@@ -125,12 +109,7 @@ impl Block {
         let mut parameters = Vec::from_iter(&operation.parameters);
         parameters.sort_by_key(|parameter| &parameter.key);
         let mut outlines = Vec::from_iter(parameters.into_iter().map(|p| parameter(shapes, p)));
-        outlines.extend(
-            operation
-                .bodies
-                .iter()
-                .map(|each| body(shapes, operation, each)),
-        );
+        outlines.extend(operation.bodies.iter().map(|each| body(shapes, operation, each)));
         for (place, facts) in outlines.into_iter().flat_map(|outline| outline.0) {
             self.put(&place, facts.join(", "));
         }
@@ -142,28 +121,16 @@ impl Block {
         for response in &operation.responses {
             for (media_type, schema) in &response.content {
                 let root = shapes.root(*schema);
-                contents.push(format!(
-                    "{} {media_type} {}",
-                    response.status, shapes[root].digest
-                ));
+                contents.push(format!("{} {media_type} {}", response.status, shapes[root].digest));
                 roots.push(root);
             }
         }
         let statuses = sorted(operation.responses.iter().map(|response| &response.status));
         if !statuses.is_empty() {
-            self.put(
-                "answers",
-                format!("{statuses} {}", mark(hash(&sorted(contents)))),
-            );
+            self.put("answers", format!("{statuses} {}", mark(hash(&sorted(contents)))));
         }
-        self.put(
-            "cuts",
-            sorted(shapes.marked_fields(roots.clone(), |flat| flat.sensitive)),
-        );
-        self.put(
-            "identity",
-            sorted(shapes.marked_fields(roots, |flat| flat.identity)),
-        );
+        self.put("cuts", sorted(shapes.marked_fields(roots.clone(), |flat| flat.sensitive)));
+        self.put("identity", sorted(shapes.marked_fields(roots, |flat| flat.identity)));
     }
 }
 
@@ -183,10 +150,8 @@ fn parameter(shapes: &Shapes, parameter: &Parameter) -> Outline {
 fn body(shapes: &Shapes, operation: &Operation, body: &Body) -> Outline {
     let is_preferred = std::ptr::eq(body, &operation.bodies[0]);
     let root = shapes.root(Some(body.schema));
-    let notations = shapes
-        .field_types(root)
-        .into_iter()
-        .map(|(name, types)| (name, field_notation(body, name, &types)));
+    let notations =
+        shapes.field_types(root).into_iter().map(|(name, types)| (name, field_notation(body, name, &types)));
     let notations = Vec::from_iter(notations.filter(|(_, notation)| !notation.is_empty()));
     let mut facts = Vec::from_iter(flags([
         (is_preferred, &body.media_type),
@@ -204,18 +169,12 @@ fn body(shapes: &Shapes, operation: &Operation, body: &Body) -> Outline {
     } else if is_preferred {
         Outline::of_body(shapes, root, facts, &notations)
     } else {
-        facts.push(mark(hash(&format!(
-            "{} {notations:?}",
-            shapes[root].digest
-        ))));
+        facts.push(mark(hash(&format!("{} {notations:?}", shapes[root].digest))));
         Outline::line(&place, facts)
     }
 }
 
 /// The words whose flag is set.
 fn flags<const N: usize>(flags: [(bool, &str); N]) -> impl Iterator<Item = String> {
-    flags
-        .into_iter()
-        .filter(|(is_set, _)| *is_set)
-        .map(|(_, word)| word.into())
+    flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, word)| word.into())
 }

@@ -27,12 +27,7 @@ impl Outline {
     /// A value, with as many levels opened as keep it short.
     pub fn brief(shapes: &Shapes, place: &str, id: ShapeId, facts: Vec<String>) -> Self {
         let attempt = |levels| {
-            let mut pen = Pen {
-                shapes,
-                levels,
-                outer: Vec::new(),
-                outline: Outline::default(),
-            };
+            let mut pen = Pen { shapes, levels, outer: Vec::new(), outline: Outline::default() };
             pen.add(place, id, facts.clone()).then_some(pen.outline)
         };
         let fitting = (0..=MAX_LEVELS).map_while(attempt).last();
@@ -40,21 +35,12 @@ impl Outline {
     }
 
     /// A body with every field, however many it has. `notations` are those of a form's fields.
-    pub fn of_body(
-        shapes: &Shapes,
-        id: ShapeId,
-        facts: Vec<String>,
-        notations: &[(&str, String)],
-    ) -> Self {
+    pub fn of_body(shapes: &Shapes, id: ShapeId, facts: Vec<String>, notations: &[(&str, String)]) -> Self {
         let mut outline = Outline::line("body", [vec![summary(shapes, id, true)], facts].concat());
         for (step, child, mut facts) in children(shapes, id) {
-            let notation = notations
-                .iter()
-                .find(|(name, _)| step.strip_prefix('.') == Some(name));
+            let notation = notations.iter().find(|(name, _)| step.strip_prefix('.') == Some(name));
             facts.splice(..0, notation.map(|(_, notation)| notation.clone()));
-            outline
-                .0
-                .extend(Outline::brief(shapes, &format!("body{step}"), child, facts).0);
+            outline.0.extend(Outline::brief(shapes, &format!("body{step}"), child, facts).0);
         }
         outline
     }
@@ -77,12 +63,7 @@ impl Pen<'_> {
         let is_open = self.outer.len() < self.levels && !self.outer.contains(&digest);
         facts.insert(0, summary(self.shapes, id, is_open));
         self.outline.0.extend(Outline::line(place, facts).0);
-        let mut inner = if is_open {
-            children(self.shapes, id)
-        } else {
-            Vec::new()
-        }
-        .into_iter();
+        let mut inner = if is_open { children(self.shapes, id) } else { Vec::new() }.into_iter();
         self.outer.push(digest);
         let fits = self.outline.0.len() <= MAX_LINES
             && inner.len() < MAX_LINES
@@ -99,11 +80,7 @@ fn children(shapes: &Shapes, id: ShapeId) -> Vec<(String, ShapeId, Vec<String>)>
         let names = BTreeSet::from_iter(variant.fields.keys().chain(&variant.required));
         for name in names {
             let facts = flags([(variant.required.contains(name), "required")]).collect();
-            children.push((
-                format!(".{name}"),
-                *variant.fields.get(name).unwrap_or(&ANY),
-                facts,
-            ));
+            children.push((format!(".{name}"), *variant.fields.get(name).unwrap_or(&ANY), facts));
         }
         for (step, child) in [("[]", variant.items), (".*", variant.additional)] {
             if !is_plain(shapes, child) {
@@ -117,24 +94,13 @@ fn children(shapes: &Shapes, id: ShapeId) -> Vec<(String, ShapeId, Vec<String>)>
 /// What a value may be. A digest stands for whatever this, and the lines under it, leave unsaid.
 fn summary(shapes: &Shapes, id: ShapeId, is_open: bool) -> String {
     let shape = &shapes[id];
-    let variants = BTreeSet::from_iter(
-        shape
-            .variants
-            .iter()
-            .map(|variant| describe(shapes, variant)),
-    );
+    let variants = BTreeSet::from_iter(shape.variants.iter().map(|variant| describe(shapes, variant)));
     // "Any value" includes null.
     let is_any = shape.types() == ALL_TYPES;
-    let null = flags([
-        (shape.nullable && !is_any, "null"),
-        (!shape.nullable && is_any, "not null"),
-    ]);
+    let null = flags([(shape.nullable && !is_any, "null"), (!shape.nullable && is_any, "not null")]);
     let text = Vec::from_iter(variants.into_iter().chain(null)).join(" | ");
     let structured = shape.variants.iter().filter(|variant| !variant.is_leaf());
-    let is_whole = shape
-        .variants
-        .iter()
-        .all(|variant| variant.clauses.is_empty())
+    let is_whole = shape.variants.iter().all(|variant| variant.clauses.is_empty())
         && structured.count() <= 1
         && (is_open || children(shapes, id).is_empty());
     match text.len() {
@@ -148,21 +114,10 @@ fn summary(shapes: &Shapes, id: ShapeId, is_open: bool) -> String {
 fn describe(shapes: &Shapes, variant: &Variant) -> String {
     let flat = &variant.flat;
     let mut facts = Vec::from_iter(flat.format.map(String::from));
-    facts.extend(
-        flat.allowed
-            .as_ref()
-            .map(|values| sorted(values.iter().map(|value| canonical(value)))),
-    );
-    let limits = flat
-        .limits()
-        .into_iter()
-        .map(|(keyword, limit)| format!("{keyword} {}", canonical(&limit)));
+    facts.extend(flat.allowed.as_ref().map(|values| sorted(values.iter().map(|value| canonical(value)))));
+    let limits = flat.limits().into_iter().map(|(keyword, limit)| format!("{keyword} {}", canonical(&limit)));
     facts.extend(BTreeSet::from_iter(limits));
-    facts.extend(flags([
-        (flat.file, "file"),
-        (flat.sensitive, "masked"),
-        (flat.identity, "identity"),
-    ]));
+    facts.extend(flags([(flat.file, "file"), (flat.sensitive, "masked"), (flat.identity, "identity")]));
 
     let mut text = words::types(&variant.types);
     if !facts.is_empty() {

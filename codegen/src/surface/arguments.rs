@@ -32,10 +32,7 @@ pub struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     pub fn new(schemas: &'a Schemas) -> Self {
-        Binder {
-            schemas,
-            plain: HashMap::new(),
-        }
+        Binder { schemas, plain: HashMap::new() }
     }
 
     pub fn arguments(&mut self, operation: &Operation, layout: Layout) -> Vec<Argument> {
@@ -45,28 +42,12 @@ impl<'a> Binder<'a> {
             if !parameter.description.is_empty() {
                 schema["description"] = brief(&parameter.description, PROSE_SIZE).into();
             }
-            let plain = argument(
-                &parameter.key,
-                Target::Parameter(parameter.key.clone()),
-                parameter.required,
-                schema,
-            );
-            arguments.push(Argument {
-                nullable: false,
-                ..self.with_types(plain, &[parameter.schema])
-            });
+            let plain = argument(&parameter.key, Target::Parameter(parameter.key.clone()), parameter.required, schema);
+            arguments.push(Argument { nullable: false, ..self.with_types(plain, &[parameter.schema]) });
         }
         if let Some(body) = operation.bodies.first() {
-            let whole = argument(
-                "body",
-                Target::Body,
-                operation.body_required,
-                self.body(body),
-            );
-            match whole.schema.get("properties").is_some()
-                && layout == Layout::Flat
-                && body.kind != BodyKind::Binary
-            {
+            let whole = argument("body", Target::Body, operation.body_required, self.body(body));
+            match whole.schema.get("properties").is_some() && layout == Layout::Flat && body.kind != BodyKind::Binary {
                 true => arguments.extend(self.fields(&whole, body.schema)),
                 false => arguments.insert(0, whole),
             }
@@ -77,40 +58,27 @@ impl<'a> Binder<'a> {
     }
 
     fn plain(&mut self, id: SchemaId, size: usize) -> Value {
-        self.plain
-            .entry((id, size))
-            .or_insert_with(|| plain_schema(self.schemas, id, size))
-            .clone()
+        self.plain.entry((id, size)).or_insert_with(|| plain_schema(self.schemas, id, size)).clone()
     }
 
     fn body(&mut self, body: &Body) -> Value {
         if body.kind != BodyKind::Binary {
             return self.plain(body.schema, BODY_SIZE);
         }
-        let members = ["text", "base64", "content_type"]
-            .map(|name| (name.to_owned(), json!({"type": "string"})));
+        let members = ["text", "base64", "content_type"].map(|name| (name.to_owned(), json!({"type": "string"})));
         json!({"type": "object", "description": FILE_HINT, "properties": Value::from_iter(members)})
     }
 
     fn fields(&self, whole: &Argument, body: SchemaId) -> Vec<Argument> {
         let facets = self.schemas.facets(body);
-        let required = whole.schema["required"]
-            .as_array()
-            .filter(|_| whole.required);
+        let required = whole.schema["required"].as_array().filter(|_| whole.required);
         let field = |(name, schema): (&String, &Value)| {
             let required = required.is_some_and(|names| names.contains(&json!(name)));
-            let declared = facets
-                .iter()
-                .filter_map(|facet| self.schemas[*facet].properties.get(name));
+            let declared = facets.iter().filter_map(|facet| self.schemas[*facet].properties.get(name));
             let plain = argument(name, Target::Field(name.clone()), required, schema.clone());
             self.with_types(plain, &declared.copied().collect::<Vec<_>>())
         };
-        whole.schema["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(field)
-            .collect()
+        whole.schema["properties"].as_object().into_iter().flatten().map(field).collect()
     }
 
     /// Notes what the one announced type leaves out, of a value that has any of these schemas.
@@ -120,8 +88,7 @@ impl<'a> Binder<'a> {
             argument.nullable |= form.nullable || types.contains(&Type::Null);
             let mut types = types.iter().filter(|kind| **kind != Type::Null).peekable();
             argument.takes_other_types |= types.peek().is_none()
-                || types
-                    .any(|kind| argument.schema["type"] != kind.name() && *kind != Type::Integer);
+                || types.any(|kind| argument.schema["type"] != kind.name() && *kind != Type::Integer);
         }
         argument
     }
@@ -132,34 +99,18 @@ pub fn add_controls(arguments: &mut Vec<Argument>, operation: &Operation, has_fi
     let text = |description: &str| json!({"type": "string", "description": description});
     if operation.effect != Effect::Read {
         let schema = text("An identical write is replayed, not sent. A new key sends it again");
-        arguments.push(argument(
-            "idempotency_key",
-            Target::IdempotencyKey,
-            false,
-            schema,
-        ));
+        arguments.push(argument("idempotency_key", Target::IdempotencyKey, false, schema));
     } else if !has_fixed_fields {
-        let schema = json!({"type": "array", "items": {"type": "string"}, "description": "Keep only these of the answer"});
+        let schema =
+            json!({"type": "array", "items": {"type": "string"}, "description": "Keep only these of the answer"});
         arguments.push(argument("fields", Target::Fields, false, schema));
     }
-    arguments.push(argument(
-        "cursor",
-        Target::Cursor,
-        false,
-        text("Reads on in a long answer"),
-    ));
+    arguments.push(argument("cursor", Target::Cursor, false, text("Reads on in a long answer")));
     settle_names(arguments);
 }
 
 fn argument(name: &str, target: Target, required: bool, schema: Value) -> Argument {
-    Argument {
-        name: name.into(),
-        target,
-        required,
-        nullable: false,
-        takes_other_types: false,
-        schema,
-    }
+    Argument { name: name.into(), target, required, nullable: false, takes_other_types: false, schema }
 }
 
 /// Whether every client takes this as the name of an argument.
@@ -178,10 +129,7 @@ fn settle_names(arguments: &mut [Argument]) {
         if is_valid_name(name) && !arguments[..at].iter().any(|earlier| earlier.name == *name) {
             continue;
         }
-        let words: Vec<_> = name
-            .split(|c| !is_name_character(c))
-            .filter(|word| !word.is_empty())
-            .collect();
+        let words: Vec<_> = name.split(|c| !is_name_character(c)).filter(|word| !word.is_empty()).collect();
         let mut stem = words.join("_");
         stem.truncate(LONGEST_NAME - 12);
         let place = match target {
@@ -191,11 +139,8 @@ fn settle_names(arguments: &mut [Argument]) {
             Target::Fields | Target::Cursor => "answer",
         };
         let numbered = (2..).map(|number| format!("{place}_{stem}_{number}"));
-        let mut candidates = [stem.clone(), format!("{place}_{stem}")]
-            .into_iter()
-            .chain(numbered);
-        let is_free =
-            |name: &String| !name.is_empty() && !arguments.iter().any(|other| other.name == *name);
+        let mut candidates = [stem.clone(), format!("{place}_{stem}")].into_iter().chain(numbered);
+        let is_free = |name: &String| !name.is_empty() && !arguments.iter().any(|other| other.name == *name);
         arguments[at].name = candidates.find(is_free).expect("the candidates never end");
     }
 }
@@ -213,9 +158,7 @@ pub fn misfit(value: &Value, argument: &Argument) -> Option<String> {
         _ => kind == "object",
     };
     match schema["enum"].as_array() {
-        _ if !has_type && !argument.takes_other_types => {
-            Some(format!("`{name}` must be of type {kind}"))
-        }
+        _ if !has_type && !argument.takes_other_types => Some(format!("`{name}` must be of type {kind}")),
         Some(allowed) if has_type && !allowed.contains(value) => {
             Some(format!("`{name}` must be one of {}", json!(allowed)))
         }

@@ -22,19 +22,11 @@ const LONGEST_NAME: usize = 64;
 const LONGEST_DESCRIPTION: usize = 1_000;
 
 /// Adds the config's tools and resources. `files` has the text of each resource's file, by name.
-pub fn add(
-    api: &mut Api,
-    config: &Config,
-    files: &HashMap<&str, String>,
-    diagnostics: &mut Diagnostics,
-) {
+pub fn add(api: &mut Api, config: &Config, files: &HashMap<&str, String>, diagnostics: &mut Diagnostics) {
     api.tools = tools::all(api, config, diagnostics);
     api.resources = resources::all(api, config, files, diagnostics);
     let wanted = |builtin| config.builtin_tools.iter().find(|tool| ***tool == builtin);
-    (api.whoami, api.now) = (
-        wanted(Builtin::Whoami).is_some(),
-        wanted(Builtin::Now).is_some(),
-    );
+    (api.whoami, api.now) = (wanted(Builtin::Whoami).is_some(), wanted(Builtin::Now).is_some());
     if let Some(whoami) = wanted(Builtin::Whoami).filter(|_| config.identity.is_none()) {
         diagnostics.error(
             whoami.place(),
@@ -47,11 +39,7 @@ pub fn add(
 /// One tool for each of the API's own operations.
 pub fn each(api: &Api) -> impl Iterator<Item = Tool> {
     let mut binder = Binder::new(&api.schemas);
-    let own = api
-        .operations
-        .iter()
-        .enumerate()
-        .filter(|(_, operation)| operation.outside.is_none());
+    let own = api.operations.iter().enumerate().filter(|(_, operation)| operation.outside.is_none());
     own.map(move |(position, operation)| {
         let mut arguments = binder.arguments(operation, Layout::WithBody);
         arguments::add_controls(&mut arguments, operation, false);
@@ -77,10 +65,7 @@ fn tool_name(id: &str) -> String {
     if id.len() <= LONGEST_NAME {
         return id.into();
     }
-    let hash: String = Sha256::digest(id)[..4]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let hash: String = Sha256::digest(id)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
     format!("{}-{hash}", &id[..LONGEST_NAME - 1 - hash.len()])
 }
 
@@ -94,27 +79,18 @@ fn description(operation: &Operation) -> String {
     let summary = Some(summary.as_str()).filter(|summary| !more.starts_with(summary));
     let route = operation.outside.is_none().then(|| route.to_string());
     let deprecated = operation.deprecated.then_some("Deprecated.");
-    let lines = [deprecated, summary, Some(&more), route.as_deref()]
-        .into_iter()
-        .flatten();
-    lines
-        .filter(|line| !line.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines = [deprecated, summary, Some(&more), route.as_deref()].into_iter().flatten();
+    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 /// The position of the operation that the config names.
 fn find(api: &Api, name: &Located<String>, diagnostics: &mut Diagnostics) -> Option<usize> {
     let wanted = name.as_str();
-    let is_named = |operation: &Operation| {
-        operation.id == wanted || operation.aliases.iter().any(|alias| alias == wanted)
-    };
+    let is_named =
+        |operation: &Operation| operation.id == wanted || operation.aliases.iter().any(|alias| alias == wanted);
     let found = api.operations.iter().position(is_named);
     if found.is_none() {
-        let hidden = api
-            .hidden
-            .iter()
-            .find(|hidden| hidden.id == wanted || hidden.route.to_string() == wanted);
+        let hidden = api.hidden.iter().find(|hidden| hidden.id == wanted || hidden.route.to_string() == wanted);
         let message = match hidden.map(|hidden| hidden.reason) {
             Some(HiddenReason::Sensitive) => {
                 format!("`{wanted}` is sensitive, so it is not compiled in")
@@ -130,11 +106,7 @@ fn find(api: &Api, name: &Located<String>, diagnostics: &mut Diagnostics) -> Opt
                 format!("no operation that is compiled in is named `{wanted}`{hint}")
             }
         };
-        diagnostics.error(
-            name.place(),
-            message,
-            "Name an operation that the server has.",
-        );
+        diagnostics.error(name.place(), message, "Name an operation that the server has.");
     }
     found
 }

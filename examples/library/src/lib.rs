@@ -39,8 +39,5 @@ async fn monthly_payment(
     let arguments = json!({"params": {"id": loan.vehicle_id}});
     let reply = session.call("vehicle_get", arguments).await?;
     let vehicle: Vehicle = serde_json::from_str(&reply.body).map_err(|error| error.to_string())?;
-    Ok(format!(
-        "${} a month",
-        vehicle.price.div_ceil(loan.months.get())
-    ))
+    Ok(format!("${} a month", vehicle.price.div_ceil(loan.months.get())))
 }

@@ -41,24 +41,15 @@ impl Cache {
         let folder = match std::env::var_os(VARIABLE).filter(|folder| !folder.is_empty()) {
             Some(folder) => std::path::absolute(folder)?,
             None => etcetera::choose_base_strategy()
-                .map_err(|error| {
-                    format!("{error}; set {VARIABLE} to a folder for the build cache")
-                })?
+                .map_err(|error| format!("{error}; set {VARIABLE} to a folder for the build cache"))?
                 .cache_dir()
                 .join("wholeapi"),
         };
         let lock = || {
             fs::create_dir_all(&folder)?;
-            let lock = File::options()
-                .read(true)
-                .append(true)
-                .create(true)
-                .open(folder.join("lock"))?;
+            let lock = File::options().read(true).append(true).create(true).open(folder.join("lock"))?;
             if lock.try_lock().is_err() {
-                output::status(
-                    "Waiting",
-                    format!("for another build in {}", folder.display()),
-                );
+                output::status("Waiting", format!("for another build in {}", folder.display()));
                 lock.lock()?;
             }
             Ok(lock)
@@ -74,17 +65,9 @@ impl Cache {
     }
 
     /// Writes the crate of a server with the `generated` files.
-    pub fn write_project(
-        &self,
-        generated: &[emit::File],
-        stdio_only: bool,
-    ) -> Result<Project<'_>, Error> {
+    pub fn write_project(&self, generated: &[emit::File], stdio_only: bool) -> Result<Project<'_>, Error> {
         let runtime = format!("runtime/{}", digest(RUNTIME.files()));
-        let features = if stdio_only {
-            r#"["exact-numbers"]"#
-        } else {
-            r#"["exact-numbers", "host"]"#
-        };
+        let features = if stdio_only { r#"["exact-numbers"]"# } else { r#"["exact-numbers", "host"]"# };
         let manifest = include_str!("server/manifest.toml")
             .replace("\"RUNTIME\"", &format!("\"../{runtime}\""))
             .replace("[\"FEATURES\"]", features);
@@ -100,18 +83,9 @@ impl Cache {
         let folder = self.folder.join("server");
         RUNTIME
             .unpack(&self.folder.join(runtime))
-            .and_then(|()| {
-                files
-                    .iter()
-                    .try_for_each(|(name, bytes)| write_if_changed(&folder.join(name), bytes))
-            })
+            .and_then(|()| files.iter().try_for_each(|(name, bytes)| write_if_changed(&folder.join(name), bytes)))
             .map_err(|error| unusable(&self.folder, &error))?;
-        Ok(Project {
-            folder,
-            target: self.folder.join("target"),
-            digest: digest(files),
-            lock: &self.lock,
-        })
+        Ok(Project { folder, target: self.folder.join("target"), digest: digest(files), lock: &self.lock })
     }
 }
 

@@ -47,22 +47,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
 
     let cache = Cache::open()?;
     if cache.is_cold() {
-        output::status(
-            "Preparing",
-            "the dependencies, once: this takes minutes, and later builds seconds",
-        );
+        output::status("Preparing", "the dependencies, once: this takes minutes, and later builds seconds");
     }
     let project = cache.write_project(&generated, arguments.stdio_only)?;
     let executable = toolchain::compile(&project)?;
     let bytes = destination.replace_with(&executable)?;
-    output::status(
-        "Built",
-        format!(
-            "{} ({:.1} MB)",
-            destination.path.display(),
-            bytes as f64 / 1e6
-        ),
-    );
+    output::status("Built", format!("{} ({:.1} MB)", destination.path.display(), bytes as f64 / 1e6));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -76,20 +66,12 @@ struct Destination {
 impl Destination {
     fn new(path: &Path, inputs: &[PathBuf]) -> Result<Self, Error> {
         let shown = path.display();
-        if path.exists() && !path.is_file()
-            || path.to_string_lossy().ends_with(std::path::is_separator)
-        {
-            return Err(format!(
-                "{shown} is not a file; give the server's own path, such as -o my-server"
-            )
-            .into());
+        if path.exists() && !path.is_file() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(format!("{shown} is not a file; give the server's own path, such as -o my-server").into());
         }
         let real = path.canonicalize().ok();
         if real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real) {
-            return Err(format!(
-                "{shown} is an input of this build; choose another name for the server"
-            )
-            .into());
+            return Err(format!("{shown} is an input of this build; choose another name for the server").into());
         }
         let mut path = path.to_owned();
         if path.extension().is_none() {

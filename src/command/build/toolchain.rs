@@ -21,11 +21,7 @@ const RUSTFLAGS: &str = if cfg!(target_os = "linux") {
 };
 
 /// Flags for the server's crate alone: the linker script that keeps its memory small.
-const LAYOUT: &[&str] = if cfg!(target_os = "linux") {
-    &["--", "-Clink-arg=-Tlayout.ld"]
-} else {
-    &[]
-};
+const LAYOUT: &[&str] = if cfg!(target_os = "linux") { &["--", "-Clink-arg=-Tlayout.ld"] } else { &[] };
 
 const C_TOOLS: &str = if cfg!(target_os = "macos") {
     "Xcode's command line tools (xcode-select --install)"
@@ -37,25 +33,13 @@ const C_TOOLS: &str = if cfg!(target_os = "macos") {
 
 /// Checks that a recent enough Rust is installed.
 pub fn check() -> Result<(), Error> {
-    let answer = Command::new("cargo")
-        .arg("--version")
-        .current_dir(std::env::temp_dir())
-        .output();
-    let answer = answer
-        .map(|answer| String::from_utf8_lossy(&answer.stdout).into_owned())
-        .unwrap_or_default();
-    let numbers = |version: &str| -> Vec<u32> {
-        version
-            .split('.')
-            .map_while(|number| number.parse().ok())
-            .collect()
-    };
+    let answer = Command::new("cargo").arg("--version").current_dir(std::env::temp_dir()).output();
+    let answer = answer.map(|answer| String::from_utf8_lossy(&answer.stdout).into_owned()).unwrap_or_default();
+    let numbers = |version: &str| -> Vec<u32> { version.split('.').map_while(|number| number.parse().ok()).collect() };
     let found = match answer.split(' ').nth(1) {
         Some(version) if numbers(version) >= numbers(RUST_VERSION) => return Ok(()),
         Some(version) => format!("this is Rust {version}; run `rustup update`"),
-        None => format!(
-            "no working `cargo` is on the PATH; install Rust from https://rustup.rs, and {C_TOOLS}"
-        ),
+        None => format!("no working `cargo` is on the PATH; install Rust from https://rustup.rs, and {C_TOOLS}"),
     };
     Err(format!("building a server needs Rust {RUST_VERSION} or newer, and {found}").into())
 }
@@ -63,11 +47,7 @@ pub fn check() -> Result<(), Error> {
 /// Compiles the server, with Cargo's progress on standard error, and returns its path.
 pub fn compile(project: &Project) -> Result<PathBuf, Error> {
     let built = Command::new("cargo")
-        .args([
-            "rustc",
-            "--release",
-            "--message-format=json-render-diagnostics",
-        ])
+        .args(["rustc", "--release", "--message-format=json-render-diagnostics"])
         // Naming the target keeps the flags from build scripts and macros, which cannot be static.
         .args(["--target", "host-tuple", "--target-dir"])
         .arg(&project.target)

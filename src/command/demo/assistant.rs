@@ -38,8 +38,7 @@ impl Assistant {
     /// The server gets none of the user's variables, so none can point it at their own database
     /// or proxy. Its store is in `state`.
     pub async fn connect(settings: &Settings, state: &Path) -> Result<Self, Error> {
-        let ((their_input, requests), (answers, their_output)) =
-            (std::io::pipe()?, std::io::pipe()?);
+        let ((their_input, requests), (answers, their_output)) = (std::io::pipe()?, std::io::pipe()?);
         let server = Command::new(&settings.command)
             .args(settings.args)
             .env_clear()
@@ -62,10 +61,7 @@ impl Assistant {
         let request = CallToolRequestParams::new(tool).with_arguments(object(arguments));
         let result = self.client.call_tool(request).await?;
         let blocks = result.content.iter().filter_map(|block| block.as_text());
-        Ok(Answer {
-            blocks: blocks.map(|block| block.text.clone()).collect(),
-            is_error: result.is_error == Some(true),
-        })
+        Ok(Answer { blocks: blocks.map(|block| block.text.clone()).collect(), is_error: result.is_error == Some(true) })
     }
 
     /// Closes the server's input, and waits for it to end.

@@ -23,23 +23,15 @@ pub fn run(port: u16) -> Result<ExitCode, Error> {
         .env("WHOLEAPI_STATE_DIR", &state)
         .spawn()?;
 
-    output::status(
-        "Connect",
-        format!("an assistant to http://{address}/mcp, and paste one of these keys"),
-    );
+    output::status("Connect", format!("an assistant to http://{address}/mcp, and paste one of these keys"));
     for person in PEOPLE {
         output::status("Key", format!("{} ({person})", person.key));
     }
-    output::status(
-        "Console",
-        format!("http://{address}/console, with a key or as the operator"),
-    );
+    output::status("Console", format!("http://{address}/console, with a key or as the operator"));
     output::status("Operator", operator_secret);
     output::status("Serving", "until Ctrl-C, which discards all changes");
 
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ended = async {
         while server.try_wait()?.is_none() {
             tokio::time::sleep(std::time::Duration::from_millis(100)).await;

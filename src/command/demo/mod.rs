@@ -61,15 +61,11 @@ fn server(pinned: &'static Api, areas: &[OsString]) -> Result<ExitCode, Error> {
     let base_url = demo::start(0)?;
     let start = ["wholeapi demo server", "--base-url", &base_url].map(OsString::from);
     let grants = (areas.iter()).flat_map(|area| ["--allow-write".into(), area.clone()]);
-    Ok(crate::run_with(
-        pinned,
-        start.into_iter().chain(grants).collect(),
-    ))
+    Ok(crate::run_with(pinned, start.into_iter().chain(grants).collect()))
 }
 
 fn api(port: u16) -> Result<ExitCode, Error> {
-    let base_url = demo::start(port)
-        .map_err(|error| format!("cannot listen on port {port}: {error}; try --port 0"))?;
+    let base_url = demo::start(port).map_err(|error| format!("cannot listen on port {port}: {error}; try --port 0"))?;
     output::print(base_url)?;
     for person in PEOPLE {
         output::status("Key", format!("{} ({person})", person.key));

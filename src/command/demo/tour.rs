@@ -16,17 +16,11 @@ pub fn run() -> Result<ExitCode, Error> {
     let settings = Settings {
         command: env::current_exe()?,
         args: &["demo", "server", "--allow-write", "Leads"],
-        env: [
-            ("WHOLEAPI_DEMO_TOKEN", PEOPLE[0].key),
-            ("WHOLEAPI_DEMO_VERTICAL", "dealership"),
-        ]
-        .into(),
+        env: [("WHOLEAPI_DEMO_TOKEN", PEOPLE[0].key), ("WHOLEAPI_DEMO_VERTICAL", "dealership")].into(),
     };
     let state = env::temp_dir().join(format!("wholeapi-demo-{}", process::id()));
     fs::create_dir(&state).map_err(|error| format!("cannot make {}: {error}", state.display()))?;
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let played = runtime.block_on(async {
         let assistant = Assistant::connect(&settings, &state).await?;
         let played = play(&assistant).await;
@@ -58,45 +52,18 @@ async fn play(assistant: &Assistant) -> Result<(), Error> {
     let mut scene = Scene { assistant, step: 0 };
 
     let search = json!({"query": "add a lead", "limit": 2});
-    scene
-        .show(
-            "Find the operation.",
-            "search_operations",
-            search,
-            Meant::Answer,
-        )
-        .await?;
+    scene.show("Find the operation.", "search_operations", search, Meant::Answer).await?;
     let describe = json!({"operation_id": "leads_create"});
-    scene
-        .show(
-            "Read what it takes.",
-            "describe_operation",
-            describe,
-            Meant::Answer,
-        )
-        .await?;
+    scene.show("Read what it takes.", "describe_operation", describe, Meant::Answer).await?;
 
     let look_up = |params| json!({"operation_id": "contacts_list", "params": params});
     let caption = "Look her up. A misspelt filter is refused, never dropped in silence.";
-    scene
-        .call(
-            caption,
-            look_up(json!({"q": "Priya", "ctiy": "Riverton"})),
-            Meant::Refusal,
-        )
-        .await?;
+    scene.call(caption, look_up(json!({"q": "Priya", "ctiy": "Riverton"})), Meant::Refusal).await?;
     let caption = "Put right, it returns the API's answer, less a field that is marked sensitive.";
-    let found = scene
-        .call(
-            caption,
-            look_up(json!({"q": "Priya", "city": "Riverton"})),
-            Meant::Answer,
-        )
-        .await?;
+    let found = scene.call(caption, look_up(json!({"q": "Priya", "city": "Riverton"})), Meant::Answer).await?;
     let contact = &serde_json::from_str::<Value>(&found)?["data"][0]["id"];
 
-    let write =
-        json!({"operation_id": "leads_create", "body": {"contact_id": contact, "title": "Van"}});
+    let write = json!({"operation_id": "leads_create", "body": {"contact_id": contact, "title": "Van"}});
     scene.call("Write.", write.clone(), Meant::Answer).await?;
     let caption = "A retry gets the first answer again, and makes no second lead.";
     scene.call(caption, write, Meant::Answer).await?;
@@ -119,12 +86,7 @@ struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    async fn call(
-        &mut self,
-        caption: &str,
-        arguments: Value,
-        meant: Meant,
-    ) -> Result<String, Error> {
+    async fn call(&mut self, caption: &str, arguments: Value, meant: Meant) -> Result<String, Error> {
         self.show(caption, "call_operation", arguments, meant).await
     }
 

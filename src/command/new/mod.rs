@@ -20,10 +20,7 @@ type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 /// The files in which `@NAME@` and `@DOCUMENT@` are filled in.
 const TEMPLATES: [(&str, &str); 8] = [
-    (
-        ".github/workflows/ci.yml",
-        include_str!("project/workflow.yml"),
-    ),
+    (".github/workflows/ci.yml", include_str!("project/workflow.yml")),
     (".gitignore", "/target\n*.snap.new\n"),
     ("Cargo.toml", include_str!("project/manifest.toml")),
     ("README.md", include_str!("project/README.md")),
@@ -33,15 +30,7 @@ const TEMPLATES: [(&str, &str); 8] = [
     ("tests/catalogue.rs", include_str!("project/catalogue.rs")),
 ];
 /// Names that Cargo's own folders and the project's dependencies have.
-const TAKEN: [&str; 7] = [
-    "build",
-    "deps",
-    "examples",
-    "incremental",
-    "insta",
-    "wholeapi",
-    "wholeapi-codegen",
-];
+const TAKEN: [&str; 7] = ["build", "deps", "examples", "incremental", "insta", "wholeapi", "wholeapi-codegen"];
 
 /// Writes a Cargo project that pins a document, with a snapshot test and a CI workflow.
 #[derive(clap::Args)]
@@ -58,51 +47,33 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { dir, spec, config }: &Arguments) -> Result<ExitCode, Error> {
-    let lowered = config
-        .iter()
-        .fold(Builder::new(spec), Builder::config)
-        .lower()?;
+    let lowered = config.iter().fold(Builder::new(spec), Builder::config).lower()?;
     output::report(&lowered.warnings);
     output::status("Checked", summary(&lowered.api));
 
     let (document, mut files) = pinned::copy(spec, &lowered)?;
-    let (name, document) = (
-        package_name(dir)?,
-        document.replace('\\', "/").replace('"', "\\\""),
-    );
+    let (name, document) = (package_name(dir)?, document.replace('\\', "/").replace('"', "\\\""));
     for (path, template) in TEMPLATES {
-        let text = template
-            .replace("@NAME@", &name)
-            .replace("@DOCUMENT@", &document);
+        let text = template.replace("@NAME@", &name).replace("@DOCUMENT@", &document);
         files.insert(path.into(), text.into());
     }
     let catalogue = include_str!("project/catalogue.head").to_owned() + &snapshot(&lowered.api);
     files.insert("snapshots/catalogue.snap".into(), catalogue.into());
     files.insert("Cargo.lock".into(), LOCK_FILE.into());
-    for (folder, package) in [
-        ("vendor/wholeapi", &RUNTIME),
-        ("vendor/wholeapi/codegen", &wholeapi_codegen::PACKAGE),
-    ] {
+    for (folder, package) in [("vendor/wholeapi", &RUNTIME), ("vendor/wholeapi/codegen", &wholeapi_codegen::PACKAGE)] {
         let vendored = package.files().into_iter();
         files.extend(vendored.map(|(path, bytes)| (Path::new(folder).join(path), bytes.into())));
     }
 
     create(dir, files)?;
-    output::status(
-        "Created",
-        format!("{}; run `cargo test` there", dir.display()),
-    );
+    output::status("Created", format!("{}; run `cargo test` there", dir.display()));
     Ok(ExitCode::SUCCESS)
 }
 
 /// The folder's name, made into one that Cargo takes.
 fn package_name(dir: &Path) -> Result<String, Error> {
     let dir = pinned::normal(dir)?;
-    let name = dir
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
+    let name = dir.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
     match name.starts_with(|c: char| c.is_ascii_alphabetic()) && !TAKEN.contains(&&*name) {
@@ -118,15 +89,13 @@ fn create(dir: &Path, mut files: Files) -> Result<(), Error> {
         let mut folders = path.ancestors().skip(1).map(|folder| dir.join(folder));
         dir.join(path).symlink_metadata().is_ok() || folders.any(|folder| folder.is_file())
     };
-    let taken = Vec::from_iter(
-        files
-            .keys()
-            .filter(is_in_the_way)
-            .map(|path| path.to_string_lossy()),
-    );
+    let taken = Vec::from_iter(files.keys().filter(is_in_the_way).map(|path| path.to_string_lossy()));
     if !taken.is_empty() {
         let (dir, taken) = (dir.display(), listed(taken.iter().map(AsRef::as_ref)));
-        return Err(format!("nothing was written, since {dir} has other files in the place of {taken}; choose another folder").into());
+        return Err(format!(
+            "nothing was written, since {dir} has other files in the place of {taken}; choose another folder"
+        )
+        .into());
     }
     for (path, bytes) in files {
         let path = dir.join(path);

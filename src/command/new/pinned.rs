@@ -16,16 +16,11 @@ const CONFIG: &str = "wholeapi.toml";
 pub fn copy(document: &Path, lowered: &Lowered) -> io::Result<(String, Files)> {
     let mut files = Files::new();
     for input in &lowered.inputs {
-        files.insert(
-            normal(&place_of(input, document, lowered))?,
-            fs::read(input)?,
-        );
+        files.insert(normal(&place_of(input, document, lowered))?, fs::read(input)?);
     }
     let document = normal(document)?;
     let config = document.with_file_name(CONFIG);
-    files
-        .entry(config.clone())
-        .or_insert_with(|| first_config(&lowered.api.name));
+    files.entry(config.clone()).or_insert_with(|| first_config(&lowered.api.name));
 
     let own_name = format!("{}#", document.file_name().unwrap_or_default().display());
     if files.len() == 2 && !String::from_utf8_lossy(&files[&document]).contains(&own_name) {
@@ -41,17 +36,9 @@ pub fn copy(document: &Path, lowered: &Lowered) -> io::Result<(String, Files)> {
     }
 
     let holds_all = |folder: &&Path| files.keys().all(|path| path.starts_with(folder));
-    let root = document
-        .ancestors()
-        .find(holds_all)
-        .unwrap_or(Path::new(""));
-    let moved = |path: &Path| {
-        Path::new("api").join(
-            path.components()
-                .skip(root.components().count())
-                .collect::<PathBuf>(),
-        )
-    };
+    let root = document.ancestors().find(holds_all).unwrap_or(Path::new(""));
+    let moved =
+        |path: &Path| Path::new("api").join(path.components().skip(root.components().count()).collect::<PathBuf>());
     let files = files.into_iter().map(|(path, bytes)| (moved(&path), bytes));
     Ok((moved(&document).display().to_string(), files.collect()))
 }
@@ -61,11 +48,7 @@ fn place_of(input: &Path, document: &Path, lowered: &Lowered) -> PathBuf {
     let Some(config) = &lowered.config else {
         return input.into();
     };
-    match lowered
-        .named_in_config
-        .iter()
-        .find(|name| config.with_file_name(name) == input)
-    {
+    match lowered.named_in_config.iter().find(|name| config.with_file_name(name) == input) {
         Some(name) => document.with_file_name(name),
         None if input == config => document.with_file_name(CONFIG),
         None => input.into(),
@@ -73,8 +56,7 @@ fn place_of(input: &Path, document: &Path, lowered: &Lowered) -> PathBuf {
 }
 
 fn first_config(name: &str) -> Vec<u8> {
-    let comment =
-        "# The server's variables carry this name, so it stays when the document's title changes.";
+    let comment = "# The server's variables carry this name, so it stays when the document's title changes.";
     format!("{comment}\nname = {}\n", serde_json::Value::from(name)).into()
 }
 

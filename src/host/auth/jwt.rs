@@ -55,37 +55,19 @@ struct Claims {
 
 impl Verifier {
     pub fn new(host: &Host, options: &Options) -> Result<Verifier, String> {
-        let issuer = options
-            .jwt_issuer
-            .clone()
-            .ok_or("--auth jwt needs --jwt-issuer")?;
+        let issuer = options.jwt_issuer.clone().ok_or("--auth jwt needs --jwt-issuer")?;
         let keys_url = options.jwks_url.clone();
-        if !keys_url
-            .clone()
-            .or_else(|| Url::parse(&issuer).ok())
-            .is_some_and(|url| is_secure(&url))
-        {
+        if !keys_url.clone().or_else(|| Url::parse(&issuer).ok()).is_some_and(|url| is_secure(&url)) {
             return Err("the issuer's keys must come over HTTPS or loopback: check --jwt-issuer and --jwks-url".into());
         }
-        let audience = options
-            .jwt_audience
-            .clone()
-            .unwrap_or_else(|| host.site.resource());
+        let audience = options.jwt_audience.clone().unwrap_or_else(|| host.site.resource());
         let http = fetch::client(&host.service.upstream.clients, |client| client)?;
-        Ok(Verifier {
-            issuer,
-            audience,
-            keys_url,
-            http,
-            keys: RwLock::default(),
-            attempt: Mutex::default(),
-        })
+        Ok(Verifier { issuer, audience, keys_url, http, keys: RwLock::default(), attempt: Mutex::default() })
     }
 
     pub(super) async fn verify(&self, token: &str) -> Result<Subject, Refusal> {
         let invalid = |reason: &str| Refusal::Invalid(reason.into());
-        let header = jsonwebtoken::decode_header(token)
-            .map_err(|_| invalid("the token is not a signed JWT"))?;
+        let header = jsonwebtoken::decode_header(token).map_err(|_| invalid("the token is not a signed JWT"))?;
         // The library refuses an algorithm that is not of the key's family.
         let mut validation = Validation::new(header.alg);
         validation.set_required_spec_claims(&["iss", "aud", "exp", "sub"]);
@@ -112,9 +94,7 @@ impl Verifier {
                         return Err(invalid("the token is for another audience"));
                     }
                     _ => {
-                        return Err(invalid(
-                            "the token must have the claims iss, aud, exp and sub",
-                        ));
+                        return Err(invalid("the token must have the claims iss, aud, exp and sub"));
                     }
                 },
             }
@@ -136,10 +116,7 @@ impl Verifier {
         {
             return outcome.clone();
         }
-        let outcome = self
-            .fetch_keys()
-            .await
-            .map_err(|reason| format!("the issuer's keys cannot be had: {reason}"));
+        let outcome = self.fetch_keys().await.map_err(|reason| format!("the issuer's keys cannot be had: {reason}"));
         if let Ok(keys) = &outcome {
             *self.keys.write().await = Some((keys.clone(), Instant::now()));
         }
@@ -153,22 +130,13 @@ impl Verifier {
         };
         let set = self.json(url).await?;
         // One key of an unknown kind must not spoil the set.
-        let keys = set["keys"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|key| Jwk::deserialize(key).ok());
+        let keys = set["keys"].as_array().into_iter().flatten().filter_map(|key| Jwk::deserialize(key).ok());
         let signing = keys.filter(|key| {
             let shared = matches!(key.algorithm, AlgorithmParameters::OctetKey(_));
             !shared && key.common.public_key_use != Some(PublicKeyUse::Encryption)
         });
         Ok(signing
-            .filter_map(|key| {
-                Some(Key {
-                    decoding: DecodingKey::from_jwk(&key).ok()?,
-                    id: key.common.key_id,
-                })
-            })
+            .filter_map(|key| Some(Key { decoding: DecodingKey::from_jwk(&key).ok()?, id: key.common.key_id }))
             .collect())
     }
 
@@ -186,14 +154,12 @@ impl Verifier {
                 Ok(metadata) if metadata["issuer"] != self.issuer => {
                     faults.push(format!("{url} names the issuer {}", metadata["issuer"]))
                 }
-                Ok(metadata) => match metadata["jwks_uri"]
-                    .as_str()
-                    .and_then(|uri| Url::parse(uri).ok())
-                    .filter(is_secure)
-                {
-                    Some(keys_url) => return Ok(keys_url),
-                    None => faults.push(format!("{url} has no HTTPS jwks_uri")),
-                },
+                Ok(metadata) => {
+                    match metadata["jwks_uri"].as_str().and_then(|uri| Url::parse(uri).ok()).filter(is_secure) {
+                        Some(keys_url) => return Ok(keys_url),
+                        None => faults.push(format!("{url} has no HTTPS jwks_uri")),
+                    }
+                }
                 Err(fault) => faults.push(fault),
             }
         }
@@ -211,9 +177,7 @@ impl From<Claims> for Subject {
         let scopes = [words(&claims.scope), words(&claims.scp)].concat();
         Subject {
             issuer: claims.iss,
-            name: claims
-                .preferred_username
-                .unwrap_or_else(|| claims.sub.clone()),
+            name: claims.preferred_username.unwrap_or_else(|| claims.sub.clone()),
             id: claims.sub,
             scopes,
         }

@@ -40,30 +40,21 @@ impl Auth {
         const REMEDY: &str = "Say how callers prove who they are: --auth token, key, jwt or oauth";
         let proof = match options.auth {
             Some(Mode::Token) => Proof::Token(options.access_token()?),
-            Some(Mode::Key)
-                if host.service.api.identity.is_none() && host.callers.holds_shared_secret() =>
-            {
+            Some(Mode::Key) if host.service.api.identity.is_none() && host.callers.holds_shared_secret() => {
                 return Err("--auth key would lend a client certificate or an outside endpoint's secret to any key. Add an [identity] section to wholeapi.toml, which proves keys, and build again".into());
             }
             Some(Mode::Key) => Proof::Key,
             Some(Mode::Jwt) => Proof::Jwt(Box::new(Verifier::new(host, options)?)),
             Some(Mode::Oauth) => Proof::Oauth(Arc::new(Issuer::new(host.clone(), options)?)),
             None if host.callers.holds_credential() || host.callers.holds_shared_secret() => {
-                return Err(format!(
-                    "this server holds a credential, and would lend it to anyone. {REMEDY}"
-                ));
+                return Err(format!("this server holds a credential, and would lend it to anyone. {REMEDY}"));
             }
             None if !options.is_private() => {
-                return Err(format!(
-                    "this server can be reached from beyond loopback. {REMEDY}"
-                ));
+                return Err(format!("this server can be reached from beyond loopback. {REMEDY}"));
             }
             None => Proof::None,
         };
-        Ok(Auth {
-            host: host.clone(),
-            proof,
-        })
+        Ok(Auth { host: host.clone(), proof })
     }
 
     pub fn issuer(&self) -> Option<&Arc<Issuer>> {
@@ -77,29 +68,16 @@ impl Auth {
         let callers = &self.host.callers;
         match (&self.proof, authorization(&request.headers, "Bearer")) {
             (Proof::None, _) => Ok(callers.anonymous()),
-            (_, None) => Err(Refusal::Invalid(
-                "a bearer token is needed in the Authorization header".into(),
-            )),
-            (Proof::Token(known), Some(token)) if secrets::same(known, token) => {
-                callers.admit(Applicant::Server).await
-            }
+            (_, None) => Err(Refusal::Invalid("a bearer token is needed in the Authorization header".into())),
+            (Proof::Token(known), Some(token)) if secrets::same(known, token) => callers.admit(Applicant::Server).await,
             (Proof::Token(_), Some(_)) => Err(Refusal::Invalid("the token is wrong".into())),
             (Proof::Key, Some(secret)) => {
-                let mut query =
-                    form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
-                let workspace =
-                    query.find_map(|(name, value)| (name == "workspace").then_some(value));
-                callers
-                    .admit(Applicant::Key {
-                        secret,
-                        workspace: workspace.as_deref(),
-                    })
-                    .await
+                let mut query = form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
+                let workspace = query.find_map(|(name, value)| (name == "workspace").then_some(value));
+                callers.admit(Applicant::Key { secret, workspace: workspace.as_deref() }).await
             }
             (Proof::Jwt(verifier), Some(token)) => {
-                callers
-                    .admit(Applicant::Subject(&verifier.verify(token).await?))
-                    .await
+                callers.admit(Applicant::Subject(&verifier.verify(token).await?)).await
             }
             (Proof::Oauth(issuer), Some(token)) => issuer.authenticate(token).await,
         }
@@ -108,23 +86,18 @@ impl Auth {
     /// A refusal as RFC 6750 words it.
     pub fn challenge(&self, request: &Parts, refusal: Refusal) -> Response {
         let (status, error, description) = match &refusal {
-            Refusal::Invalid(reason) => {
-                (StatusCode::UNAUTHORIZED, "invalid_token", reason.as_str())
-            }
+            Refusal::Invalid(reason) => (StatusCode::UNAUTHORIZED, "invalid_token", reason.as_str()),
             Refusal::Forbidden(reason) => (StatusCode::FORBIDDEN, "access_denied", reason.as_str()),
             // The reason names the server's database or hosts, so only the log has it.
-            Refusal::Unavailable(_) => (
-                StatusCode::SERVICE_UNAVAILABLE,
-                "temporarily_unavailable",
-                "try again in a moment",
-            ),
+            Refusal::Unavailable(_) => {
+                (StatusCode::SERVICE_UNAVAILABLE, "temporarily_unavailable", "try again in a moment")
+            }
         };
         let challenge = (status == StatusCode::UNAUTHORIZED).then(|| {
             let mut challenge = match self.proof {
-                Proof::Jwt(_) | Proof::Oauth(_) => format!(
-                    "Bearer resource_metadata=\"{}\"",
-                    self.host.site.resource_metadata()
-                ),
+                Proof::Jwt(_) | Proof::Oauth(_) => {
+                    format!("Bearer resource_metadata=\"{}\"", self.host.site.resource_metadata())
+                }
                 _ => "Bearer realm=\"mcp\"".into(),
             };
             if authorization(&request.headers, "Bearer").is_some() {
@@ -132,21 +105,14 @@ impl Auth {
             }
             [(header::WWW_AUTHENTICATE, challenge)]
         });
-        let pause = status
-            .is_server_error()
-            .then_some([(header::RETRY_AFTER, "2")]);
+        let pause = status.is_server_error().then_some([(header::RETRY_AFTER, "2")]);
         let body = Json(json!({"error": error, "error_description": description}));
         explained((status, challenge, pause, body), refusal.to_string())
     }
 
     /// The document of RFC 9728, where tokens come from an authorization server.
     pub fn resource_metadata(&self) -> Option<Value> {
-        let Host {
-            site,
-            service,
-            callers,
-            ..
-        } = &*self.host;
+        let Host { site, service, callers, .. } = &*self.host;
         let mut document = json!({
             "resource": site.resource(),
             "resource_name": service.api.hosting.title,
@@ -157,10 +123,7 @@ impl Auth {
             Proof::Oauth(_) => document["authorization_servers"] = json!([site.url("")]),
             Proof::Jwt(verifier) => {
                 document["authorization_servers"] = json!([verifier.issuer]);
-                document["scopes_supported"] = areas_of(&callers.writable())
-                    .into_iter()
-                    .map(scope_of)
-                    .collect();
+                document["scopes_supported"] = areas_of(&callers.writable()).into_iter().map(scope_of).collect();
             }
             _ => return None,
         }
@@ -170,16 +133,11 @@ impl Auth {
     /// The caller of this key, with their permissions as they are now, if this server has a
     /// credential that may send one of their approved calls.
     pub async fn sender(self: Arc<Self>, key: String) -> Option<Arc<Caller>> {
-        let Host {
-            service, callers, ..
-        } = &*self.host;
-        let holds = approval::list(&service.store, Some(&key), false)
-            .await
-            .ok()?;
+        let Host { service, callers, .. } = &*self.host;
+        let holds = approval::list(&service.store, Some(&key), false).await.ok()?;
         let can_send = |caller: &Arc<Caller>| {
             let mut approved = holds.iter().filter(|hold| hold.state == State::Approved);
-            caller.key == key
-                && approved.any(|hold| caller.catalogue.get(&hold.operation).is_some())
+            caller.key == key && approved.any(|hold| caller.catalogue.get(&hold.operation).is_some())
         };
         match &self.proof {
             Proof::None => Some(callers.anonymous()).filter(can_send),

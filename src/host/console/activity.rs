@@ -36,24 +36,13 @@ impl Filters {
             operation: given(&self.operation),
             outcome: Outcome::named(&self.outcome),
             writes: given(&self.effect).map(|effect| effect == "write"),
-            since: self
-                .hours
-                .parse::<u16>()
-                .ok()
-                .map(|hours| now() - i64::from(hours) * 3_600_000),
+            since: self.hours.parse::<u16>().ok().map(|hours| now() - i64::from(hours) * 3_600_000),
             before: given(&self.before),
         }
     }
 
     fn link_before(&self, id: &str) -> String {
-        let Filters {
-            caller,
-            operation,
-            outcome,
-            effect,
-            hours,
-            ..
-        } = self;
+        let Filters { caller, operation, outcome, effect, hours, .. } = self;
         link(&[
             ("caller", caller),
             ("operation", operation),
@@ -84,30 +73,12 @@ pub(super) async fn list(
     let mut records = Vec::new();
     for caller in visit.viewer.require(Permission::Activity)? {
         let filter = filters.of(caller);
-        records.extend(
-            activity::list(
-                &console.host.service.store,
-                &filter,
-                PAGE_SIZE as u32 + 1,
-                false,
-            )
-            .await?,
-        );
+        records.extend(activity::list(&console.host.service.store, &filter, PAGE_SIZE as u32 + 1, false).await?);
     }
     records.sort_by(|a, b| b.id.cmp(&a.id));
-    let older =
-        (records.len() > PAGE_SIZE).then(|| filters.link_before(&records[PAGE_SIZE - 1].id));
+    let older = (records.len() > PAGE_SIZE).then(|| filters.link_before(&records[PAGE_SIZE - 1].id));
     records.truncate(PAGE_SIZE);
-    Ok(html(
-        StatusCode::OK,
-        ListPage {
-            page: &visit.page,
-            visit: &visit,
-            filters: &filters,
-            records: &records,
-            older,
-        },
-    ))
+    Ok(html(StatusCode::OK, ListPage { page: &visit.page, visit: &visit, filters: &filters, records: &records, older }))
 }
 
 #[derive(Template)]
@@ -127,17 +98,10 @@ pub(super) async fn detail(
 ) -> Shown {
     for caller in visit.viewer.require(Permission::Activity)? {
         let with_payloads = visit.viewer.callers(Permission::Payloads).contains(&caller);
-        if let Some(record) =
-            activity::find(&console.host.service.store, &id, caller, with_payloads).await?
-        {
+        if let Some(record) = activity::find(&console.host.service.store, &id, caller, with_payloads).await? {
             return Ok(html(
                 StatusCode::OK,
-                CallPage {
-                    page: &visit.page,
-                    visit: &visit,
-                    record: &record,
-                    with_payloads,
-                },
+                CallPage { page: &visit.page, visit: &visit, record: &record, with_payloads },
             ));
         }
     }

@@ -31,9 +31,7 @@ struct HoldsPage<'a> {
 impl HoldsPage<'_> {
     fn summary(&self, hold: &Hold) -> &str {
         let mut operations = self.console.host.service.api.operations.iter();
-        operations
-            .find(|operation| operation.id == hold.operation)
-            .map_or("", |operation| operation.summary)
+        operations.find(|operation| operation.id == hold.operation).map_or("", |operation| operation.summary)
     }
 
     /// A state's name, tone and meaning.
@@ -62,14 +60,7 @@ pub(super) async fn list(
     let (holds, more) = paging.cut(holds.into_iter().skip(paging.from as usize), &[]);
     Ok(html(
         StatusCode::OK,
-        HoldsPage {
-            page: &visit.page,
-            visit: &visit,
-            console: &console,
-            holds: &holds,
-            is_list: true,
-            more,
-        },
+        HoldsPage { page: &visit.page, visit: &visit, console: &console, holds: &holds, is_list: true, more },
     ))
 }
 
@@ -82,14 +73,7 @@ pub(super) async fn detail(
     let holds = &[find(&console, &visit, &id).await?];
     Ok(html(
         StatusCode::OK,
-        HoldsPage {
-            page: &visit.page,
-            visit: &visit,
-            console: &console,
-            holds,
-            is_list: false,
-            more: None,
-        },
+        HoldsPage { page: &visit.page, visit: &visit, console: &console, holds, is_list: false, more: None },
     ))
 }
 
@@ -108,68 +92,34 @@ pub(super) async fn decide(
 ) -> Shown {
     visit.check(&form.token)?;
     let hold = find(&console, &visit, &id).await?;
-    let decision = if form.approve {
-        Decision::Approve
-    } else {
-        Decision::Deny
-    };
-    let decided = approval::decide(
-        &console.host.service.store,
-        &hold.id,
-        Some(&hold.caller),
-        decision,
-        visit.name(),
-    )
-    .await?;
+    let decision = if form.approve { Decision::Approve } else { Decision::Deny };
+    let decided =
+        approval::decide(&console.host.service.store, &hold.id, Some(&hold.caller), decision, visit.name()).await?;
     if decided
         && form.approve
         && let Some(caller) = console.auth.clone().sender(hold.caller).await
     {
         console.host.service.send_approved(&caller).await?;
     }
-    Ok(visit
-        .page
-        .redirect(&format!("/console/approvals/{}", hold.id)))
+    Ok(visit.page.redirect(&format!("/console/approvals/{}", hold.id)))
 }
 
 /// A request as text, with JSON indented and no character hidden from whoever approves it.
 fn spelled_out(request: &Preview) -> String {
-    let Preview {
-        method,
-        url,
-        headers,
-        body,
-    } = request;
-    let is_json =
-        |(name, value): &(String, String)| name == "Content-Type" && value.contains("json");
+    let Preview { method, url, headers, body } = request;
+    let is_json = |(name, value): &(String, String)| name == "Content-Type" && value.contains("json");
     let json = body.as_deref().filter(|_| headers.iter().any(is_json));
     let json = json.and_then(|body| serde_json::from_str::<Value>(body).ok());
     let body = json.map(|json| format!("{json:#}")).or(body.clone());
     let mut lines = vec![format!("{method} {url}")];
-    lines.extend(
-        headers
-            .iter()
-            .map(|(name, value)| format!("{name}: {value}")),
-    );
-    lines.extend(
-        body.iter()
-            .flat_map(|body| [""].into_iter().chain(body.lines()))
-            .map(str::to_owned),
-    );
-    lines
-        .iter()
-        .map(|line| terminal::line(line))
-        .collect::<Vec<_>>()
-        .join("\n")
+    lines.extend(headers.iter().map(|(name, value)| format!("{name}: {value}")));
+    lines.extend(body.iter().flat_map(|body| [""].into_iter().chain(body.lines())).map(str::to_owned));
+    lines.iter().map(|line| terminal::line(line)).collect::<Vec<_>>().join("\n")
 }
 
 async fn find(console: &Console, visit: &Visit, id: &str) -> Result<Hold, Trouble> {
     let callers = visit.viewer.require(Permission::Approvals)?;
     let hold = approval::find(&console.host.service.store, id, None).await?;
-    hold.filter(|hold| {
-        callers
-            .iter()
-            .any(|caller| caller.is_none_or(|caller| caller == hold.caller))
-    })
-    .ok_or(Trouble::NotFound)
+    hold.filter(|hold| callers.iter().any(|caller| caller.is_none_or(|caller| caller == hold.caller)))
+        .ok_or(Trouble::NotFound)
 }

@@ -25,19 +25,9 @@ pub(super) struct Filters {
 
 impl Filters {
     fn pass(&self, operation: &Operation) -> bool {
-        let text = format!(
-            "{} {} {}",
-            operation.id,
-            operation.route(),
-            operation.summary
-        )
-        .to_lowercase();
+        let text = format!("{} {} {}", operation.id, operation.route(), operation.summary).to_lowercase();
         (self.area.is_empty() || self.area == operation.area)
-            && self
-                .words
-                .to_lowercase()
-                .split_whitespace()
-                .all(|word| text.contains(word))
+            && self.words.to_lowercase().split_whitespace().all(|word| text.contains(word))
     }
 }
 
@@ -64,35 +54,15 @@ pub(super) async fn list(
     let offered = match &visit.viewer {
         Viewer::Operator { .. } => callers.within_reach(&ceiling),
         Viewer::Person { seats, .. } => {
-            let grant = |seat: &Seat| Grant {
-                scopes: seat.scopes.clone(),
-                vertical: seat.vertical.clone(),
-                ..ceiling.clone()
-            };
+            let grant =
+                |seat: &Seat| Grant { scopes: seat.scopes.clone(), vertical: seat.vertical.clone(), ..ceiling.clone() };
             let grants: Vec<_> = seats.iter().map(grant).collect();
-            api.operations
-                .iter()
-                .filter(|operation| grants.iter().any(|grant| grant.allows(operation)))
-                .collect()
+            api.operations.iter().filter(|operation| grants.iter().any(|grant| grant.allows(operation))).collect()
         }
     };
     let areas = areas_of(&offered);
-    let found = offered
-        .into_iter()
-        .filter(|operation| filters.pass(operation));
-    let (operations, more) = paging.cut(
-        found.skip(paging.from as usize),
-        &[("words", &filters.words), ("area", &filters.area)],
-    );
-    html(
-        StatusCode::OK,
-        CataloguePage {
-            page: &visit.page,
-            visit: &visit,
-            filters: &filters,
-            areas,
-            operations,
-            more,
-        },
-    )
+    let found = offered.into_iter().filter(|operation| filters.pass(operation));
+    let (operations, more) =
+        paging.cut(found.skip(paging.from as usize), &[("words", &filters.words), ("area", &filters.area)]);
+    html(StatusCode::OK, CataloguePage { page: &visit.page, visit: &visit, filters: &filters, areas, operations, more })
 }

@@ -29,13 +29,7 @@ pub(super) async fn list(
 ) -> Shown {
     let grants = &console.issuer.as_ref().ok_or(Trouble::NotFound)?.grants;
     let (connections, more) = match &visit.viewer {
-        Viewer::Operator { .. } => paging.cut(
-            grants
-                .all(paging.from, PAGE_SIZE as u32 + 1)
-                .await?
-                .into_iter(),
-            &[],
-        ),
+        Viewer::Operator { .. } => paging.cut(grants.all(paging.from, PAGE_SIZE as u32 + 1).await?.into_iter(), &[]),
         Viewer::Person { seats, .. } => {
             let mut own = Vec::new();
             for seat in seats {
@@ -44,15 +38,7 @@ pub(super) async fn list(
             (own, None)
         }
     };
-    Ok(html(
-        StatusCode::OK,
-        GrantsPage {
-            page: &visit.page,
-            visit: &visit,
-            connections,
-            more,
-        },
-    ))
+    Ok(html(StatusCode::OK, GrantsPage { page: &visit.page, visit: &visit, connections, more }))
 }
 
 /// `POST /console/grants/{id}/revoke`
@@ -68,11 +54,7 @@ pub(super) async fn revoke(
         Viewer::Operator { .. } => true,
         Viewer::Person { seats, .. } => seats.iter().any(|seat| seat.caller == connection.caller),
     };
-    let connection = grants
-        .find(&crate::store::plain(&id))
-        .await?
-        .filter(is_own)
-        .ok_or(Trouble::NotFound)?;
+    let connection = grants.find(&crate::store::plain(&id)).await?.filter(is_own).ok_or(Trouble::NotFound)?;
     grants.revoke(&connection.id).await?;
     Ok(visit.page.redirect("/console/grants"))
 }

@@ -36,28 +36,19 @@ pub(super) struct Console {
 
 impl Console {
     pub fn new(host: &Arc<Host>, auth: &Arc<Auth>, operator: Option<String>) -> Console {
-        Console {
-            host: host.clone(),
-            auth: auth.clone(),
-            issuer: auth.issuer().cloned(),
-            operator,
-        }
+        Console { host: host.clone(), auth: auth.clone(), issuer: auth.issuer().cloned(), operator }
     }
 
     pub fn pages(self) -> Router {
         let console = Arc::new(self);
-        let home =
-            async |Extension(visit): Extension<Visit>| visit.page.redirect(visit.sections[0].0);
+        let home = async |Extension(visit): Extension<Visit>| visit.page.redirect(visit.sections[0].0);
         Router::new()
             .route("/console", get(home))
             .route("/console/", get(home))
             .route("/console/activity", get(activity::list))
             .route("/console/activity/{id}", get(activity::detail))
             .route("/console/approvals", get(approvals::list))
-            .route(
-                "/console/approvals/{id}",
-                get(approvals::detail).post(approvals::decide),
-            )
+            .route("/console/approvals/{id}", get(approvals::detail).post(approvals::decide))
             .route("/console/grants", get(grants::list))
             .route("/console/grants/{id}/revoke", post(grants::revoke))
             .route("/console/catalogue", get(catalogue::list))
@@ -73,9 +64,7 @@ impl Console {
         let sections = [
             may(Permission::Activity).then_some(("/console/activity", t.activity)),
             may(Permission::Approvals).then_some(("/console/approvals", t.approvals)),
-            self.issuer
-                .is_some()
-                .then_some(("/console/grants", t.grants)),
+            self.issuer.is_some().then_some(("/console/grants", t.grants)),
             Some(("/console/catalogue", t.catalogue)),
         ];
         sections.into_iter().flatten().collect()
@@ -91,30 +80,17 @@ pub(super) struct Paging {
 
 impl Paging {
     /// A page of the `rows` that start here, and a link to the next that keeps the `filters`.
-    fn cut<T>(
-        &self,
-        mut rows: impl Iterator<Item = T>,
-        filters: &[(&str, &str)],
-    ) -> (Vec<T>, Option<String>) {
+    fn cut<T>(&self, mut rows: impl Iterator<Item = T>, filters: &[(&str, &str)]) -> (Vec<T>, Option<String>) {
         let page = rows.by_ref().take(PAGE_SIZE).collect();
         let next = (self.from as usize + PAGE_SIZE).to_string();
-        (
-            page,
-            rows.next()
-                .map(|_| link(&[filters, &[("from", &next)]].concat())),
-        )
+        (page, rows.next().map(|_| link(&[filters, &[("from", &next)]].concat())))
     }
 }
 
 /// A link to the same page with another query. Empty values are left out.
 fn link(pairs: &[(&str, &str)]) -> String {
     let given = pairs.iter().filter(|(_, value)| !value.is_empty());
-    format!(
-        "?{}",
-        form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(given)
-            .finish()
-    )
+    format!("?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish())
 }
 
 /// An RFC 3339 time in UTC, to the second.

@@ -57,9 +57,7 @@ impl Viewer {
         match self {
             Viewer::Operator { .. } => vec![None],
             Viewer::Person { seats, .. } => {
-                let permitted = seats
-                    .iter()
-                    .filter(|seat| seat.permissions.contains(&permission));
+                let permitted = seats.iter().filter(|seat| seat.permissions.contains(&permission));
                 permitted.map(|seat| Some(seat.caller.as_str())).collect()
             }
         }
@@ -67,9 +65,7 @@ impl Viewer {
 
     /// Like [`callers`](Self::callers), for a page that needs at least one.
     pub fn require(&self, permission: Permission) -> Result<Vec<Option<&str>>, Trouble> {
-        Some(self.callers(permission))
-            .filter(|callers| !callers.is_empty())
-            .ok_or(Trouble::Forbidden)
+        Some(self.callers(permission)).filter(|callers| !callers.is_empty()).ok_or(Trouble::Forbidden)
     }
 }
 
@@ -91,9 +87,7 @@ impl Visit {
     }
 
     pub fn check(&self, form_token: &str) -> Result<(), Trouble> {
-        secrets::same(form_token, &self.form_token)
-            .then_some(())
-            .ok_or(Trouble::Expired)
+        secrets::same(form_token, &self.form_token).then_some(()).ok_or(Trouble::Expired)
     }
 
     pub fn name(&self) -> &str {
@@ -116,22 +110,13 @@ pub(super) async fn require(
     {
         let (form_token, route) = (form_token(cookie), request.uri().path().into());
         let sections = console.sections(page.t, &viewer);
-        request.extensions_mut().insert(Visit {
-            page,
-            viewer,
-            form_token,
-            sections,
-            route,
-        });
+        request.extensions_mut().insert(Visit { page, viewer, form_token, sections, route });
         return Ok(next.run(request).await);
     }
     if request.method() != Method::GET {
         return Err(Trouble::Expired);
     }
-    let here = request
-        .uri()
-        .path_and_query()
-        .map_or("", |here| here.as_str());
+    let here = request.uri().path_and_query().map_or("", |here| here.as_str());
     let here: String = form_urlencoded::byte_serialize(here.as_bytes()).collect();
     Ok(page.redirect(&format!("/console/sign-in?next={here}")))
 }
@@ -171,13 +156,7 @@ pub(super) async fn ask(
     Extension(page): Extension<Page>,
     Query(query): Query<SignIn>,
 ) -> Response {
-    console.sign_in_page(
-        page,
-        &SignIn {
-            next: query.next,
-            ..SignIn::default()
-        },
-    )
+    console.sign_in_page(page, &SignIn { next: query.next, ..SignIn::default() })
 }
 
 /// `POST /console/sign-in`
@@ -190,25 +169,10 @@ pub(super) async fn sign_in(
         return Err(Trouble::Expired);
     }
     match (&form.secret, &console.issuer, &form.key) {
-        (Some(secret), ..)
-            if console
-                .operator
-                .as_ref()
-                .is_some_and(|known| secrets::same(known, secret.trim())) =>
-        {
+        (Some(secret), ..) if console.operator.as_ref().is_some_and(|known| secrets::same(known, secret.trim())) => {
             let cookie = secrets::random();
-            let viewer = Viewer::Operator {
-                proof: operator_proof(&cookie, secret.trim()),
-            };
-            return open(
-                &console.host,
-                &page,
-                &cookie,
-                "operator",
-                &viewer,
-                &form.next,
-            )
-            .await;
+            let viewer = Viewer::Operator { proof: operator_proof(&cookie, secret.trim()) };
+            return open(&console.host, &page, &cookie, "operator", &viewer, &form.next).await;
         }
         (None, Some(issuer), Some(key)) => match issuer.prove_key(key).await {
             Ok((_, identity)) => {
@@ -218,11 +182,7 @@ pub(super) async fn sign_in(
             Err(refusal) => return Err(refusal.into()),
         },
         (None, Some(issuer), None) => {
-            return issuer.send_to_provider(
-                &page,
-                Errand::Console { next: form.next },
-                std::iter::empty(),
-            );
+            return issuer.send_to_provider(&page, Errand::Console { next: form.next }, std::iter::empty());
         }
         _ => {}
     }
@@ -243,86 +203,39 @@ pub(super) async fn sign_out(
 ) -> Shown {
     visit.check(&form.token)?;
     let id = visit.page.cookie("session").map(secrets::hash);
-    console
-        .host
-        .service
-        .store
-        .execute(query("DELETE FROM sessions WHERE id = $1").bind(id))
-        .await?;
-    Ok((
-        [visit.page.set_cookie("session", "", Duration::ZERO)],
-        visit.page.redirect("/console/sign-in"),
-    )
+    console.host.service.store.execute(query("DELETE FROM sessions WHERE id = $1").bind(id)).await?;
+    Ok(([visit.page.set_cookie("session", "", Duration::ZERO)], visit.page.redirect("/console/sign-in"))
         .into_response())
 }
 
 /// Signs in a person, with a seat in each of their workspaces, and leads them to `next`.
-pub(in crate::host) async fn open_for_person(
-    host: &Host,
-    page: &Page,
-    identity: &Identity,
-    next: &str,
-) -> Shown {
+pub(in crate::host) async fn open_for_person(host: &Host, page: &Page, identity: &Identity, next: &str) -> Shown {
     let hosting = &host.service.api.hosting;
-    let mut choices: Vec<_> = identity
-        .workspaces
-        .iter()
-        .map(|workspace| Some(workspace.id.as_str()))
-        .collect();
+    let mut choices: Vec<_> = identity.workspaces.iter().map(|workspace| Some(workspace.id.as_str())).collect();
     if !identity.has_choice() {
         choices = vec![None];
     }
-    let members = choices
-        .into_iter()
-        .filter_map(|chosen| identity.member(chosen).ok());
+    let members = choices.into_iter().filter_map(|chosen| identity.member(chosen).ok());
     let seats = members.map(|member| {
-        let Grant {
-            scopes, vertical, ..
-        } = host.callers.ceiling(Some(&member));
-        let of_role = hosting
-            .role_permissions
-            .iter()
-            .find(|(role, _)| Some(*role) == member.role());
+        let Grant { scopes, vertical, .. } = host.callers.ceiling(Some(&member));
+        let of_role = hosting.role_permissions.iter().find(|(role, _)| Some(*role) == member.role());
         Seat {
-            caller: host
-                .callers
-                .person_key(&member.person.id, member.workspace_id()),
-            permissions: of_role
-                .map_or(hosting.permissions, |(_, permissions)| permissions)
-                .to_vec(),
+            caller: host.callers.person_key(&member.person.id, member.workspace_id()),
+            permissions: of_role.map_or(hosting.permissions, |(_, permissions)| permissions).to_vec(),
             scopes,
             vertical,
         }
     });
-    let viewer = Viewer::Person {
-        name: identity.person.name.clone(),
-        seats: seats.collect(),
-    };
+    let viewer = Viewer::Person { name: identity.person.name.clone(), seats: seats.collect() };
     let owner = host.callers.person_key(&identity.person.id, None);
     open(host, page, &secrets::random(), &owner, &viewer, next).await
 }
 
-async fn open(
-    host: &Host,
-    page: &Page,
-    cookie: &str,
-    owner: &str,
-    viewer: &Viewer,
-    next: &str,
-) -> Shown {
+async fn open(host: &Host, page: &Page, cookie: &str, owner: &str, viewer: &Viewer, next: &str) -> Shown {
     let store = &host.service.store;
     let viewer = serde_json::to_string(viewer).expect("plain data serialises");
-    let insert =
-        query("INSERT INTO sessions (id, owner, viewer, expires_at) VALUES ($1, $2, $3, $4)");
-    store
-        .execute(
-            insert
-                .bind(secrets::hash(cookie))
-                .bind(owner)
-                .bind(viewer)
-                .bind(after(LIFETIME)),
-        )
-        .await?;
+    let insert = query("INSERT INTO sessions (id, owner, viewer, expires_at) VALUES ($1, $2, $3, $4)");
+    store.execute(insert.bind(secrets::hash(cookie)).bind(owner).bind(viewer).bind(after(LIFETIME))).await?;
     let trim = query(
         "DELETE FROM sessions WHERE owner = $1 AND id NOT IN
              (SELECT id FROM sessions WHERE owner = $1 ORDER BY expires_at DESC LIMIT $2)",
@@ -338,18 +251,13 @@ async fn open(
 impl Console {
     async fn viewer(&self, cookie: &str) -> Result<Option<Viewer>, Trouble> {
         let select = query_as("SELECT viewer FROM sessions WHERE id = $1 AND expires_at > $2");
-        let row: Option<(String,)> = self
-            .host
-            .service
-            .store
-            .one(select.bind(secrets::hash(cookie)).bind(now()))
-            .await?;
+        let row: Option<(String,)> =
+            self.host.service.store.one(select.bind(secrets::hash(cookie)).bind(now())).await?;
         let viewer = row.and_then(|(viewer,)| serde_json::from_str(&viewer).ok());
         Ok(viewer.filter(|viewer| match viewer {
-            Viewer::Operator { proof } => self
-                .operator
-                .as_ref()
-                .is_some_and(|secret| *proof == operator_proof(cookie, secret)),
+            Viewer::Operator { proof } => {
+                self.operator.as_ref().is_some_and(|secret| *proof == operator_proof(cookie, secret))
+            }
             Viewer::Person { .. } => self.issuer.is_some(),
         }))
     }
@@ -359,11 +267,7 @@ impl Console {
         let template = SignInPage {
             next: &failed.next,
             form_token: form_token(&page.browser),
-            ways: self
-                .issuer
-                .as_ref()
-                .map(|issuer| issuer.ways())
-                .unwrap_or_default(),
+            ways: self.issuer.as_ref().map(|issuer| issuer.ways()).unwrap_or_default(),
             operator: self.operator.is_some(),
             wrong_key: failed.key.is_some(),
             wrong_secret: failed.secret.is_some(),

@@ -74,47 +74,22 @@ pub(super) async fn ask(
 }
 
 /// `POST /authorize`
-pub(super) async fn decide(
-    State(issuer): State<Arc<Issuer>>,
-    Extension(page): Extension<Page>,
-    body: Bytes,
-) -> Shown {
+pub(super) async fn decide(State(issuer): State<Arc<Issuer>>, Extension(page): Extension<Page>, body: Bytes) -> Shown {
     let form = Parameters::parse(&body);
     let request: Request = issuer.take_back(&page, "request", form.required("request")?)?;
     if form.required("decision")? != "allow" {
         return Ok(issuer.deny(&request));
     }
-    let choices = issuer
-        .choices
-        .iter()
-        .filter(|choice| form.all("area").any(|name| name == choice.name()));
+    let choices = issuer.choices.iter().filter(|choice| form.all("area").any(|name| name == choice.name()));
     let ticked: Vec<_> = choices.clone().map(Choice::name).collect();
     let names = ticked.iter().map(|&name| name.to_owned()).collect();
     let Some(key) = form.optional("key")? else {
         let scopes = choices.flat_map(|choice| choice.scopes.iter().copied());
-        return issuer.send_to_provider(
-            &page,
-            Errand::Connect {
-                request,
-                ticked: names,
-            },
-            scopes,
-        );
+        return issuer.send_to_provider(&page, Errand::Connect { request, ticked: names }, scopes);
     };
     match issuer.prove_key(key).await {
         Ok((credential, identity)) => {
-            issuer
-                .consented(
-                    page,
-                    Consent {
-                        request,
-                        ticked: names,
-                        credential,
-                    },
-                    &identity,
-                    None,
-                )
-                .await
+            issuer.consented(page, Consent { request, ticked: names, credential }, &identity, None).await
         }
         Err(Refusal::Invalid(_)) => Ok(issuer.consent_page(page, &request, &ticked, true)),
         Err(refusal) => Err(refusal.into()),
@@ -135,9 +110,7 @@ pub(super) async fn finish(
 ) -> Shown {
     let consent: Consent = issuer.take_back(&page, "consent", &form.consent)?;
     let identity = issuer.identify(&consent.credential).await?;
-    issuer
-        .grant(consent, &identity, form.workspace.as_deref())
-        .await
+    issuer.grant(consent, &identity, form.workspace.as_deref()).await
 }
 
 /// A request, what the person allowed, and their credential.
@@ -183,72 +156,40 @@ impl Issuer {
     async fn check(&self, query: &Parameters) -> Result<Request, Fault> {
         let invalid = |description: &str| Fault::new("invalid_request", description);
         if query.required("response_type")? != "code" {
-            return Err(Fault::new(
-                "unsupported_response_type",
-                "response_type must be code",
-            ));
+            return Err(Fault::new("unsupported_response_type", "response_type must be code"));
         }
         let challenge = query.required("code_challenge")?;
         if query.optional("code_challenge_method")? != Some("S256") || challenge.len() != 43 {
-            return Err(invalid(
-                "code_challenge must be of the code_challenge_method S256",
-            ));
+            return Err(invalid("code_challenge must be of the code_challenge_method S256"));
         }
         let state = query.optional("state")?;
         if state.is_some_and(|state| state.len() > MAX_STATE_BYTES) {
-            return Err(invalid(&format!(
-                "state is longer than {MAX_STATE_BYTES} bytes"
-            )));
+            return Err(invalid(&format!("state is longer than {MAX_STATE_BYTES} bytes")));
         }
         self.check_resource(query)?;
 
         let id = query.required("client_id")?;
-        let client = self
-            .client(id)
-            .await
-            .map_err(|reason| Fault::new("invalid_client", reason))?;
-        let redirect = client
-            .redirect(query.optional("redirect_uri")?)
-            .filter(|url| self.may_redirect_to(url));
+        let client = self.client(id).await.map_err(|reason| Fault::new("invalid_client", reason))?;
+        let redirect = client.redirect(query.optional("redirect_uri")?).filter(|url| self.may_redirect_to(url));
         let document = client::is_url(id).then(|| Url::parse(id).ok()).flatten();
         Ok(Request {
             client: secrets::hash(id),
             client_name: client.name,
             publisher: document.and_then(|url| url.host_str().map(str::to_owned)),
             redirect: redirect
-                .ok_or_else(|| {
-                    invalid("redirect_uri is not one of the client's HTTPS or loopback addresses")
-                })?
+                .ok_or_else(|| invalid("redirect_uri is not one of the client's HTTPS or loopback addresses"))?
                 .into(),
             state: state.map(str::to_owned),
             challenge: challenge.into(),
         })
     }
 
-    fn consent_page(
-        &self,
-        page: Page,
-        request: &Request,
-        ticked: &[&str],
-        wrong_key: bool,
-    ) -> Response {
-        let status = if wrong_key {
-            StatusCode::FORBIDDEN
-        } else {
-            StatusCode::OK
-        };
+    fn consent_page(&self, page: Page, request: &Request, ticked: &[&str], wrong_key: bool) -> Response {
+        let status = if wrong_key { StatusCode::FORBIDDEN } else { StatusCode::OK };
         let sealed = self.entrust(&page, "request", request);
         html(
             status,
-            ConsentPage {
-                page,
-                request,
-                sealed,
-                choices: &self.choices,
-                ticked,
-                ways: self.ways(),
-                wrong_key,
-            },
+            ConsentPage { page, request, sealed, choices: &self.choices, ticked, ways: self.ways(), wrong_key },
         )
     }
 
@@ -261,29 +202,16 @@ impl Issuer {
         identity: &Identity,
         scopes: Option<Vec<String>>,
     ) -> Shown {
-        let lacks = |scope: &&str| {
-            scopes
-                .as_ref()
-                .is_some_and(|given| !given.iter().any(|given| given == scope))
-        };
-        let (short, whole): (Vec<_>, Vec<_>) = self
-            .chosen(&consent)
-            .partition(|choice| choice.scopes.iter().any(lacks));
+        let lacks = |scope: &&str| scopes.as_ref().is_some_and(|given| !given.iter().any(|given| given == scope));
+        let (short, whole): (Vec<_>, Vec<_>) =
+            self.chosen(&consent).partition(|choice| choice.scopes.iter().any(lacks));
         consent.ticked = whole.iter().map(|choice| choice.name().into()).collect();
         if short.is_empty() && !identity.has_choice() {
             return self.grant(consent, identity, None).await;
         }
         let withheld = short.iter().map(|choice| choice.label(&page)).collect();
         let sealed = self.entrust(&page, "consent", &consent);
-        Ok(html(
-            StatusCode::OK,
-            LastStepPage {
-                page,
-                sealed,
-                identity,
-                withheld,
-            },
-        ))
+        Ok(html(StatusCode::OK, LastStepPage { page, sealed, identity, withheld }))
     }
 
     async fn grant(&self, consent: Consent, identity: &Identity, workspace: Option<&str>) -> Shown {
@@ -297,38 +225,18 @@ impl Issuer {
             client: consent.request.client.clone(),
             client_name: consent.request.client_name.clone(),
             client_host,
-            areas: self
-                .chosen(&consent)
-                .flat_map(|choice| &choice.areas)
-                .map(|&area| area.into())
-                .collect(),
+            areas: self.chosen(&consent).flat_map(|choice| &choice.areas).map(|&area| area.into()).collect(),
         };
         let code = self.code(&id, &consent.request);
-        let caller = self
-            .host
-            .callers
-            .person_key(&terms.person, terms.workspace.as_deref());
+        let caller = self.host.callers.person_key(&terms.person, terms.workspace.as_deref());
         let credential = self.seal_credential(&id, &terms, &consent.credential);
-        self.grants
-            .add(
-                &Connection {
-                    id,
-                    caller,
-                    terms,
-                    credential,
-                    created_at: store::now(),
-                },
-                &code,
-            )
-            .await?;
+        self.grants.add(&Connection { id, caller, terms, credential, created_at: store::now() }, &code).await?;
         Ok(self.answer(&consent.request, "code", &code))
     }
 
     fn chosen(&self, consent: &Consent) -> impl Iterator<Item = &Choice> + use<'_> {
         let ticked = consent.ticked.clone();
-        self.choices
-            .iter()
-            .filter(move |choice| ticked.iter().any(|name| name == choice.name()))
+        self.choices.iter().filter(move |choice| ticked.iter().any(|name| name == choice.name()))
     }
 
     pub(super) fn deny(&self, request: &Request) -> Response {
@@ -339,10 +247,7 @@ impl Issuer {
     fn answer(&self, request: &Request, name: &str, value: &str) -> Response {
         let mut url = request.redirect();
         let state = request.state.iter().map(|state| ("state", state));
-        url.query_pairs_mut()
-            .append_pair(name, value)
-            .extend_pairs(state)
-            .append_pair("iss", &self.host.site.url(""));
+        url.query_pairs_mut().append_pair(name, value).extend_pairs(state).append_pair("iss", &self.host.site.url(""));
         Redirect::to(url.as_str()).into_response()
     }
 }

@@ -44,10 +44,8 @@ pub(super) struct Metadata {
 impl Metadata {
     pub fn can_be_public(&self) -> bool {
         let mut methods = self.token_endpoint_auth_methods_supported.iter();
-        matches!(
-            self.token_endpoint_auth_method.as_deref(),
-            None | Some("none")
-        ) || methods.any(|method| method == "none")
+        matches!(self.token_endpoint_auth_method.as_deref(), None | Some("none"))
+            || methods.any(|method| method == "none")
     }
 
     fn into_client(self, confidential: bool) -> Client {
@@ -58,12 +56,7 @@ impl Metadata {
         };
         let name = self.client_name.unwrap_or_default();
         Client {
-            name: name
-                .trim()
-                .chars()
-                .filter(visible)
-                .take(MAX_NAME_LENGTH)
-                .collect(),
+            name: name.trim().chars().filter(visible).take(MAX_NAME_LENGTH).collect(),
             redirects: self.redirect_uris,
             confidential,
         }
@@ -83,10 +76,7 @@ impl Client {
     /// The address to send the person back to, if `asked` is one of the client's.
     pub fn redirect(&self, asked: Option<&str>) -> Option<Url> {
         let address = match (asked, self.redirects.as_slice()) {
-            (Some(asked), known) => known
-                .iter()
-                .any(|known| matches(known, asked))
-                .then_some(asked)?,
+            (Some(asked), known) => known.iter().any(|known| matches(known, asked)).then_some(asked)?,
             (None, [only]) => only,
             (None, _) => return None,
         };
@@ -99,31 +89,19 @@ fn matches(known: &str, asked: &str) -> bool {
     fn around_port(address: &str) -> Option<(&str, &str)> {
         let url = Url::parse(address).ok().filter(is_local)?;
         let (start, rest) = address.split_at_checked(url[..url::Position::AfterHost].len())?;
-        let port = rest
-            .strip_prefix(':')
-            .map(|port| port.trim_start_matches(|c: char| c.is_ascii_digit()));
+        let port = rest.strip_prefix(':').map(|port| port.trim_start_matches(|c: char| c.is_ascii_digit()));
         Some((start, port.unwrap_or(rest)))
     }
     known == asked || around_port(known).is_some_and(|known| Some(known) == around_port(asked))
 }
 
 /// `POST /oauth/register`
-pub(super) async fn register(
-    State(issuer): State<Arc<Issuer>>,
-    body: Bytes,
-) -> Result<Response, Fault> {
+pub(super) async fn register(State(issuer): State<Arc<Issuer>>, body: Bytes) -> Result<Response, Fault> {
     let invalid = |description| Fault::new("invalid_client_metadata", description);
-    let metadata: Metadata =
-        serde_json::from_slice(&body).map_err(|error| invalid(error.to_string()))?;
-    let method = metadata
-        .token_endpoint_auth_method
-        .clone()
-        .unwrap_or("client_secret_basic".into());
+    let metadata: Metadata = serde_json::from_slice(&body).map_err(|error| invalid(error.to_string()))?;
+    let method = metadata.token_endpoint_auth_method.clone().unwrap_or("client_secret_basic".into());
     if !AUTH_METHODS.contains(&method.as_str()) {
-        return Err(invalid(format!(
-            "token_endpoint_auth_method must be one of {}",
-            AUTH_METHODS.join(", ")
-        )));
+        return Err(invalid(format!("token_endpoint_auth_method must be one of {}", AUTH_METHODS.join(", "))));
     }
     let client = metadata.into_client(method != "none");
     let invalid = |description| Fault::new("invalid_redirect_uri", description);
@@ -134,10 +112,7 @@ pub(super) async fn register(
     }
     let usable = |address: &str| Url::parse(address).is_ok_and(|url| issuer.may_redirect_to(&url));
     if let Some(address) = client.redirects.iter().find(|address| !usable(address)) {
-        return Err(invalid(format!(
-            "{} must be HTTPS or on loopback, with no user or fragment",
-            excerpt(address)
-        )));
+        return Err(invalid(format!("{} must be HTTPS or on loopback, with no user or fragment", excerpt(address))));
     }
 
     let id = issuer.key.seal("client", &client);
@@ -163,48 +138,29 @@ impl Issuer {
         if is_url(id) {
             return Ok(self.documents.get(id).await?.into_client(false));
         }
-        self.key
-            .open("client", id)
-            .ok_or_else(|| "client_id is not registered here".into())
+        self.key.open("client", id).ok_or_else(|| "client_id is not registered here".into())
     }
 
     /// The hashed id of the client that sent a request, once it has shown its secret if it has one.
-    pub(super) fn authenticate_client(
-        &self,
-        headers: &HeaderMap,
-        form: &Parameters,
-    ) -> Result<String, Fault> {
+    pub(super) fn authenticate_client(&self, headers: &HeaderMap, form: &Parameters) -> Result<String, Fault> {
         let basic = authorization(headers, "Basic").and_then(basic_credentials);
         let (id, secret) = match &basic {
             Some((id, secret)) => (Some(id.as_str()), Some(secret.as_str())),
             None => (form.optional("client_id")?, form.optional("client_secret")?),
         };
         let proven = |id: &&str| {
-            let shows_secret =
-                || secret.is_some_and(|secret| secrets::same(secret, &self.secret_of(id)));
+            let shows_secret = || secret.is_some_and(|secret| secrets::same(secret, &self.secret_of(id)));
             is_url(id)
-                || self
-                    .key
-                    .open::<Client>("client", id)
-                    .is_some_and(|client| !client.confidential || shows_secret())
+                || self.key.open::<Client>("client", id).is_some_and(|client| !client.confidential || shows_secret())
         };
-        id.filter(proven).map(secrets::hash).ok_or_else(|| {
-            Fault::new(
-                "invalid_client",
-                "the client is unknown, or its secret is wrong",
-            )
-        })
+        id.filter(proven)
+            .map(secrets::hash)
+            .ok_or_else(|| Fault::new("invalid_client", "the client is unknown, or its secret is wrong"))
     }
 
     pub(super) fn may_redirect_to(&self, url: &Url) -> bool {
-        let plain =
-            url.username().is_empty() && url.password().is_none() && url.fragment().is_none();
-        plain
-            && (is_secure(url)
-                || self
-                    .redirect_schemes
-                    .iter()
-                    .any(|scheme| scheme == url.scheme()))
+        let plain = url.username().is_empty() && url.password().is_none() && url.fragment().is_none();
+        plain && (is_secure(url) || self.redirect_schemes.iter().any(|scheme| scheme == url.scheme()))
     }
 
     fn secret_of(&self, id: &str) -> String {
@@ -220,8 +176,7 @@ pub(super) fn is_url(id: &str) -> bool {
 fn basic_credentials(encoded: &str) -> Option<(String, String)> {
     let text = String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?;
     let decoded = |part| percent_decode_str(part).decode_utf8_lossy().into_owned();
-    text.rsplit_once(':')
-        .map(|(id, secret)| (decoded(id), decoded(secret)))
+    text.rsplit_once(':').map(|(id, secret)| (decoded(id), decoded(secret)))
 }
 
 #[cfg(test)]
@@ -231,14 +186,8 @@ mod tests {
     #[test]
     fn addresses_match_exactly_but_for_a_loopback_port() {
         assert!(matches("https://a.test/back", "https://a.test/back"));
-        assert!(matches(
-            "http://127.0.0.1/back",
-            "http://127.0.0.1:5000/back"
-        ));
-        assert!(matches(
-            "http://localhost:1/back",
-            "http://localhost:5000/back"
-        ));
+        assert!(matches("http://127.0.0.1/back", "http://127.0.0.1:5000/back"));
+        assert!(matches("http://localhost:1/back", "http://localhost:5000/back"));
         assert!(matches("http://[::1]:1/back", "http://[::1]/back"));
         for asked in [
             "https://a.test/back/",

@@ -39,16 +39,9 @@ impl Documents {
     fn resolving_with(resolver: impl Resolve + 'static) -> Result<Documents, String> {
         // A proxy would resolve the name itself, out of the guard's sight.
         let http = fetch::client(&Clients::default(), |client| {
-            client
-                .no_proxy()
-                .pool_max_idle_per_host(0)
-                .dns_resolver(Arc::new(PublicOnly(resolver)))
+            client.no_proxy().pool_max_idle_per_host(0).dns_resolver(Arc::new(PublicOnly(resolver)))
         })?;
-        Ok(Documents {
-            http,
-            fetches: Semaphore::new(MAX_FETCHES),
-            known: Cache::new(MAX_DOCUMENTS),
-        })
+        Ok(Documents { http, fetches: Semaphore::new(MAX_FETCHES), known: Cache::new(MAX_DOCUMENTS) })
     }
 
     /// The document at a client's id.
@@ -57,14 +50,10 @@ impl Documents {
             return Ok(metadata);
         }
         let url = location(id)?;
-        let _turn = self
-            .fetches
-            .try_acquire()
-            .map_err(|_| "too many clients are being looked up; try again")?;
+        let _turn = self.fetches.try_acquire().map_err(|_| "too many clients are being looked up; try again")?;
         let response = fetch::get(&self.http, url, MAX_BYTES).await?;
         let metadata = parse(id, response.body())?;
-        self.known
-            .put(id, metadata.clone(), lifetime(response.headers()));
+        self.known.put(id, metadata.clone(), lifetime(response.headers()));
         Ok(metadata)
     }
 }
@@ -72,21 +61,18 @@ impl Documents {
 fn location(id: &str) -> Result<Url, String> {
     // Parsing removes dot segments, so a URL that survives it unchanged has none.
     let url = Url::parse(id).ok().filter(|url| {
-        let plain =
-            url.username().is_empty() && url.password().is_none() && url.fragment().is_none();
+        let plain = url.username().is_empty() && url.password().is_none() && url.fragment().is_none();
         // An address in place of a name would not pass through the resolver.
-        url.as_str() == id
-            && url.scheme() == "https"
-            && url.domain().is_some()
-            && url.path() != "/"
-            && plain
+        url.as_str() == id && url.scheme() == "https" && url.domain().is_some() && url.path() != "/" && plain
     });
-    url.ok_or_else(|| "client_id must be a normalised HTTPS URL with a host name and a path, and no user or fragment".into())
+    url.ok_or_else(|| {
+        "client_id must be a normalised HTTPS URL with a host name and a path, and no user or fragment".into()
+    })
 }
 
 fn parse(id: &str, body: &[u8]) -> Result<Metadata, String> {
-    let metadata: Metadata = serde_json::from_slice(body)
-        .map_err(|error| format!("the client's document is not valid: {error}"))?;
+    let metadata: Metadata =
+        serde_json::from_slice(body).map_err(|error| format!("the client's document is not valid: {error}"))?;
     if metadata.client_id.as_deref() != Some(id) {
         return Err("the client_id in the client's document differs from its URL".into());
     }
@@ -100,31 +86,21 @@ fn parse(id: &str, body: &[u8]) -> Result<Metadata, String> {
 }
 
 fn lifetime(headers: &HeaderMap) -> Duration {
-    let values = headers
-        .get_all(CACHE_CONTROL)
-        .iter()
-        .filter_map(|value| value.to_str().ok());
-    let limits = values
-        .flat_map(|value| value.split(','))
-        .filter_map(
-            |directive| match directive.trim().to_ascii_lowercase().as_str() {
-                "no-store" | "no-cache" => Some(0),
-                other => other.strip_prefix("max-age=")?.parse().ok(),
-            },
-        );
-    limits
-        .min()
-        .map_or(DEFAULT_LIFETIME, Duration::from_secs)
-        .min(MAX_LIFETIME)
+    let values = headers.get_all(CACHE_CONTROL).iter().filter_map(|value| value.to_str().ok());
+    let limits = values.flat_map(|value| value.split(',')).filter_map(|directive| {
+        match directive.trim().to_ascii_lowercase().as_str() {
+            "no-store" | "no-cache" => Some(0),
+            other => other.strip_prefix("max-age=")?.parse().ok(),
+        }
+    });
+    limits.min().map_or(DEFAULT_LIFETIME, Duration::from_secs).min(MAX_LIFETIME)
 }
 
 struct SystemResolver;
 
 impl Resolve for SystemResolver {
     fn resolve(&self, name: Name) -> Resolving {
-        Box::pin(async move {
-            Ok(Box::new(tokio::net::lookup_host((name.as_str().to_owned(), 0)).await?) as Addrs)
-        })
+        Box::pin(async move { Ok(Box::new(tokio::net::lookup_host((name.as_str().to_owned(), 0)).await?) as Addrs) })
     }
 }
 
@@ -165,9 +141,9 @@ const SPECIAL_V4: [([u8; 4], u32); 14] = [
 
 fn is_public(address: IpAddr) -> bool {
     match address {
-        IpAddr::V4(address) => !SPECIAL_V4.iter().any(|&(block, length)| {
-            (address.to_bits() ^ Ipv4Addr::from(block).to_bits()) >> (32 - length) == 0
-        }),
+        IpAddr::V4(address) => !SPECIAL_V4
+            .iter()
+            .any(|&(block, length)| (address.to_bits() ^ Ipv4Addr::from(block).to_bits()) >> (32 - length) == 0),
         IpAddr::V6(address) => is_public_v6(address),
     }
 }
@@ -175,9 +151,7 @@ fn is_public(address: IpAddr) -> bool {
 fn is_public_v6(address: Ipv6Addr) -> bool {
     match address.segments() {
         // NAT64 leads to the IPv4 address in its last 32 bits.
-        [0x64, 0xff9b, 0, 0, 0, 0, ..] => {
-            is_public(Ipv4Addr::from_bits(address.to_bits() as u32).into())
-        }
+        [0x64, 0xff9b, 0, 0, 0, 0, ..] => is_public(Ipv4Addr::from_bits(address.to_bits() as u32).into()),
         // Protocol assignments such as Teredo, documentation, and 6to4.
         [0x2001, ..0x200 | 0xdb8, ..] | [0x2002, ..] | [0x3fff, ..0x1000, ..] => false,
         [first, ..] => (0x2000..0x4000).contains(&first),
@@ -203,13 +177,8 @@ mod tests {
 
     /// Asks the guard alone, which has no means to connect.
     async fn passes(addresses: &[&str]) -> bool {
-        let addresses = addresses
-            .iter()
-            .map(|address| SocketAddr::new(address.parse().unwrap(), 0));
-        PublicOnly(Fixed(addresses.collect()))
-            .resolve("client.test".parse().unwrap())
-            .await
-            .is_ok()
+        let addresses = addresses.iter().map(|address| SocketAddr::new(address.parse().unwrap(), 0));
+        PublicOnly(Fixed(addresses.collect())).resolve("client.test".parse().unwrap()).await.is_ok()
     }
 
     #[tokio::test]
@@ -220,16 +189,7 @@ mod tests {
             assert!(!passes(&[address]).await, "{address}");
             assert!(!passes(&["11.0.0.1", address]).await, "{address}");
         }
-        assert!(
-            passes(&[
-                "11.0.0.1",
-                "100.128.0.1",
-                "172.32.0.1",
-                "2600::1",
-                "64:ff9b::b00:1"
-            ])
-            .await
-        );
+        assert!(passes(&["11.0.0.1", "100.128.0.1", "172.32.0.1", "2600::1", "64:ff9b::b00:1"]).await);
         assert!(!passes(&[]).await);
     }
 
@@ -239,9 +199,7 @@ mod tests {
         listener.set_nonblocking(true).unwrap();
         let address = listener.local_addr().unwrap();
         let documents = Documents::resolving_with(Fixed(vec![address])).unwrap();
-        let by_name = documents
-            .get(&format!("https://client.test:{}/c.json", address.port()))
-            .await;
+        let by_name = documents.get(&format!("https://client.test:{}/c.json", address.port())).await;
         assert!(by_name.unwrap_err().contains("no public address"));
         let by_address = documents.get(&format!("https://{address}/c.json")).await;
         assert!(by_address.unwrap_err().contains("host name"));
@@ -268,7 +226,8 @@ mod tests {
     fn a_document_names_itself_and_needs_no_secret() {
         let id = "https://client.test/c.json";
         let with = |key: &str, value| {
-            let mut document = json!({"client_id": id, "client_name": "C", "redirect_uris": ["https://client.test/back"]});
+            let mut document =
+                json!({"client_id": id, "client_name": "C", "redirect_uris": ["https://client.test/back"]});
             document[key] = value;
             parse(id, document.to_string().as_bytes())
         };
@@ -280,12 +239,7 @@ mod tests {
 
     #[test]
     fn cache_headers_set_a_bounded_lifetime() {
-        let of = |value: &str| {
-            lifetime(&HeaderMap::from_iter([(
-                CACHE_CONTROL,
-                value.parse().unwrap(),
-            )]))
-        };
+        let of = |value: &str| lifetime(&HeaderMap::from_iter([(CACHE_CONTROL, value.parse().unwrap())]));
         assert_eq!(of("public, max-age=60"), Duration::from_secs(60));
         assert_eq!(of("max-age=60, no-store"), Duration::ZERO);
         assert_eq!(of("max-age=999999"), MAX_LIFETIME);

@@ -43,46 +43,25 @@ type Row = (String, String, String, String, i64);
 impl Grants {
     /// Records a grant, which lapses unless `code` is redeemed in time.
     pub(super) async fn add(&self, connection: &Connection, code: &str) -> Result<()> {
-        let Connection {
-            id,
-            caller,
-            terms,
-            credential,
-            created_at,
-        } = connection;
+        let Connection { id, caller, terms, credential, created_at } = connection;
         let terms = serde_json::to_string(terms).expect("plain data serialises");
         let insert = query(
             "INSERT INTO grants (id, caller, terms, credential, renewing_until, next_token, created_at, expires_at)
              VALUES ($1, $2, $3, $4, 0, $5, $6, $7)",
         );
-        let insert = insert
-            .bind(id)
-            .bind(caller)
-            .bind(terms)
-            .bind(credential)
-            .bind(hash(code));
-        self.0
-            .execute(insert.bind(created_at).bind(after(CODE_LIFETIME)))
-            .await?;
+        let insert = insert.bind(id).bind(caller).bind(terms).bind(credential).bind(hash(code));
+        self.0.execute(insert.bind(created_at).bind(after(CODE_LIFETIME))).await?;
         let trim = query(
             "DELETE FROM grants WHERE caller = $1 AND id <> $2 AND id NOT IN
                  (SELECT id FROM grants WHERE caller = $1 AND id <> $2 ORDER BY expires_at DESC LIMIT $3)",
         );
-        self.0
-            .execute(trim.bind(caller).bind(id).bind(MAX_PER_CALLER - 1))
-            .await
-            .map(drop)
+        self.0.execute(trim.bind(caller).bind(id).bind(MAX_PER_CALLER - 1)).await.map(drop)
     }
 
     pub async fn find(&self, id: &str) -> Result<Option<Connection>> {
-        let select = query_as(
-            "SELECT id, caller, terms, credential, created_at FROM grants WHERE id = $1 AND expires_at > $2",
-        );
-        Ok(self
-            .0
-            .one(select.bind(id).bind(now()))
-            .await?
-            .and_then(connection))
+        let select =
+            query_as("SELECT id, caller, terms, credential, created_at FROM grants WHERE id = $1 AND expires_at > $2");
+        Ok(self.0.one(select.bind(id).bind(now())).await?.and_then(connection))
     }
 
     /// A caller's grants, newest first.
@@ -101,76 +80,36 @@ impl Grants {
             "SELECT id, caller, terms, credential, created_at FROM grants
              WHERE expires_at > $1 ORDER BY created_at DESC, id LIMIT $2 OFFSET $3",
         );
-        let rows = self
-            .0
-            .all(
-                select
-                    .bind(now())
-                    .bind(i64::from(limit))
-                    .bind(i64::from(offset)),
-            )
-            .await?;
+        let rows = self.0.all(select.bind(now()).bind(i64::from(limit)).bind(i64::from(offset))).await?;
         Ok(rows.into_iter().filter_map(connection).collect())
     }
 
     pub async fn revoke(&self, id: &str) -> Result<()> {
-        self.0
-            .execute(query("DELETE FROM grants WHERE id = $1").bind(id))
-            .await
-            .map(drop)
+        self.0.execute(query("DELETE FROM grants WHERE id = $1").bind(id)).await.map(drop)
     }
 
     /// Puts `next` in the place of `used`, and says whether that was the unused token.
-    pub(super) async fn rotate(
-        &self,
-        id: &str,
-        used: &str,
-        next: &str,
-        lifetime: Duration,
-    ) -> Result<bool> {
-        let update = query(
-            "UPDATE grants SET next_token = $1, expires_at = $2 WHERE id = $3 AND next_token = $4",
-        );
-        let update = update
-            .bind(hash(next))
-            .bind(after(lifetime))
-            .bind(id)
-            .bind(hash(used));
+    pub(super) async fn rotate(&self, id: &str, used: &str, next: &str, lifetime: Duration) -> Result<bool> {
+        let update = query("UPDATE grants SET next_token = $1, expires_at = $2 WHERE id = $3 AND next_token = $4");
+        let update = update.bind(hash(next)).bind(after(lifetime)).bind(id).bind(hash(used));
         Ok(self.0.execute(update).await? == 1)
     }
 
     /// Takes the sole right to renew this credential, and says whether it was free.
-    pub(super) async fn start_renewal(
-        &self,
-        connection: &Connection,
-        lease: Duration,
-    ) -> Result<bool> {
-        let update = query(
-            "UPDATE grants SET renewing_until = $1 WHERE id = $2 AND credential = $3 AND renewing_until <= $4",
-        );
-        let update = update
-            .bind(after(lease))
-            .bind(&connection.id)
-            .bind(&connection.credential);
+    pub(super) async fn start_renewal(&self, connection: &Connection, lease: Duration) -> Result<bool> {
+        let update =
+            query("UPDATE grants SET renewing_until = $1 WHERE id = $2 AND credential = $3 AND renewing_until <= $4");
+        let update = update.bind(after(lease)).bind(&connection.id).bind(&connection.credential);
         Ok(self.0.execute(update.bind(now())).await? == 1)
     }
 
     pub(super) async fn end_renewal(&self, id: &str, credential: &str) -> Result<()> {
         let update = query("UPDATE grants SET credential = $1, renewing_until = 0 WHERE id = $2");
-        self.0
-            .execute(update.bind(credential).bind(id))
-            .await
-            .map(drop)
+        self.0.execute(update.bind(credential).bind(id)).await.map(drop)
     }
 }
 
 /// A row whose terms cannot be read grants nothing.
 fn connection((id, caller, terms, credential, created_at): Row) -> Option<Connection> {
-    Some(Connection {
-        id,
-        caller,
-        terms: serde_json::from_str(&terms).ok()?,
-        credential,
-        created_at,
-    })
+    Some(Connection { id, caller, terms: serde_json::from_str(&terms).ok()?, credential, created_at })
 }

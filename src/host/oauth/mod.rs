@@ -72,9 +72,7 @@ impl Issuer {
             .route("/oauth/token", post(token::exchange))
             .route("/oauth/revoke", post(token::revoke));
         let uncached = async |response: Response| ([(header::CACHE_CONTROL, "no-store")], response);
-        routes
-            .layer(axum::middleware::map_response(uncached))
-            .with_state(self.clone())
+        routes.layer(axum::middleware::map_response(uncached)).with_state(self.clone())
     }
 
     /// The pages that people see.
@@ -110,15 +108,9 @@ impl Issuer {
     /// A client may leave `resource` out, since there is only one.
     fn check_resource(&self, parameters: &Parameters) -> Result<(), Fault> {
         let site = &self.host.site;
-        match parameters
-            .all("resource")
-            .all(|resource| site.is_resource(resource))
-        {
+        match parameters.all("resource").all(|resource| site.is_resource(resource)) {
             true => Ok(()),
-            false => Err(Fault::new(
-                "invalid_target",
-                format!("resource must be {}", site.resource()),
-            )),
+            false => Err(Fault::new("invalid_target", format!("resource must be {}", site.resource()))),
         }
     }
 }
@@ -128,35 +120,23 @@ struct Parameters(Vec<(String, String)>);
 
 impl Parameters {
     fn parse(encoded: &[u8]) -> Parameters {
-        Parameters(
-            form_urlencoded::parse(encoded)
-                .into_owned()
-                .filter(|(_, value)| !value.is_empty())
-                .collect(),
-        )
+        Parameters(form_urlencoded::parse(encoded).into_owned().filter(|(_, value)| !value.is_empty()).collect())
     }
 
     fn all(&self, name: &'static str) -> impl Iterator<Item = &str> {
-        self.0
-            .iter()
-            .filter(move |(known, _)| known == name)
-            .map(|(_, value)| value.as_str())
+        self.0.iter().filter(move |(known, _)| known == name).map(|(_, value)| value.as_str())
     }
 
     fn optional(&self, name: &'static str) -> Result<Option<&str>, Fault> {
         let mut values = self.all(name);
         match (values.next(), values.next()) {
             (value, None) => Ok(value),
-            _ => Err(Fault::new(
-                "invalid_request",
-                format!("{name} is given twice"),
-            )),
+            _ => Err(Fault::new("invalid_request", format!("{name} is given twice"))),
         }
     }
 
     fn required(&self, name: &'static str) -> Result<&str, Fault> {
-        self.optional(name)?
-            .ok_or_else(|| Fault::new("invalid_request", format!("{name} is missing")))
+        self.optional(name)?.ok_or_else(|| Fault::new("invalid_request", format!("{name} is missing")))
     }
 }
 
@@ -170,10 +150,7 @@ const UNAVAILABLE: &str = "temporarily_unavailable";
 
 impl Fault {
     fn new(code: &'static str, description: impl Into<String>) -> Fault {
-        Fault {
-            code,
-            description: description.into(),
-        }
+        Fault { code, description: description.into() }
     }
 }
 
@@ -191,11 +168,7 @@ impl IntoResponse for Fault {
                 Some([(header::WWW_AUTHENTICATE, "Basic realm=\"oauth\"")]),
                 &*self.description,
             ),
-            UNAVAILABLE => (
-                StatusCode::SERVICE_UNAVAILABLE,
-                None,
-                "try again in a moment",
-            ),
+            UNAVAILABLE => (StatusCode::SERVICE_UNAVAILABLE, None, "try again in a moment"),
             _ => (StatusCode::BAD_REQUEST, None, &*self.description),
         };
         let body = Json(json!({"error": self.code, "error_description": description}));

@@ -40,13 +40,8 @@ impl Ways {
 /// What a person signs in for.
 #[derive(Serialize, Deserialize)]
 pub(in crate::host) enum Errand {
-    Connect {
-        request: Request,
-        ticked: Vec<String>,
-    },
-    Console {
-        next: String,
-    },
+    Connect { request: Request, ticked: Vec<String> },
+    Console { next: String },
 }
 
 /// `GET /oauth/callback`
@@ -68,21 +63,13 @@ pub(super) async fn returned(
 impl Issuer {
     pub(in crate::host) fn ways(&self) -> Ways {
         let provider = self.host.service.api.hosting.provider.as_ref();
-        Ways {
-            provider: provider.is_some(),
-            key: provider.is_none_or(|provider| provider.paste_key),
-        }
+        Ways { provider: provider.is_some(), key: provider.is_none_or(|provider| provider.paste_key) }
     }
 
     /// Accepts a pasted key once the API has said whose it is.
-    pub(in crate::host) async fn prove_key(
-        &self,
-        key: &str,
-    ) -> Result<(ApiCredential, Identity), Refusal> {
+    pub(in crate::host) async fn prove_key(&self, key: &str) -> Result<(ApiCredential, Identity), Refusal> {
         if !self.ways().key {
-            return Err(Refusal::Forbidden(
-                "this server takes no pasted keys".into(),
-            ));
+            return Err(Refusal::Forbidden("this server takes no pasted keys".into()));
         }
         let credential = ApiCredential::pasted(key.trim());
         let identity = self.identify(&credential).await?;
@@ -100,24 +87,16 @@ impl Issuer {
         errand: Errand,
         scopes: impl Iterator<Item = &'a str>,
     ) -> Shown {
-        let provider = self
-            .provider
-            .as_ref()
-            .ok_or_else(|| Trouble::BadRequest("an API key is needed".into()))?;
+        let provider = self.provider.as_ref().ok_or_else(|| Trouble::BadRequest("an API key is needed".into()))?;
         let state = secrets::random();
         let sealed = self.entrust(page, &format!("errand {state}"), &errand);
         if sealed.len() > MAX_COOKIE_BYTES {
             return Err(Trouble::BadRequest(
-                "the client's state and address, with the ticked areas, do not fit in a cookie"
-                    .into(),
+                "the client's state and address, with the ticked areas, do not fit in a cookie".into(),
             ));
         }
         let url = provider.sign_in_url(&state, &self.verifier(&state), scopes);
-        Ok((
-            [page.set_cookie("errand", &sealed, STEP_LIFETIME)],
-            Redirect::to(url.as_str()),
-        )
-            .into_response())
+        Ok(([page.set_cookie("errand", &sealed, STEP_LIFETIME)], Redirect::to(url.as_str())).into_response())
     }
 
     async fn resume(&self, page: Page, errand: Errand, state: &str, query: &Parameters) -> Shown {
@@ -126,36 +105,18 @@ impl Issuer {
                 return Ok(self.deny(request));
             }
             (Some(error), _) => {
-                return Err(Refusal::Invalid(format!(
-                    "the API's provider answered {}",
-                    excerpt(error)
-                ))
-                .into());
+                return Err(Refusal::Invalid(format!("the API's provider answered {}", excerpt(error))).into());
             }
             (None, _) => {}
         }
         let provider = self.provider.as_ref().ok_or(Trouble::Expired)?;
-        let (credential, scopes) = provider
-            .redeem(query.required("code")?, &self.verifier(state))
-            .await?;
+        let (credential, scopes) = provider.redeem(query.required("code")?, &self.verifier(state)).await?;
         let identity = self.identify(&credential).await?;
         match errand {
             Errand::Connect { request, ticked } => {
-                self.consented(
-                    page,
-                    Consent {
-                        request,
-                        ticked,
-                        credential,
-                    },
-                    &identity,
-                    scopes,
-                )
-                .await
+                self.consented(page, Consent { request, ticked, credential }, &identity, scopes).await
             }
-            Errand::Console { next } => {
-                session::open_for_person(&self.host, &page, &identity, &next).await
-            }
+            Errand::Console { next } => session::open_for_person(&self.host, &page, &identity, &next).await,
         }
     }
 
@@ -167,10 +128,7 @@ impl Issuer {
     /// Seals a value for this browser to bring back soon. No other browser can, so a form that
     /// holds one cannot be forged by another site.
     pub(super) fn entrust(&self, page: &Page, purpose: &str, value: &impl Serialize) -> String {
-        self.key.seal(
-            purpose,
-            &(secrets::hash(&page.browser), after(STEP_LIFETIME), value),
-        )
+        self.key.seal(purpose, &(secrets::hash(&page.browser), after(STEP_LIFETIME), value))
     }
 
     pub(super) fn take_back<T: DeserializeOwned>(
@@ -180,9 +138,7 @@ impl Issuer {
         sealed: &str,
     ) -> Result<T, Trouble> {
         let opened = self.key.open::<(String, i64, T)>(purpose, sealed);
-        let valid = opened.filter(|(browser, until, _)| {
-            *browser == secrets::hash(&page.browser) && *until > now()
-        });
+        let valid = opened.filter(|(browser, until, _)| *browser == secrets::hash(&page.browser) && *until > now());
         valid.map(|(_, _, value)| value).ok_or(Trouble::Expired)
     }
 }

@@ -51,10 +51,7 @@ pub(super) async fn exchange(
         "authorization_code" => true,
         "refresh_token" => false,
         _ => {
-            return Err(Fault::new(
-                "unsupported_grant_type",
-                "grant_type must be authorization_code or refresh_token",
-            ));
+            return Err(Fault::new("unsupported_grant_type", "grant_type must be authorization_code or refresh_token"));
         }
     };
     let client = issuer.authenticate_client(&headers, &form)?;
@@ -65,51 +62,31 @@ pub(super) async fn exchange(
     let shown = form.required(if is_code { "code" } else { "refresh_token" })?;
     let token = issuer.open_token(shown).ok_or_else(unknown)?;
     match (token.kind, is_code) {
-        (
-            Kind::Code {
-                challenge,
-                redirect,
-            },
-            true,
-        ) => {
+        (Kind::Code { challenge, redirect }, true) => {
             let verifier = form.required("code_verifier")?;
-            if !(43..=128).contains(&verifier.len())
-                || !secrets::same(&secrets::hash(verifier), &challenge)
-            {
+            if !(43..=128).contains(&verifier.len()) || !secrets::same(&secrets::hash(verifier), &challenge) {
                 return Err(invalid("code_verifier does not match the code_challenge"));
             }
             // OAuth 2.1 lets a client leave it out, since PKCE does its job.
-            if form.optional("redirect_uri")?.is_some_and(|given| {
-                !Url::parse(given).is_ok_and(|given| secrets::hash(given.as_str()) == redirect)
-            }) {
-                return Err(invalid(
-                    "redirect_uri differs from that of the authorization request",
-                ));
+            if form
+                .optional("redirect_uri")?
+                .is_some_and(|given| !Url::parse(given).is_ok_and(|given| secrets::hash(given.as_str()) == redirect))
+            {
+                return Err(invalid("redirect_uri differs from that of the authorization request"));
             }
         }
         (Kind::Refresh, false) => {}
         _ => return Err(unknown()),
     }
     let connection = issuer.grants.find(&token.grant).await?;
-    let Connection { id, terms, .. } = connection
-        .filter(|found| found.terms.client == client)
-        .ok_or_else(unknown)?;
+    let Connection { id, terms, .. } = connection.filter(|found| found.terms.client == client).ok_or_else(unknown)?;
 
     let refresh_token = issuer.seal_token(&id, Kind::Refresh);
-    if !issuer
-        .grants
-        .rotate(&id, shown, &refresh_token, REFRESH_LIFETIME)
-        .await?
-    {
+    if !issuer.grants.rotate(&id, shown, &refresh_token, REFRESH_LIFETIME).await? {
         issuer.grants.revoke(&id).await?;
-        return Err(invalid(
-            "the code or token was used before, so its grant is revoked",
-        ));
+        return Err(invalid("the code or token was used before, so its grant is revoked"));
     }
-    let scopes: Vec<_> = ["read".into()]
-        .into_iter()
-        .chain(terms.areas.iter().map(|area| scope_of(area)))
-        .collect();
+    let scopes: Vec<_> = ["read".into()].into_iter().chain(terms.areas.iter().map(|area| scope_of(area))).collect();
     Ok(Json(json!({
         "access_token": issuer.seal_token(&id, Kind::Access { until: after(ACCESS_LIFETIME) }),
         "token_type": "Bearer",
@@ -131,10 +108,7 @@ pub(super) async fn revoke(
         && let Some(connection) = issuer.grants.find(&token.grant).await?
     {
         if connection.terms.client != client {
-            return Err(Fault::new(
-                "invalid_grant",
-                "the token was issued to another client",
-            ));
+            return Err(Fault::new("invalid_grant", "the token was issued to another client"));
         }
         issuer.grants.revoke(&connection.id).await?;
     }
@@ -145,44 +119,24 @@ impl Issuer {
     /// The code that answers `request` with a new grant.
     pub(super) fn code(&self, grant: &str, request: &Request) -> String {
         let redirect = secrets::hash(&request.redirect);
-        self.seal_token(
-            grant,
-            Kind::Code {
-                challenge: request.challenge.clone(),
-                redirect,
-            },
-        )
+        self.seal_token(grant, Kind::Code { challenge: request.challenge.clone(), redirect })
     }
 
     /// The grant behind an access token. The store is asked every time, so revocation is instant.
     pub(super) async fn connection(&self, access_token: &str) -> Result<Connection, Refusal> {
         let invalid = |reason: &str| Refusal::Invalid(reason.into());
         match self.open_token(access_token) {
-            Some(Token {
-                grant,
-                kind: Kind::Access { until },
-            }) if until > now() => self
-                .grants
-                .find(&grant)
-                .await?
-                .ok_or_else(|| invalid("access has been revoked")),
-            Some(Token {
-                kind: Kind::Access { .. },
-                ..
-            }) => Err(invalid("the token has expired")),
+            Some(Token { grant, kind: Kind::Access { until } }) if until > now() => {
+                self.grants.find(&grant).await?.ok_or_else(|| invalid("access has been revoked"))
+            }
+            Some(Token { kind: Kind::Access { .. }, .. }) => Err(invalid("the token has expired")),
             _ => Err(invalid("the token is not an access token of this server")),
         }
     }
 
     /// The audience is the seal's purpose, so another server cannot open it even with the same key.
     fn seal_token(&self, grant: &str, kind: Kind) -> String {
-        self.key.seal(
-            &self.host.site.resource(),
-            &Token {
-                grant: grant.into(),
-                kind,
-            },
-        )
+        self.key.seal(&self.host.site.resource(), &Token { grant: grant.into(), kind })
     }
 
     fn open_token(&self, token: &str) -> Option<Token> {

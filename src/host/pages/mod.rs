@@ -26,10 +26,7 @@ use text::{ENGLISH, SPANISH};
 
 /// `form-action` is left out: browsers apply it to the redirect that ends a consent.
 const PROTECTION: [(HeaderName, &str); 5] = [
-    (
-        header::CONTENT_SECURITY_POLICY,
-        "default-src 'none'; style-src 'self'; base-uri 'none'; frame-ancestors 'none'",
-    ),
+    (header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'self'; base-uri 'none'; frame-ancestors 'none'"),
     (header::X_FRAME_OPTIONS, "DENY"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "same-origin"),
@@ -39,19 +36,10 @@ const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// Serves `routes` as pages: their handlers find a [`Page`] among the request's extensions.
 pub(super) fn router(host: &Arc<Host>, routes: Router) -> Router {
-    let style = (
-        [
-            (header::CONTENT_TYPE, "text/css"),
-            (header::CACHE_CONTROL, "max-age=600"),
-        ],
-        include_str!("style.css"),
-    );
+    let style =
+        ([(header::CONTENT_TYPE, "text/css"), (header::CACHE_CONTROL, "max-age=600")], include_str!("style.css"));
     let routes = routes.layer(from_fn_with_state(host.clone(), frame));
-    gate::guard(
-        routes.route("/console/style.css", get(style)),
-        host,
-        Origins::Own,
-    )
+    gate::guard(routes.route("/console/style.css", get(style)), host, Origins::Own)
 }
 
 async fn frame(State(host): State<Arc<Host>>, mut request: Request, next: Next) -> Response {
@@ -102,15 +90,10 @@ impl Page {
         let chosen = chosen.first().and_then(|(_, tag)| language(tag));
         new_cookies.extend(chosen.map(|text| page.set_cookie("language", text.language, YEAR)));
         let remembered = page.cookie("language").and_then(language);
-        page.t = chosen
-            .or(remembered)
-            .or_else(|| preferred(request.headers()))
-            .unwrap_or(&ENGLISH);
+        page.t = chosen.or(remembered).or_else(|| preferred(request.headers())).unwrap_or(&ENGLISH);
         if request.method() == Method::GET {
             let mut query = form_urlencoded::Serializer::new(String::new());
-            let query = query
-                .extend_pairs(others)
-                .append_pair("lang", page.t.other_language);
+            let query = query.extend_pairs(others).append_pair("lang", page.t.other_language);
             page.translation = Some(format!("?{}", query.finish()));
         }
         (page, new_cookies)
@@ -133,96 +116,56 @@ impl Page {
 
     /// Words from the config, in the page's language.
     pub fn say(&self, wording: &Wording) -> &'static str {
-        if std::ptr::eq(self.t, &SPANISH) {
-            wording.es
-        } else {
-            wording.en
-        }
+        if std::ptr::eq(self.t, &SPANISH) { wording.es } else { wording.en }
     }
 
     pub fn cookie(&self, name: &str) -> Option<&str> {
         let name = self.cookie_name(name);
-        let cookie = self
-            .cookies
-            .iter()
-            .find(|(known, value)| *known == name && !value.is_empty());
+        let cookie = self.cookies.iter().find(|(known, value)| *known == name && !value.is_empty());
         cookie.map(|(_, value)| value.as_str())
     }
 
     /// A lifetime of zero deletes the cookie. `Lax` lets it come back from the provider's sign-in.
     pub fn set_cookie(&self, name: &str, value: &str, lifetime: Duration) -> SetCookie {
         let (name, seconds) = (self.cookie_name(name), lifetime.as_secs());
-        let secure = if self.host.site.is_https() {
-            "; Secure"
-        } else {
-            ""
-        };
-        (
-            header::SET_COOKIE,
-            format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}"),
-        )
+        let secure = if self.host.site.is_https() { "; Secure" } else { "" };
+        (header::SET_COOKIE, format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}"))
     }
 
     /// With `__Host-`, a neighbouring subdomain cannot plant the cookie.
     fn cookie_name(&self, name: &str) -> String {
-        let prefix = if self.host.site.is_https() {
-            "__Host-"
-        } else {
-            ""
-        };
+        let prefix = if self.host.site.is_https() { "__Host-" } else { "" };
         format!("{prefix}wholeapi-{name}")
     }
 }
 
 fn cookies(headers: &HeaderMap) -> Vec<(String, String)> {
-    let lines = headers
-        .get_all(header::COOKIE)
-        .iter()
-        .map(|line| line.as_bytes());
+    let lines = headers.get_all(header::COOKIE).iter().map(|line| line.as_bytes());
     let pairs = lines
         .flat_map(|line| line.split(|&byte| byte == b';'))
         .filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='));
-    pairs
-        .map(|(name, value)| (name.into(), value.into()))
-        .collect()
+    pairs.map(|(name, value)| (name.into(), value.into())).collect()
 }
 
 fn language(tag: &str) -> Option<&'static Text> {
     let primary = tag.trim().split('-').next()?;
-    [&ENGLISH, &SPANISH]
-        .into_iter()
-        .find(|text| text.language.eq_ignore_ascii_case(primary))
+    [&ENGLISH, &SPANISH].into_iter().find(|text| text.language.eq_ignore_ascii_case(primary))
 }
 
 /// The known language with the greatest weight in `Accept-Language`.
 fn preferred(headers: &HeaderMap) -> Option<&'static Text> {
-    let entries = headers
-        .get(header::ACCEPT_LANGUAGE)?
-        .to_str()
-        .ok()?
-        .split(',');
+    let entries = headers.get(header::ACCEPT_LANGUAGE)?.to_str().ok()?.split(',');
     let weighed = entries.filter_map(|entry| {
         let (tag, weight) = entry.split_once(';').unwrap_or((entry, "q=1"));
-        let weight: f32 = weight
-            .trim()
-            .strip_prefix("q=")?
-            .parse()
-            .ok()
-            .filter(|weight| *weight > 0.0)?;
+        let weight: f32 = weight.trim().strip_prefix("q=")?.parse().ok().filter(|weight| *weight > 0.0)?;
         Some((language(tag)?, weight))
     });
-    weighed
-        .min_by(|a, b| b.1.total_cmp(&a.1))
-        .map(|(text, _)| text)
+    weighed.min_by(|a, b| b.1.total_cmp(&a.1)).map(|(text, _)| text)
 }
 
 /// A template as a response.
 pub(super) fn html(status: StatusCode, template: impl Template) -> Response {
-    (
-        status,
-        Html(template.render().expect("the templates only format text")),
-    )
-        .into_response()
+    (status, Html(template.render().expect("the templates only format text"))).into_response()
 }
 
 /// What a page's handler gives.
@@ -265,39 +208,20 @@ impl Trouble {
     fn render(self, page: Page) -> Response {
         let t = page.t;
         let (status, title, help, reason) = match self {
-            Trouble::BadRequest(reason) => (
-                StatusCode::BAD_REQUEST,
-                t.bad_request,
-                t.bad_request_help,
-                Some(reason),
-            ),
+            Trouble::BadRequest(reason) => (StatusCode::BAD_REQUEST, t.bad_request, t.bad_request_help, Some(reason)),
             Trouble::Expired => (StatusCode::FORBIDDEN, t.expired, t.expired_help, None),
-            Trouble::Refused(Refusal::Unavailable(reason)) => (
-                StatusCode::SERVICE_UNAVAILABLE,
-                t.unavailable,
-                t.unavailable_help,
-                Some(reason),
-            ),
-            Trouble::Refused(Refusal::Invalid(reason) | Refusal::Forbidden(reason)) => (
-                StatusCode::FORBIDDEN,
-                t.refused,
-                t.refused_help,
-                Some(reason),
-            ),
+            Trouble::Refused(Refusal::Unavailable(reason)) => {
+                (StatusCode::SERVICE_UNAVAILABLE, t.unavailable, t.unavailable_help, Some(reason))
+            }
+            Trouble::Refused(Refusal::Invalid(reason) | Refusal::Forbidden(reason)) => {
+                (StatusCode::FORBIDDEN, t.refused, t.refused_help, Some(reason))
+            }
             Trouble::Forbidden => (StatusCode::FORBIDDEN, t.forbidden, t.forbidden_help, None),
             Trouble::NotFound => (StatusCode::NOT_FOUND, t.not_found, t.not_found_help, None),
         };
         // The server's own faults name its database and hosts, so only the log has them.
         let detail = reason.as_deref().filter(|_| !status.is_server_error());
-        let response = html(
-            status,
-            TroublePage {
-                page,
-                title,
-                help,
-                detail,
-            },
-        );
+        let response = html(status, TroublePage { page, title, help, detail });
         explained(response, reason.unwrap_or_else(|| title.into()))
     }
 }

@@ -27,16 +27,9 @@ impl Offered<'_> {
             }
         }
         let needs = |action: &Action, name: &str| {
-            action
-                .arguments
-                .iter()
-                .any(|argument| argument.required && argument.name == name)
+            action.arguments.iter().any(|argument| argument.required && argument.name == name)
         };
-        let first = self.actions[0]
-            .0
-            .arguments
-            .iter()
-            .map(|argument| argument.name.as_str());
+        let first = self.actions[0].0.arguments.iter().map(|argument| argument.name.as_str());
         required.extend(first.filter(|name| actions().all(|action| needs(action, name))));
 
         let operations = || self.actions.iter().map(|(_, operation)| *operation);
@@ -59,31 +52,11 @@ fn overwrites(operation: &Operation) -> bool {
 }
 
 fn signature(action: &Action) -> String {
-    let is_the_apis = |argument: &&Argument| {
-        matches!(
-            argument.target,
-            Target::Parameter(_) | Target::Field(_) | Target::Body
-        )
-    };
-    let shown = |argument: &Argument| {
-        format!(
-            "{}{}",
-            argument.name,
-            if argument.required { "" } else { "?" }
-        )
-    };
-    let arguments: Vec<_> = action
-        .arguments
-        .iter()
-        .filter(is_the_apis)
-        .map(shown)
-        .collect();
-    format!(
-        "\n- {}({}): {}",
-        action.name,
-        arguments.join(", "),
-        action.description
-    )
+    let is_the_apis =
+        |argument: &&Argument| matches!(argument.target, Target::Parameter(_) | Target::Field(_) | Target::Body);
+    let shown = |argument: &Argument| format!("{}{}", argument.name, if argument.required { "" } else { "?" });
+    let arguments: Vec<_> = action.arguments.iter().filter(is_the_apis).map(shown).collect();
+    format!("\n- {}({}): {}", action.name, arguments.join(", "), action.description)
 }
 
 /// Leaves only what two actions both say of an argument, so that the schema refuses neither's values.
@@ -95,7 +68,5 @@ fn keep_common(shared: &mut Value, other: &Value) {
         keep_common(items, &other["items"]);
     }
     // Clients refuse a schema that lacks these two.
-    keywords.retain(|keyword, value| {
-        ["type", "items"].contains(&keyword.as_str()) || other[keyword] == *value
-    });
+    keywords.retain(|keyword, value| ["type", "items"].contains(&keyword.as_str()) || other[keyword] == *value);
 }

@@ -20,25 +20,16 @@ impl<'a> Offered<'a> {
         mut given: Map<String, Value>,
     ) -> Result<Answer, Answer> {
         let refuse = |faults: Vec<String>| Answer::refusal(&self.tool.name, &faults);
-        let (action, operation) = self
-            .choose(&mut given)
-            .map_err(|fault| refuse(vec![fault]))?;
+        let (action, operation) = self.choose(&mut given).map_err(|fault| refuse(vec![fault]))?;
         let parts = self.bind(action, operation, given).map_err(refuse)?;
-        let mut answer = service
-            .call(caller, call::arguments(&self.tool.name, Input::new(parts))?)
-            .await;
+        let mut answer = service.call(caller, call::arguments(&self.tool.name, Input::new(parts))?).await;
         // Our notices name our arguments as `call_operation` does, but the API may have those names.
         for argument in &action.arguments {
-            let usual = argument
-                .target
-                .control()
-                .filter(|usual| *usual != argument.name);
-            if let Some(usual) = usual.filter(|usual| {
-                answer.notice.contains_key(*usual) || answer.is_error && answer.text.contains(usual)
-            }) {
-                answer
-                    .notice
-                    .insert(format!("{usual}_argument"), argument.name.clone().into());
+            let usual = argument.target.control().filter(|usual| *usual != argument.name);
+            if let Some(usual) = usual
+                .filter(|usual| answer.notice.contains_key(*usual) || answer.is_error && answer.text.contains(usual))
+            {
+                answer.notice.insert(format!("{usual}_argument"), argument.name.clone().into());
             }
         }
         Ok(answer)
@@ -54,11 +45,7 @@ impl<'a> Offered<'a> {
         let mut parts = Map::from_iter([("operation_id".to_owned(), operation.id.into())]);
         let mut faults = Vec::new();
         for (name, value) in given {
-            match action
-                .arguments
-                .iter()
-                .find(|argument| argument.name == name)
-            {
+            match action.arguments.iter().find(|argument| argument.name == name) {
                 Some(argument) if self.is_unset(argument, &value) => {}
                 Some(argument) if shadows_fixed(argument, &value, action) => {
                     faults.push(format!("{name}: names a parameter that this tool fixes"))
@@ -79,34 +66,21 @@ impl<'a> Offered<'a> {
         if !action.fields.is_empty() {
             put(&mut parts, &Target::Fields, action.fields.clone().into());
         }
-        if operation.body_required
-            && !action
-                .arguments
-                .iter()
-                .any(|argument| argument.target == Target::Body)
-        {
+        if operation.body_required && !action.arguments.iter().any(|argument| argument.target == Target::Body) {
             parts.entry("body").or_insert(Map::new().into());
         }
         Ok(parts)
     }
 
     /// An action that the credential lacks reads like one that never was.
-    fn choose(
-        &self,
-        given: &mut Map<String, Value>,
-    ) -> Result<(&'a Action, &'static Operation), String> {
+    fn choose(&self, given: &mut Map<String, Value>) -> Result<(&'a Action, &'static Operation), String> {
         if !self.has_action_argument() {
             return Ok(self.actions[0]);
         }
         let wanted = given.shift_remove(ACTION).unwrap_or_default();
-        let chosen = self
-            .actions
-            .iter()
-            .find(|(action, _)| wanted == action.name);
+        let chosen = self.actions.iter().find(|(action, _)| wanted == action.name);
         let names = self.actions.iter().map(|(action, _)| &action.name);
-        chosen
-            .copied()
-            .ok_or_else(|| format!("{ACTION}: must be one of {}", listed(names)))
+        chosen.copied().ok_or_else(|| format!("{ACTION}: must be one of {}", listed(names)))
     }
 
     /// Null and `""` stand for no value, except where a body can hold them.
@@ -122,31 +96,13 @@ impl<'a> Offered<'a> {
     /// What to say of an argument that the chosen action does not take.
     fn stray(&self, name: &str, action: &Action) -> String {
         let takes = |other: &&Action| other.arguments.iter().any(|argument| argument.name == name);
-        let owners: Vec<_> = self
-            .actions
-            .iter()
-            .map(|(other, _)| *other)
-            .filter(takes)
-            .map(|other| &other.name)
-            .collect();
-        let declared: Vec<_> = action
-            .arguments
-            .iter()
-            .map(|argument| argument.name.as_str())
-            .collect();
-        if action
-            .fixed
-            .iter()
-            .any(|(argument, _)| argument.name == name)
-        {
+        let owners: Vec<_> =
+            self.actions.iter().map(|(other, _)| *other).filter(takes).map(|other| &other.name).collect();
+        let declared: Vec<_> = action.arguments.iter().map(|argument| argument.name.as_str()).collect();
+        if action.fixed.iter().any(|(argument, _)| argument.name == name) {
             "is fixed in this tool. Leave it out".into()
         } else if !owners.is_empty() {
-            format!(
-                "belongs to {}. `{}` takes: {}",
-                listed(owners),
-                action.name,
-                listed(declared)
-            )
+            format!("belongs to {}. `{}` takes: {}", listed(owners), action.name, listed(declared))
         } else {
             undeclared(name, &declared)
         }
@@ -177,14 +133,11 @@ fn put(parts: &mut Map<String, Value>, target: &Target, value: Value) {
 /// The members of an object may go into the query under their own names, beside a fixed parameter.
 fn shadows_fixed(argument: &Argument, value: &Value, action: &Action) -> bool {
     let is_fixed = |name: &String| {
-        action.fixed.iter().any(|(fixed, _)| matches!(&fixed.target, Target::Parameter(key) if key.eq_ignore_ascii_case(name)))
+        action
+            .fixed
+            .iter()
+            .any(|(fixed, _)| matches!(&fixed.target, Target::Parameter(key) if key.eq_ignore_ascii_case(name)))
     };
-    let members = || {
-        value
-            .as_object()
-            .cloned()
-            .or_else(|| serde_json::from_str(value.as_str()?).ok())
-    };
-    matches!(argument.target, Target::Parameter(_))
-        && members().is_some_and(|members| members.keys().any(is_fixed))
+    let members = || value.as_object().cloned().or_else(|| serde_json::from_str(value.as_str()?).ok());
+    matches!(argument.target, Target::Parameter(_)) && members().is_some_and(|members| members.keys().any(is_fixed))
 }

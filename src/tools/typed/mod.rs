@@ -77,9 +77,7 @@ impl TypedTools {
     }
 
     pub fn offered<'a>(&'a self, catalogue: &'a Catalogue) -> impl Iterator<Item = Offered<'a>> {
-        self.tools
-            .iter()
-            .filter_map(|tool| self.narrow(tool, catalogue))
+        self.tools.iter().filter_map(|tool| self.narrow(tool, catalogue))
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -91,18 +89,9 @@ impl TypedTools {
     }
 
     fn narrow<'a>(&'a self, tool: &'a Typed, catalogue: &Catalogue) -> Option<Offered<'a>> {
-        let actions = tool
-            .actions
-            .iter()
-            .map(|action| (action, &catalogue.api.operations[action.operation]));
-        let actions: Vec<_> = actions
-            .filter(|(_, operation)| catalogue.offers(operation))
-            .collect();
-        (!actions.is_empty()).then_some(Offered {
-            tool,
-            actions,
-            schemas: &self.schemas,
-        })
+        let actions = tool.actions.iter().map(|action| (action, &catalogue.api.operations[action.operation]));
+        let actions: Vec<_> = actions.filter(|(_, operation)| catalogue.offers(operation)).collect();
+        (!actions.is_empty()).then_some(Offered { tool, actions, schemas: &self.schemas })
     }
 }
 

@@ -10,24 +10,18 @@ use wholeapi_codegen::Builder;
 
 use crate::folder::Folder;
 
-const FILES: [(&str, &str); 2] = [
-    ("openapi.yaml", include_str!("openapi.yaml")),
-    ("wholeapi.toml", include_str!("wholeapi.toml")),
-];
+const FILES: [(&str, &str); 2] =
+    [("openapi.yaml", include_str!("openapi.yaml")), ("wholeapi.toml", include_str!("wholeapi.toml"))];
 
 /// The API in `old/`, and in `new/` with each text replaced, which must occur in one place.
 fn versions(edits: &[(&str, impl AsRef<str>)]) -> Folder {
     for (old, _) in edits {
-        let places: usize = FILES
-            .iter()
-            .map(|(_, text)| text.matches(old).count())
-            .sum();
+        let places: usize = FILES.iter().map(|(_, text)| text.matches(old).count()).sum();
         assert_eq!(places, 1, "{old}");
     }
     let folder = Folder::with(&[]);
     for (name, text) in FILES {
-        let edit =
-            |text: String, (old, new): &(&str, _)| text.replace(old, AsRef::<str>::as_ref(new));
+        let edit = |text: String, (old, new): &(&str, _)| text.replace(old, AsRef::<str>::as_ref(new));
         folder.write(&format!("old/{name}"), text);
         folder.write(&format!("new/{name}"), edits.iter().fold(text.into(), edit));
     }

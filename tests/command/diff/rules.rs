@@ -27,12 +27,7 @@ fn cases() -> impl Iterator<Item = Case> {
             let new = lines.next_if(|line| line.starts_with('+')).unwrap_or("+");
             edits.push((&old[1..], new[1..].replace("\\n", "\n")));
         }
-        Case {
-            heading,
-            rule,
-            fires: rest.starts_with("fires"),
-            edits,
-        }
+        Case { heading, rule, fires: rest.starts_with("fires"), edits }
     })
 }
 
@@ -42,10 +37,7 @@ fn each_rule_has_a_case_that_fires_and_one_that_stays_silent() {
     for rule in Rule::ALL {
         let name = json!(rule);
         for fires in [true, false] {
-            assert!(
-                covered.contains(&(name.as_str().unwrap(), fires)),
-                "{rule:?}, fires: {fires}"
-            );
+            assert!(covered.contains(&(name.as_str().unwrap(), fires)), "{rule:?}, fires: {fires}");
         }
     }
 }
@@ -63,27 +55,16 @@ fn edits_get_their_verdicts() {
             let result: Value = serde_json::from_str(&run.stdout).unwrap();
             let changes = result["changes"].as_array().unwrap();
             for change in changes {
-                let words = ["rule", "operation", "place", "message"]
-                    .map(|key| change[key].as_str().unwrap_or("API"));
+                let words = ["rule", "operation", "place", "message"].map(|key| change[key].as_str().unwrap_or("API"));
                 transcript += &format!("  {arrow} {}\n", words.join(" | "));
             }
 
             let fired = changes.iter().any(|change| change["rule"] == case.rule);
-            assert!(
-                arrow == "<-" || fired == case.fires,
-                "{}: {result:#}",
-                case.heading
-            );
-            let needs_review = changes
-                .iter()
-                .any(|change| change["verdict"] != "compatible");
+            assert!(arrow == "<-" || fired == case.fires, "{}: {result:#}", case.heading);
+            let needs_review = changes.iter().any(|change| change["verdict"] != "compatible");
             assert_eq!(run.code, Some(needs_review.into()), "{}", case.heading);
             let is_same = catalogue(&folder.path(&old)) == catalogue(&folder.path(&new));
-            assert!(
-                !(needs_review && is_same),
-                "the snapshot misses {}",
-                case.heading
-            );
+            assert!(!(needs_review && is_same), "the snapshot misses {}", case.heading);
         }
     }
     insta::assert_snapshot!(transcript);

@@ -11,10 +11,7 @@ fn operations_and_text_are_copied_in_with_the_fields_beside_the_reference() {
             "api.yaml",
             "openapi: 3.0.0\npaths: {$ref: paths/index.yaml}\ncomponents: {responses: {Ok: {description: Fine}}}",
         ),
-        (
-            "paths/index.yaml",
-            "/pets: {get: {$ref: 'list pets.json', x-sensitive: true}}",
-        ),
+        ("paths/index.yaml", "/pets: {get: {$ref: 'list pets.json', x-sensitive: true}}"),
         (
             "paths/list pets.json",
             r#"{"x-sensitive": false, "summary": {"$ref": "../text.yaml#/a~1b"}, "description": {"$ref": "../about.md"},
@@ -43,16 +40,10 @@ components: {schemas: {Pet: {$ref: pet.yaml}, Cat: {type: string}}}",
             "pet.yaml",
             "properties: {mother: {$ref: '#'}}\ndiscriminator: {mapping: {cat: 'kinds.yaml#/Cat', dog: com.example.Dog}}",
         ),
-        (
-            "kinds.yaml",
-            "Cat: {allOf: [{$ref: pet.yaml}, {$ref: '#/Fur'}]}\nFur: {type: object}",
-        ),
+        ("kinds.yaml", "Cat: {allOf: [{$ref: pet.yaml}, {$ref: '#/Fur'}]}\nFur: {type: object}"),
     ]);
     let to = |name: &str| format!("#/components/schemas/{name}");
-    assert_eq!(
-        root["paths"]["/pets"]["parameters"][0]["schema"]["$ref"],
-        to("Pet")
-    );
+    assert_eq!(root["paths"]["/pets"]["parameters"][0]["schema"]["$ref"], to("Pet"));
     let expected = json!({
         "Pet": {
             "properties": {"mother": {"$ref": to("Pet")}},
@@ -69,36 +60,26 @@ components: {schemas: {Pet: {$ref: pet.yaml}, Cat: {type: string}}}",
 fn references_in_data_are_data() {
     let data = json!({"$ref": "other.yaml"});
     let schema = json!({"properties": {"$ref": {"type": "string"}}, "example": data, "examples": [data], "default": data, "enum": [data], "const": data});
-    let document = json!({"openapi": "3.1.0", "components": {"schemas": {"A": schema}, "examples": {"B": {"value": data}}}});
-    assert_eq!(
-        load(&[("api.json", &document.to_string()), ("other.yaml", "a: b")]),
-        document
-    );
+    let document =
+        json!({"openapi": "3.1.0", "components": {"schemas": {"A": schema}, "examples": {"B": {"value": data}}}});
+    assert_eq!(load(&[("api.json", &document.to_string()), ("other.yaml", "a: b")]), document);
 }
 
 #[test]
 fn a_property_may_be_named_like_a_keyword() {
     let root = load(&[
-        (
-            "api.yaml",
-            "swagger: '2.0'\ndefinitions: {A: {properties: {example: {$ref: b.yaml}, $ref: {$ref: b.yaml}}}}",
-        ),
+        ("api.yaml", "swagger: '2.0'\ndefinitions: {A: {properties: {example: {$ref: b.yaml}, $ref: {$ref: b.yaml}}}}"),
         ("b.yaml", "type: string"),
     ]);
     let b = json!({"$ref": "#/definitions/b"});
-    assert_eq!(
-        root["definitions"],
-        json!({"A": {"properties": {"example": b, "$ref": b}}, "b": {"type": "string"}})
-    );
+    assert_eq!(root["definitions"], json!({"A": {"properties": {"example": b, "$ref": b}}, "b": {"type": "string"}}));
 }
 
 #[test]
 fn what_the_server_does_not_use_may_be_missing() {
-    let text = "openapi: 3.0.0\nx-samples: [{$ref: gone.yaml}]\ncomponents: {examples: {A: {$ref: 'https://api.invalid/a'}}}";
-    assert_eq!(
-        load(&[("api.yaml", text)])["x-samples"][0]["$ref"],
-        "gone.yaml"
-    );
+    let text =
+        "openapi: 3.0.0\nx-samples: [{$ref: gone.yaml}]\ncomponents: {examples: {A: {$ref: 'https://api.invalid/a'}}}";
+    assert_eq!(load(&[("api.yaml", text)])["x-samples"][0]["$ref"], "gone.yaml");
 }
 
 #[test]
@@ -119,14 +100,8 @@ components:
     let schemas = &root["components"]["schemas"];
     let to = |name: &str| json!({"$ref": format!("#/components/schemas/{name}")});
     assert_eq!(schemas["Tag"]["items"], to("Name"));
-    assert_eq!(
-        schemas["Pet"]["allOf"],
-        json!([to("Tag"), to("Pet/$defs/age"), to("Pet/$defs/age")])
-    );
-    assert_eq!(
-        schemas["List"]["allOf"],
-        json!([to("Name"), to("Pet/$defs/age")])
-    );
+    assert_eq!(schemas["Pet"]["allOf"], json!([to("Tag"), to("Pet/$defs/age"), to("Pet/$defs/age")]));
+    assert_eq!(schemas["List"]["allOf"], json!([to("Name"), to("Pet/$defs/age")]));
 }
 
 #[test]

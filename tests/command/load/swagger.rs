@@ -15,14 +15,8 @@ fn operation(fields: &str) -> Value {
 #[test]
 fn host_base_path_and_schemes_make_the_server() {
     for (text, url) in [
-        (
-            "host: api.invalid\nbasePath: /v1/\nschemes: [http, https]",
-            "https://api.invalid/v1",
-        ),
-        (
-            "host: api.invalid:81\nbasePath: /\nschemes: [http]",
-            "http://api.invalid:81",
-        ),
+        ("host: api.invalid\nbasePath: /v1/\nschemes: [http, https]", "https://api.invalid/v1"),
+        ("host: api.invalid:81\nbasePath: /\nschemes: [http]", "http://api.invalid:81"),
         ("basePath: /v1", "/v1"),
     ] {
         assert_eq!(swagger(text)["servers"], json!([{"url": url}]));
@@ -39,14 +33,9 @@ fn collection_formats_become_styles() {
         ("in: query, collectionFormat: pipes", "pipeDelimited", false),
         ("in: header", "simple", false),
     ] {
-        let converted = operation(&format!(
-            "parameters: [{{name: a, type: array, maxItems: 3, {fields}}}]"
-        ));
+        let converted = operation(&format!("parameters: [{{name: a, type: array, maxItems: 3, {fields}}}]"));
         let parameter = &converted["parameters"][0];
-        assert_eq!(
-            (&parameter["style"], &parameter["explode"]),
-            (&json!(style), &json!(explode))
-        );
+        assert_eq!((&parameter["style"], &parameter["explode"]), (&json!(style), &json!(explode)));
         assert_eq!(parameter["schema"], json!({"type": "array", "maxItems": 3}));
     }
 }
@@ -70,12 +59,8 @@ fn a_file_makes_the_form_multipart() {
     let converted = operation(
         "consumes: [application/x-www-form-urlencoded], parameters: [{name: photo, in: formData, type: file}]",
     );
-    let schema =
-        json!({"type": "object", "properties": {"photo": {"type": "string", "format": "binary"}}});
-    assert_eq!(
-        converted["requestBody"],
-        json!({"content": {"multipart/form-data": {"schema": schema}}})
-    );
+    let schema = json!({"type": "object", "properties": {"photo": {"type": "string", "format": "binary"}}});
+    assert_eq!(converted["requestBody"], json!({"content": {"multipart/form-data": {"schema": schema}}}));
 }
 
 #[test]
@@ -109,10 +94,7 @@ fn references_into_paths_still_lead_to_the_same_schema() {
 definitions: {A: {$ref: '#/paths/~1a/get/responses/200/schema'}}",
     );
     let reference = root["definitions"]["A"]["$ref"].as_str().unwrap();
-    assert_eq!(
-        root.pointer(&reference[1..]),
-        Some(&json!({"type": "string"}))
-    );
+    assert_eq!(root.pointer(&reference[1..]), Some(&json!({"type": "string"})));
 }
 
 #[test]

@@ -6,12 +6,12 @@ use super::{load, load_from};
 use crate::folder::Folder;
 
 const YAML: &str = "openapi: 3.1.0\ninfo:\n  title: Café 🚗\n  description: |\n    One\n    Two\n";
-const JSON: &str = "{\"openapi\": \"3.1.0\",\n\t\"info\": {\"title\": \"Café \\ud83d\\ude97\", \"description\": \"One\\nTwo\\n\"}}";
+const JSON: &str =
+    "{\"openapi\": \"3.1.0\",\n\t\"info\": {\"title\": \"Café \\ud83d\\ude97\", \"description\": \"One\\nTwo\\n\"}}";
 
 #[test]
 fn encodings_and_line_endings_change_nothing() {
-    let expected =
-        json!({"openapi": "3.1.0", "info": {"title": "Café 🚗", "description": "One\nTwo\n"}});
+    let expected = json!({"openapi": "3.1.0", "info": {"title": "Café 🚗", "description": "One\nTwo\n"}});
     for clean in [YAML, JSON] {
         let folder = Folder::with(&[("api", clean)]);
         let hash = load_from(&folder, "api", &[]).hash;
@@ -31,10 +31,7 @@ fn encodings_and_line_endings_change_nothing() {
 #[test]
 fn the_text_decides_the_format() {
     assert_eq!(load(&[("api.json", YAML)]), load(&[("api.yaml", JSON)]));
-    assert_eq!(
-        load(&[("api.yaml", "{openapi: 3.0.0, paths: {},}")])["paths"],
-        json!({})
-    );
+    assert_eq!(load(&[("api.yaml", "{openapi: 3.0.0, paths: {},}")])["paths"], json!({}));
 }
 
 #[test]
@@ -74,10 +71,7 @@ fn scalars_follow_the_core_schema() {
 
 #[test]
 fn versions_and_status_codes_need_no_quotes() {
-    let root = load(&[(
-        "api.yaml",
-        "---\nopenapi: 3.0\ninfo: {version: 1.10}\nx: {200: a, 1.10: b, null: c}\n---\n",
-    )]);
+    let root = load(&[("api.yaml", "---\nopenapi: 3.0\ninfo: {version: 1.10}\nx: {200: a, 1.10: b, null: c}\n---\n")]);
     assert_eq!(
         root,
         json!({"openapi": "3.0", "info": {"version": "1.10"}, "x": {"200": "a", "1.10": "b", "null": "c"}})

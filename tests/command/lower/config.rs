@@ -11,32 +11,17 @@ use super::{document, lower, served};
 #[test]
 fn include_and_exclude_select_by_tag_path_method_or_id() {
     let api = document([
-        (
-            "GET /pets",
-            json!({"operationId": "listPets", "tags": ["Pets"]}),
-        ),
-        (
-            "POST /pets",
-            json!({"operationId": "addPet", "tags": ["Pets"]}),
-        ),
+        ("GET /pets", json!({"operationId": "listPets", "tags": ["Pets"]})),
+        ("POST /pets", json!({"operationId": "addPet", "tags": ["Pets"]})),
         ("GET /admin/users", json!({"operationId": "users"})),
     ]);
     for (config, ids) in [
         ("include = [{tag = 'pets'}]", &["list_pets", "add_pet"][..]),
-        (
-            "include = [{tag = 'Pets', method = 'get'}, {id = 'users'}]",
-            &["list_pets", "users"],
-        ),
+        ("include = [{tag = 'Pets', method = 'get'}, {id = 'users'}]", &["list_pets", "users"]),
         ("exclude = [{path = '/admin/*'}]", &["list_pets", "add_pet"]),
-        (
-            "exclude = [{method = ['POST', 'DELETE']}]",
-            &["list_pets", "users"],
-        ),
+        ("exclude = [{method = ['POST', 'DELETE']}]", &["list_pets", "users"]),
         ("exclude = [{id = ['listPets', 'POST /pets']}]", &["users"]),
-        (
-            "include = [{path = '/pets'}]\nexclude = [{id = 'add_*'}]",
-            &["list_pets"],
-        ),
+        ("include = [{path = '/pets'}]\nexclude = [{id = 'add_*'}]", &["list_pets"]),
     ] {
         assert_eq!(served(&lower(api.clone(), config)), ids, "{config}");
     }
@@ -46,16 +31,10 @@ fn include_and_exclude_select_by_tag_path_method_or_id() {
 fn a_field_rule_marks_one_field_and_not_the_schema_that_it_shares() {
     let text = json!({"$ref": "#/components/schemas/Text"});
     let content = json!({"application/json": {"schema": {"$ref": "#/components/schemas/User"}}});
-    let mut api = document([(
-        "GET /user",
-        json!({"responses": {"200": {"content": content}}}),
-    )]);
+    let mut api = document([("GET /user", json!({"responses": {"200": {"content": content}}}))]);
     api["components"]["schemas"] =
         json!({"Text": {"type": "string"}, "User": {"properties": {"name": text, "pin": text}}});
-    let api = lower(
-        api,
-        "field = [{schema = 'User', name = 'pin', sensitive = true}]",
-    );
+    let api = lower(api, "field = [{schema = 'User', name = 'pin', sensitive = true}]");
     let user = &api.schemas[api.operations[0].responses[0].content[0].1.unwrap()];
     let marked = ["name", "pin"].map(|name| api.schemas[user.properties[name]].sensitive);
     assert_eq!(marked, [false, true]);
@@ -80,8 +59,5 @@ fn the_published_schema_is_fresh() {
         std::fs::write(path, &fresh).unwrap();
     }
     let is_fresh = std::fs::read_to_string(path).unwrap() == fresh;
-    assert!(
-        is_fresh,
-        "refresh it: INSTA_UPDATE=always cargo test --workspace --test command published"
-    );
+    assert!(is_fresh, "refresh it: INSTA_UPDATE=always cargo test --workspace --test command published");
 }

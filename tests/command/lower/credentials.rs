@@ -24,37 +24,21 @@ fn all_places(operation: Operation) -> Vec<Placement> {
 }
 
 fn header(name: &str, prefix: &str) -> Placement {
-    Placement::Header {
-        name: name.into(),
-        prefix: prefix.into(),
-    }
+    Placement::Header { name: name.into(), prefix: prefix.into() }
 }
 
 #[test]
 fn the_safest_requirement_is_chosen_and_all_of_it_is_used() {
     let key = || Query("key".into());
     for (security, places) in [
-        (
-            json!([{"query": []}, {"basic": []}, {"header": []}, {"oauth": []}]),
-            vec![Bearer],
-        ),
-        (
-            json!([{"query": []}, {"basic": []}, {"header": []}]),
-            vec![header("X-Key", "")],
-        ),
+        (json!([{"query": []}, {"basic": []}, {"header": []}, {"oauth": []}]), vec![Bearer]),
+        (json!([{"query": []}, {"basic": []}, {"header": []}]), vec![header("X-Key", "")]),
         (json!([{}, {"query": []}, {"basic": []}]), vec![Basic]),
         (json!([{"bare": []}]), vec![Bearer]),
-        (
-            json!([{"query": [], "header": []}]),
-            vec![header("X-Key", ""), key()],
-        ),
+        (json!([{"query": [], "header": []}]), vec![header("X-Key", ""), key()]),
         (json!([{"basic": [], "oauth": []}]), vec![Bearer]),
     ] {
-        assert_eq!(
-            all_places(secured(json!({"security": security}), "")),
-            places,
-            "{security}"
-        );
+        assert_eq!(all_places(secured(json!({"security": security}), "")), places, "{security}");
     }
 }
 
@@ -62,23 +46,13 @@ fn the_safest_requirement_is_chosen_and_all_of_it_is_used() {
 fn config_overrules_the_document() {
     for (config, places) in [
         ("scheme = 'basic'", vec![Basic]),
-        (
-            "scheme = ['header', 'oauth']",
-            vec![header("X-Key", ""), Bearer],
-        ),
+        ("scheme = ['header', 'oauth']", vec![header("X-Key", ""), Bearer]),
         ("prefix = 'Bot'", vec![header("Authorization", "Bot ")]),
-        (
-            "header = 'X-Mine'\nprefix = 'key='",
-            vec![header("X-Mine", "key=")],
-        ),
+        ("header = 'X-Mine'\nprefix = 'key='", vec![header("X-Mine", "key=")]),
         ("query = 'mine'", vec![Query("mine".into())]),
     ] {
         let operation = json!({"security": [{"oauth": []}]});
-        assert_eq!(
-            all_places(secured(operation, &format!("[credential]\n{config}"))),
-            places,
-            "{config}"
-        );
+        assert_eq!(all_places(secured(operation, &format!("[credential]\n{config}"))), places, "{config}");
     }
 }
 

@@ -127,8 +127,7 @@ rule = [
 field = [{ schema = "Pet", name = "secrte", sensitive = true }, { schema = "Pet", name = "secret" }]
 "#;
     pin("rules_without_match", PETS, config);
-    let harmless =
-        "rule = [{ match.tag = 'Dogs', tier = 'beta' }, { match.id = 'putPet', internal = false }]";
+    let harmless = "rule = [{ match.tag = 'Dogs', tier = 'beta' }, { match.id = 'putPet', internal = false }]";
     pin("rules_without_effect", PETS, harmless);
 }
 
@@ -145,11 +144,7 @@ rule = [
 ]
 "#;
     pin("settings", PETS, config);
-    pin(
-        "credential_parameter",
-        PETS,
-        "credential.parameters = 'token'",
-    );
+    pin("credential_parameter", PETS, "credential.parameters = 'token'");
 }
 
 #[test]

@@ -25,11 +25,9 @@ fn an_id_comes_from_the_route_where_none_is_given() {
 
 #[test]
 fn a_given_id_is_put_in_snake_case_and_stays_an_alias() {
-    for (given, id) in [
-        ("listHTTPRoutes", "list_http_routes"),
-        ("repos/get-content", "repos_get_content"),
-        ("列出", "pets_list"),
-    ] {
+    for (given, id) in
+        [("listHTTPRoutes", "list_http_routes"), ("repos/get-content", "repos_get_content"), ("列出", "pets_list")]
+    {
         let operation = operation("GET /pets", json!({"operationId": given}));
         assert_eq!(operation.id, id);
         assert_eq!(operation.aliases, ["GET /pets", given]);
@@ -39,24 +37,12 @@ fn a_given_id_is_put_in_snake_case_and_stays_an_alias() {
 #[test]
 fn in_a_clash_no_operation_keeps_the_id_and_none_takes_anothers() {
     let ids = |routes: &[&str]| {
-        let named = routes
-            .iter()
-            .map(|route| (*route, json!({"operationId": "list"})));
+        let named = routes.iter().map(|route| (*route, json!({"operationId": "list"})));
         let api = lower(document(named), "");
-        assert!(
-            api.operations
-                .iter()
-                .all(|operation| operation.aliases.len() == 1)
-        );
-        served(&api)
-            .into_iter()
-            .map(String::from)
-            .collect::<Vec<_>>()
+        assert!(api.operations.iter().all(|operation| operation.aliases.len() == 1));
+        served(&api).into_iter().map(String::from).collect::<Vec<_>>()
     };
-    let (two, three) = (
-        ids(&["GET /a", "GET /b"]),
-        ids(&["GET /new", "GET /a", "GET /b"]),
-    );
+    let (two, three) = (ids(&["GET /a", "GET /b"]), ids(&["GET /new", "GET /a", "GET /b"]));
     assert!(two[0] != two[1] && two.iter().all(|id| id.starts_with("list_")));
     assert_eq!(two, three[1..]);
 }

@@ -34,8 +34,7 @@ fn hiding_at_any_level_wins() {
         },
         "components": {"pathItems": {"Secret": {"x-sensitive": true, "get": {}}}},
     });
-    let config =
-        "rule = [{match.path = '/by-rule', sensitive = true}, {match = {}, sensitive = false}]";
+    let config = "rule = [{match.path = '/by-rule', sensitive = true}, {match = {}, sensitive = false}]";
     assert_eq!(served(&lower(api, config)), ["open_list"]);
 }
 
@@ -48,8 +47,7 @@ fn otherwise_the_nearest_level_does() {
             "/b": {"x-tier": "item", "get": {"tags": ["Pets"]}, "put": {"x-tier": "own"}, "post": {"x-tier": "own"}},
         },
     });
-    let config =
-        "rule = [{match.method = 'POST', tier = 'first'}, {match.method = 'POST', tier = 'last'}]";
+    let config = "rule = [{match.method = 'POST', tier = 'first'}, {match.method = 'POST', tier = 'last'}]";
     let operations = lower(api, config).operations;
     let tiers: Vec<_> = operations.iter().flat_map(|o| &o.tier).collect();
     assert_eq!(tiers, ["tag", "item", "own", "last"]);
@@ -80,10 +78,7 @@ fn an_internal_parameter_is_left_out_unless_it_is_required() {
 #[test]
 fn scopes_come_from_security_and_else_from_the_marker() {
     let either = json!([{"oauth": ["a", "b"]}, {"oauth": ["c"]}]);
-    for (security, scopes) in [
-        (either, json!([["a", "b"], ["c"]])),
-        (json!([{"key": []}]), json!([["marked"]])),
-    ] {
+    for (security, scopes) in [(either, json!([["a", "b"], ["c"]])), (json!([{"key": []}]), json!([["marked"]]))] {
         let given = json!({"security": security, "x-scopes": ["marked"]});
         assert_eq!(json!(operation("GET /pets", given).scopes), scopes);
     }

@@ -19,10 +19,7 @@ fn lower(mut document: Value, config: &str) -> Api {
     if document.get("openapi").is_none() {
         document["openapi"] = "3.0.3".into();
     }
-    let files = [
-        ("api.json", &*document.to_string()),
-        ("wholeapi.toml", config),
-    ];
+    let files = [("api.json", &*document.to_string()), ("wholeapi.toml", config)];
     let folder = Folder::with(&files);
     Builder::new(folder.path("api.json")).lower().unwrap().api
 }
@@ -39,14 +36,9 @@ fn document<'a>(operations: impl IntoIterator<Item = (&'a str, Value)>) -> Value
 
 /// What an operation comes to, alone in its document.
 fn operation(route: &str, operation: Value) -> Operation {
-    lower(document([(route, operation)]), "")
-        .operations
-        .remove(0)
+    lower(document([(route, operation)]), "").operations.remove(0)
 }
 
 fn served(api: &Api) -> Vec<&str> {
-    api.operations
-        .iter()
-        .map(|operation| &*operation.id)
-        .collect()
+    api.operations.iter().map(|operation| &*operation.id).collect()
 }

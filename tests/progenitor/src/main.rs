@@ -22,9 +22,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: progenitor-peer BASE_URL KEY < calls.json".into());
     };
     let headers = HeaderMap::from_iter([(AUTHORIZATION, format!("Bearer {key}").parse()?)]);
-    let http = reqwest::Client::builder()
-        .default_headers(headers)
-        .build()?;
+    let http = reqwest::Client::builder().default_headers(headers).build()?;
     let client = generated::Client::new_with_client(base_url, http);
     for call in serde_json::from_reader::<_, Vec<Call>>(io::stdin())? {
         println!("{}", generated::send(&client, &call).await);

@@ -16,11 +16,7 @@ const OLD_PATHS: &str = "x-swagger-paths";
 /// Normalises `root` in place. Fails only past a limit.
 pub fn normalise(loader: &mut Loader, root: &mut Value) -> Option<()> {
     let refers_into_paths = retarget(root);
-    let mut converter = operation::Converter {
-        root,
-        budget: &mut loader.budget,
-        moves: Moves::new(),
-    };
+    let mut converter = operation::Converter { root, budget: &mut loader.budget, moves: Moves::new() };
     let paths = converter.paths();
     let mut moves = converter.moves;
     let paths = match paths {
@@ -43,10 +39,8 @@ pub fn normalise(loader: &mut Loader, root: &mut Value) -> Option<()> {
         moved("/servers", "/host");
     }
     if let Some(definitions) = root["securityDefinitions"].as_object() {
-        let schemes: Map<_, _> = definitions
-            .iter()
-            .map(|(name, scheme)| (name.clone(), security_scheme(scheme)))
-            .collect();
+        let schemes: Map<_, _> =
+            definitions.iter().map(|(name, scheme)| (name.clone(), security_scheme(scheme))).collect();
         if !root["components"].is_object() {
             root["components"] = json!({});
         }
@@ -77,21 +71,10 @@ fn retarget(value: &mut Value) -> bool {
 /// The one server that `host`, `basePath` and `schemes` describe. HTTPS is used unless only plain
 /// HTTP is offered.
 fn servers(root: &Value, schemes: &Value) -> Option<Value> {
-    let base_path = root["basePath"]
-        .as_str()
-        .unwrap_or_default()
-        .trim_matches('/');
+    let base_path = root["basePath"].as_str().unwrap_or_default().trim_matches('/');
     let offers = |scheme| texts(schemes).any(|offered| offered.eq_ignore_ascii_case(scheme));
-    let scheme = if offers("http") && !offers("https") {
-        "http"
-    } else {
-        "https"
-    };
-    let origin = match root["host"]
-        .as_str()
-        .unwrap_or_default()
-        .trim_end_matches('/')
-    {
+    let scheme = if offers("http") && !offers("https") { "http" } else { "https" };
+    let origin = match root["host"].as_str().unwrap_or_default().trim_end_matches('/') {
         "" if base_path.is_empty() => return None,
         "" => String::new(),
         host if host.contains("://") => host.to_owned(),
@@ -113,9 +96,7 @@ fn security_scheme(old: &Value) -> Value {
                 "accessCode" => "authorizationCode",
                 same => same,
             };
-            let fields = pick(old, |key| {
-                ["authorizationUrl", "tokenUrl", "scopes"].contains(&key)
-            });
+            let fields = pick(old, |key| ["authorizationUrl", "tokenUrl", "scopes"].contains(&key));
             scheme = pick(old, |key| key != "flow" && fields.get(key).is_none());
             scheme["flows"] = json!({ flow: fields });
         }
@@ -126,20 +107,12 @@ fn security_scheme(old: &Value) -> Value {
 
 /// An object with those fields of `value` that are `wanted`.
 fn pick(value: &Value, wanted: impl Fn(&str) -> bool) -> Value {
-    let fields = value
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, _)| wanted(key));
-    fields
-        .map(|(key, value)| (key.clone(), value.clone()))
-        .collect()
+    let fields = value.as_object().into_iter().flatten().filter(|(key, _)| wanted(key));
+    fields.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
 /// The strings of a list, or the one string that stands in its place.
 fn texts(value: &Value) -> impl Iterator<Item = &str> {
-    let items = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(Value::as_str)
 }

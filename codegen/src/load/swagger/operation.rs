@@ -33,11 +33,7 @@ impl<'root> Converter<'root> {
         let mut converted = json!({});
         for (path, item) in paths {
             let at = pointer::child("/paths", path);
-            converted[path] = if path.starts_with("x-") {
-                item.clone()
-            } else {
-                self.path_item(item, &at)?
-            };
+            converted[path] = if path.starts_with("x-") { item.clone() } else { self.path_item(item, &at)? };
         }
         Ok(converted)
     }
@@ -65,14 +61,8 @@ impl<'root> Converter<'root> {
             return Ok(old.value);
         }
         self.moved(at, &old.at);
-        let mut operation = pick(&old.value, |key| {
-            !["consumes", "produces", "schemes"].contains(&key)
-        });
-        if let Some(servers) = old
-            .value
-            .get("schemes")
-            .and_then(|schemes| servers(self.root, schemes))
-        {
+        let mut operation = pick(&old.value, |key| !["consumes", "produces", "schemes"].contains(&key));
+        if let Some(servers) = old.value.get("schemes").and_then(|schemes| servers(self.root, schemes)) {
             operation["servers"] = servers;
         }
         // Parameters that are not a list are passed on as they are, for lowering to report.
@@ -105,8 +95,7 @@ impl<'root> Converter<'root> {
             if !status.starts_with("x-") {
                 let place = |operation| pointer::child(&format!("{operation}/responses"), status);
                 let response = self.resolve(response, place(old.at.as_str()))?;
-                operation["responses"][status] =
-                    self.response(&old, status, response, &place(at))?;
+                operation["responses"][status] = self.response(&old, status, response, &place(at))?;
             }
         }
         Ok(operation)
@@ -116,12 +105,7 @@ impl<'root> Converter<'root> {
     fn parameters(&mut self, owners: [&Old; 2]) -> Result<Vec<Old>, Fault> {
         let mut parameters = IndexMap::new();
         for owner in owners {
-            for (index, parameter) in owner.value["parameters"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .enumerate()
-            {
+            for (index, parameter) in owner.value["parameters"].as_array().into_iter().flatten().enumerate() {
                 let old = self.resolve(parameter, format!("{}/parameters/{index}", owner.at))?;
                 let identity = ["in", "name", "$ref"].map(|key| old.value[key].to_string());
                 parameters.insert(identity, old);
@@ -135,9 +119,7 @@ impl<'root> Converter<'root> {
         if old.value.get("in").is_none() {
             return old.value;
         }
-        let mut parameter = pick(&old.value, |key| {
-            is_own_field(key) && key != "collectionFormat"
-        });
+        let mut parameter = pick(&old.value, |key| is_own_field(key) && key != "collectionFormat");
         parameter["schema"] = self.schema(&old, &format!("{at}/schema"));
         if let Some((style, explode)) = style(&old.value) {
             parameter["style"] = style.into();
@@ -153,41 +135,25 @@ impl<'root> Converter<'root> {
             return old.value["schema"].clone();
         }
         self.moved(at, &old.at);
-        binary_for_file(pick(&old.value, |key| {
-            key == "x-nullable" || !is_own_field(key) && key != "schema"
-        }))
+        binary_for_file(pick(&old.value, |key| key == "x-nullable" || !is_own_field(key) && key != "schema"))
     }
 
     fn body(&mut self, old: &Old, consumes: &[&str], at: &str) -> Result<Value, Fault> {
         self.moved(at, &old.at);
-        let mut body = pick(&old.value, |key| {
-            key.starts_with("x-") || ["description", "required"].contains(&key)
-        });
+        let mut body = pick(&old.value, |key| key.starts_with("x-") || ["description", "required"].contains(&key));
         body["content"] = self.content(old, consumes, at)?;
         Ok(body)
     }
 
-    fn add_form(
-        &mut self,
-        body: &mut Value,
-        fields: &[Old],
-        consumes: &[&str],
-        at: &str,
-    ) -> Result<(), Fault> {
-        let has_file = fields.iter().any(|field| {
-            [&field.value, &field.value["items"]]
-                .iter()
-                .any(|schema| schema["type"] == "file")
-        });
+    fn add_form(&mut self, body: &mut Value, fields: &[Old], consumes: &[&str], at: &str) -> Result<(), Fault> {
+        let has_file = fields
+            .iter()
+            .any(|field| [&field.value, &field.value["items"]].iter().any(|schema| schema["type"] == "file"));
         let carries = |media_type: &str| {
             let media_type = media_type.to_ascii_lowercase();
             media_type.starts_with(MULTIPART) || media_type.starts_with(FORM) && !has_file
         };
-        let mut media_types: Vec<&str> = consumes
-            .iter()
-            .copied()
-            .filter(|media_type| carries(media_type))
-            .collect();
+        let mut media_types: Vec<&str> = consumes.iter().copied().filter(|media_type| carries(media_type)).collect();
         if media_types.is_empty() {
             media_types.push(if has_file { MULTIPART } else { FORM });
         }
@@ -208,19 +174,14 @@ impl<'root> Converter<'root> {
         let mut required = Vec::new();
         for field in fields {
             let name = field.value["name"].as_str().unwrap_or_default();
-            let mut schema = self.schema(
-                field,
-                &pointer::child(&format!("{at}/schema/properties"), name),
-            );
+            let mut schema = self.schema(field, &pointer::child(&format!("{at}/schema/properties"), name));
             for (key, value) in field.value.as_object().into_iter().flatten() {
                 if key.starts_with("x-") || key == "description" || key == "deprecated" {
                     schema[key] = value.clone();
                 }
             }
             // Files cannot be joined by commas: each is a part of its own.
-            if let Some((style, explode)) =
-                style(&field.value).filter(|_| schema["items"]["format"] != "binary")
-            {
+            if let Some((style, explode)) = style(&field.value).filter(|_| schema["items"]["format"] != "binary") {
                 form["encoding"][name] = json!({ "style": style, "explode": explode });
                 self.moved(&pointer::child(&format!("{at}/encoding"), name), &field.at);
             }
@@ -235,24 +196,14 @@ impl<'root> Converter<'root> {
         form
     }
 
-    fn response(
-        &mut self,
-        operation: &Old,
-        status: &str,
-        old: Old,
-        at: &str,
-    ) -> Result<Value, Fault> {
+    fn response(&mut self, operation: &Old, status: &str, old: Old, at: &str) -> Result<Value, Fault> {
         self.moved(at, &old.at);
         if !old.value.is_object() {
             return Ok(old.value);
         }
-        let mut response = pick(&old.value, |key| {
-            !["schema", "examples", "headers"].contains(&key)
-        });
+        let mut response = pick(&old.value, |key| !["schema", "examples", "headers"].contains(&key));
         // A download often has no schema, and only its operation's `produces` says what it is.
-        if old.value.get("schema").is_some()
-            || status == "200" && operation.value.get("produces").is_some()
-        {
+        if old.value.get("schema").is_some() || status == "200" && operation.value.get("produces").is_some() {
             let produces = self.media_types(operation, "produces");
             response["content"] = self.content(&old, &produces, at)?;
         }
@@ -275,10 +226,7 @@ impl<'root> Converter<'root> {
         let mut content = json!({});
         for media_type in media_types {
             self.budget.spend(Size::of(&media).values)?;
-            self.moved(
-                &pointer::child(&format!("{at}/content"), media_type),
-                &old.at,
-            );
+            self.moved(&pointer::child(&format!("{at}/content"), media_type), &old.at);
             content[*media_type] = media.clone();
         }
         Ok(content)
@@ -289,46 +237,24 @@ impl<'root> Converter<'root> {
     where
         'root: 'a,
     {
-        let listed: Vec<&str> =
-            texts(operation.value.get(key).unwrap_or(&self.root[key])).collect();
-        if listed.is_empty() {
-            vec![JSON]
-        } else {
-            listed
-        }
+        let listed: Vec<&str> = texts(operation.value.get(key).unwrap_or(&self.root[key])).collect();
+        if listed.is_empty() { vec![JSON] } else { listed }
     }
 
     /// Copies what `value` refers to, with the fields beside `$ref` on top. A reference that
     /// leads nowhere is left for lowering to report.
     fn resolve(&mut self, value: &Value, at: String) -> Result<Old, Fault> {
-        let mut old = Old {
-            value: value.clone(),
-            at,
-        };
+        let mut old = Old { value: value.clone(), at };
         for _ in 0..MAX_DEPTH {
-            let Some(fragment) = old.value["$ref"]
-                .as_str()
-                .and_then(|text| text.strip_prefix('#'))
-            else {
+            let Some(fragment) = old.value["$ref"].as_str().and_then(|text| text.strip_prefix('#')) else {
                 break;
             };
             let at = pointer::from_fragment(fragment).replacen(OLD_PATHS, "paths", 1);
-            let Some(mut target) = self
-                .root
-                .pointer(&at)
-                .filter(|target| target.is_object())
-                .cloned()
-            else {
+            let Some(mut target) = self.root.pointer(&at).filter(|target| target.is_object()).cloned() else {
                 break;
             };
             self.budget.spend(Size::of(&target).values)?;
-            for (key, sibling) in old
-                .value
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(key, _)| *key != "$ref")
-            {
+            for (key, sibling) in old.value.as_object().into_iter().flatten().filter(|(key, _)| *key != "$ref") {
                 target[key] = sibling.clone();
             }
             old = Old { value: target, at };
@@ -338,8 +264,7 @@ impl<'root> Converter<'root> {
     }
 
     fn moved(&mut self, to: &str, from: &str) {
-        self.moves
-            .insert(to.to_owned(), Origin::Moved(from.to_owned()));
+        self.moves.insert(to.to_owned(), Origin::Moved(from.to_owned()));
     }
 }
 

@@ -83,17 +83,12 @@ impl Credentials {
 
     /// Whether a parameter or form field at `place` is the credential, and so takes no argument.
     /// If the request needs the credential there, `placements` gains that place.
-    pub fn claims(
-        &self,
-        place: Placement,
-        required: bool,
-        placements: &mut Vec<Placement>,
-    ) -> bool {
+    pub fn claims(&self, place: Placement, required: bool, placements: &mut Vec<Placement>) -> bool {
         if placements.iter().any(|known| same_place(known, &place)) {
             return true;
         }
-        let is_scheme = same_place(&place, &Placement::Bearer)
-            || self.schemes.values().any(|known| same_place(known, &place));
+        let is_scheme =
+            same_place(&place, &Placement::Bearer) || self.schemes.values().any(|known| same_place(known, &place));
         let filled = match self.parameters.get(name(&place)) {
             Some(&filled) => filled,
             None if is_scheme => required && !self.configured,
@@ -106,9 +101,7 @@ impl Credentials {
     /// The places of the requirement that needs the fewest secrets, then has the preferred ones.
     fn best(&self, security: &Value) -> Option<Vec<Placement>> {
         let places = |requirement: &Value| {
-            let schemes = requirement
-                .members()
-                .filter_map(|(name, _)| self.schemes.get(name));
+            let schemes = requirement.members().filter_map(|(name, _)| self.schemes.get(name));
             let mut places: Vec<_> = schemes.cloned().collect();
             places.sort_by_key(rank);
             together(places)
@@ -120,9 +113,7 @@ impl Credentials {
 
     /// Gives the first place the config's prefix, if it is a header.
     fn with_prefix(&self, mut places: Vec<Placement>) -> Vec<Placement> {
-        if let (Some(prefix), Placement::Bearer | Placement::Header { .. }) =
-            (&self.prefix, &places[0])
-        {
+        if let (Some(prefix), Placement::Bearer | Placement::Header { .. }) = (&self.prefix, &places[0]) {
             let space = prefix.ends_with(|c: char| c.is_ascii_alphanumeric());
             places[0] = Placement::Header {
                 name: name(&places[0]).into(),
@@ -148,10 +139,7 @@ fn together(places: Vec<Placement>) -> Vec<Placement> {
 pub fn in_header(name: &str) -> Placement {
     match name.eq_ignore_ascii_case("authorization") {
         true => Placement::Bearer,
-        false => Placement::Header {
-            name: name.into(),
-            prefix: String::new(),
-        },
+        false => Placement::Header { name: name.into(), prefix: String::new() },
     }
 }
 
@@ -162,10 +150,9 @@ fn placement(scheme: &Value) -> Option<Placement> {
     Some(match (&*lower("type"), &*lower("scheme"), &*lower("in")) {
         ("basic", ..) | ("http", "basic", _) => Placement::Basic,
         ("oauth2" | "openidconnect", ..) | ("http", "bearer" | "oauth", _) => Placement::Bearer,
-        ("http", other, _) if media::is_token(other) && other != "digest" => Placement::Header {
-            name: "Authorization".into(),
-            prefix: format!("{} ", scheme["scheme"].text()?),
-        },
+        ("http", other, _) if media::is_token(other) && other != "digest" => {
+            Placement::Header { name: "Authorization".into(), prefix: format!("{} ", scheme["scheme"].text()?) }
+        }
         ("apikey", _, "header") if media::is_token(name) => in_header(name),
         ("apikey", _, "cookie") if media::is_token(name) => Placement::Cookie(name.into()),
         ("apikey", _, "query") if !name.is_empty() => Placement::Query(name.into()),
@@ -189,16 +176,10 @@ fn configured_placements(
     };
     match (&settings.scheme, &settings.header, &settings.query) {
         (None, None, None) => Ok(Vec::new()),
-        (Some(names), None, None) => names
-            .iter()
-            .map(scheme)
-            .collect::<Result<_, _>>()
-            .map(together),
+        (Some(names), None, None) => names.iter().map(scheme).collect::<Result<_, _>>().map(together),
         (None, Some(name), None) if media::is_token(name) => Ok(vec![in_header(name)]),
         (None, None, Some(name)) if !name.is_empty() => Ok(vec![Placement::Query(name.clone())]),
-        (None, Some(name), None) | (None, None, Some(name)) => {
-            Err(format!("`{name}` is not a valid name"))
-        }
+        (None, Some(name), None) | (None, None, Some(name)) => Err(format!("`{name}` is not a valid name")),
         _ => Err("only one of `scheme`, `header` and `query` may be given".into()),
     }
 }

@@ -46,10 +46,7 @@ impl<'a> Components<'a> {
     }
 }
 
-fn subtypes<'a>(
-    source: &Source<'a>,
-    named: &[(&str, &'a Value)],
-) -> HashMap<Address, Vec<&'a Value>> {
+fn subtypes<'a>(source: &Source<'a>, named: &[(&str, &'a Value)]) -> HashMap<Address, Vec<&'a Value>> {
     let mut children: HashMap<Address, Vec<_>> = HashMap::new();
     for &(_, child) in named {
         let parents = child["allOf"].items().iter();
@@ -109,11 +106,7 @@ fn properties<'a>(source: &Source<'a>, mut pending: Vec<&'a Value>) -> Vec<(&'a 
         if seen.insert(schema as Address) {
             properties.extend(schema["properties"].members());
             pending.extend(source.target(schema));
-            pending.extend(
-                ["allOf", "anyOf", "oneOf"]
-                    .iter()
-                    .flat_map(|k| schema[k].items()),
-            );
+            pending.extend(["allOf", "anyOf", "oneOf"].iter().flat_map(|k| schema[k].items()));
         }
     }
     properties

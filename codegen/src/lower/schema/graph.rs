@@ -8,11 +8,7 @@ use super::ANY;
 use crate::ir::{Schema, SchemaId, Schemas};
 
 /// `start` and every schema that `next` leads to, once each.
-pub fn reach(
-    schemas: &Schemas,
-    start: SchemaId,
-    next: impl Fn(&Schema) -> Vec<SchemaId>,
-) -> IndexSet<SchemaId> {
+pub fn reach(schemas: &Schemas, start: SchemaId, next: impl Fn(&Schema) -> Vec<SchemaId>) -> IndexSet<SchemaId> {
     let mut found = IndexSet::from([start]);
     let mut index = 0;
     while let Some(&id) = found.get_index(index) {
@@ -24,11 +20,7 @@ pub fn reach(
 
 /// Builds each subtype on a copy of its parent that knows no subtypes, so that a cat has the
 /// fields of a pet but not those of a dog. Looks at the parents from `first` on.
-pub fn separate_bases(
-    schemas: &mut Schemas,
-    first: usize,
-    bases: &mut HashMap<SchemaId, SchemaId>,
-) {
+pub fn separate_bases(schemas: &mut Schemas, first: usize, bases: &mut HashMap<SchemaId, SchemaId>) {
     let parents = (first..schemas.0.len()).map(SchemaId);
     let mut links = Vec::new();
     for parent in parents {
@@ -43,9 +35,7 @@ pub fn separate_bases(
         if base == next {
             schemas.0.push(Schema::default());
         }
-        (schemas.0[child.0].all_of.iter_mut())
-            .filter(|part| **part == parent)
-            .for_each(|part| *part = base);
+        (schemas.0[child.0].all_of.iter_mut()).filter(|part| **part == parent).for_each(|part| *part = base);
     }
     // Copied last, since a parent may itself have been given a base above.
     let linked: HashSet<_> = links.iter().copied().collect();
@@ -73,17 +63,10 @@ fn applied(schema: &mut Schema) -> impl Iterator<Item = &mut SchemaId> {
 /// Copies a schema, its fields and their items, each with its facets, and returns the first copy.
 pub fn copy_to_fields(schemas: &mut Schemas, root: SchemaId) -> SchemaId {
     let mut copied = IndexSet::<_>::from_iter(schemas.facets(root));
-    let fields = copied
-        .iter()
-        .flat_map(|&id| schemas[id].properties.values());
+    let fields = copied.iter().flat_map(|&id| schemas[id].properties.values());
     let fields: Vec<_> = fields.flat_map(|&id| schemas.facets(id)).collect();
     let items = fields.iter().filter_map(|&id| schemas[id].items);
-    copied.extend(
-        fields
-            .iter()
-            .copied()
-            .chain(items.flat_map(|id| schemas.facets(id))),
-    );
+    copied.extend(fields.iter().copied().chain(items.flat_map(|id| schemas.facets(id))));
 
     let first = schemas.0.len();
     let relink = |link: &mut SchemaId| {
@@ -107,12 +90,7 @@ fn remove_checks(schema: &mut Schema, unwanted: impl Fn(&SchemaId) -> bool) {
     schema.unions.retain(|union| !union.iter().any(&unwanted));
     schema.dependent_schemas.retain(|(_, id)| !unwanted(id));
     schema.not.take_if(|not| unwanted(not));
-    (schema.conditional).take_if(|c| {
-        [Some(c.condition), c.then, c.otherwise]
-            .iter()
-            .flatten()
-            .any(&unwanted)
-    });
+    (schema.conditional).take_if(|c| [Some(c.condition), c.then, c.otherwise].iter().flatten().any(&unwanted));
 }
 
 /// Cuts each circle of schemas that apply to one value, round which a validator would run for ever.
@@ -191,9 +169,7 @@ pub fn excuse_read_only(schemas: &mut Schemas) {
         if inner.contains(&whole) {
             continue;
         }
-        let mut requiring = reach(schemas, whole, |s| {
-            [s.all_of.clone(), s.unions.concat()].concat()
-        });
+        let mut requiring = reach(schemas, whole, |s| [s.all_of.clone(), s.unions.concat()].concat());
         requiring.retain(|&id| !schemas[id].required.is_empty());
         if requiring.is_empty() {
             continue;

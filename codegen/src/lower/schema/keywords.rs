@@ -78,17 +78,9 @@ impl<'a> SchemaTable<'_, 'a> {
         if schema.allowed.as_ref().is_some_and(Vec::is_empty) {
             schema.allowed = None;
             let message = "`enum` lists no value of the schema's type, so it is not checked";
-            self.loosen(
-                id,
-                node,
-                message.into(),
-                "List the allowed values, in the type that the schema has.",
-            );
+            self.loosen(id, node, message.into(), "List the allowed values, in the type that the schema has.");
         }
-        for (key, limit) in node
-            .members()
-            .filter(|(key, limit)| values::is_faulty_limit(key, limit))
-        {
+        for (key, limit) in node.members().filter(|(key, limit)| values::is_faulty_limit(key, limit)) {
             let message = format!("`{key}` is not a number, so it is not checked");
             self.loosen(id, limit, message, "Write the limit as a number.");
         }
@@ -96,8 +88,7 @@ impl<'a> SchemaTable<'_, 'a> {
         schema.maximum = values::bound(node, "maximum", "exclusiveMaximum", f64::le);
         schema.multiple_of = values::number(&node["multipleOf"]).filter(|n| n.as_f64() > Some(0.0));
         schema.length = values::count(node, "minLength", "maxLength");
-        schema.pattern =
-            (node["pattern"].as_str()).and_then(|p| self.pattern(id, &node["pattern"], p));
+        schema.pattern = (node["pattern"].as_str()).and_then(|p| self.pattern(id, &node["pattern"], p));
     }
 
     fn read_array(&mut self, node: &'a Value, schema: &mut Schema) {
@@ -121,9 +112,7 @@ impl<'a> SchemaTable<'_, 'a> {
         let mut required = indexmap::IndexSet::new();
         required.extend(node["required"].items().iter().filter_map(Value::text));
         for (name, property) in node["properties"].members() {
-            schema
-                .properties
-                .insert(name.into(), self.reserve(property));
+            schema.properties.insert(name.into(), self.reserve(property));
             // JSON Schema's third draft put `required` on the property.
             if property["required"] == true {
                 required.insert(name.into());
@@ -138,9 +127,7 @@ impl<'a> SchemaTable<'_, 'a> {
         }
         for (source, member) in node["patternProperties"].members() {
             match self.pattern(id, member, source) {
-                Some(pattern) => schema
-                    .pattern_properties
-                    .push((pattern, self.reserve(member))),
+                Some(pattern) => schema.pattern_properties.push((pattern, self.reserve(member))),
                 // The members that it would have matched must not count as additional.
                 None => schema.additional = Some(ANY),
             }
@@ -172,8 +159,7 @@ impl<'a> SchemaTable<'_, 'a> {
 
         let discriminator = &node["discriminator"];
         schema.discriminator = discriminator["propertyName"].text();
-        schema.discriminator =
-            (schema.discriminator.take()).or(discriminator.as_str().map(Into::into));
+        schema.discriminator = (schema.discriminator.take()).or(discriminator.as_str().map(Into::into));
         let extending = self.components.subtypes.get(&(node as Address));
         let mut subtypes = extending.cloned().unwrap_or_default();
         if schema.unions.is_empty() {

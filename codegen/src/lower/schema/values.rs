@@ -81,22 +81,9 @@ pub fn is_faulty_limit(keyword: &str, value: &Value) -> bool {
 }
 
 /// The tighter of a limit and its exclusive twin, which older dialects write as a flag.
-pub fn bound(
-    node: &Value,
-    inclusive: &str,
-    exclusive: &str,
-    as_tight: fn(&f64, &f64) -> bool,
-) -> Option<Bound> {
-    let bound = |key: &str, exclusive| {
-        Some(Bound {
-            value: number(&node[key])?,
-            exclusive,
-        })
-    };
-    match (
-        bound(inclusive, node[exclusive].is_true()),
-        bound(exclusive, true),
-    ) {
+pub fn bound(node: &Value, inclusive: &str, exclusive: &str, as_tight: fn(&f64, &f64) -> bool) -> Option<Bound> {
+    let bound = |key: &str, exclusive| Some(Bound { value: number(&node[key])?, exclusive });
+    match (bound(inclusive, node[exclusive].is_true()), bound(exclusive, true)) {
         (Some(plain), Some(strict)) => {
             let strict_wins = as_tight(&strict.value.as_f64()?, &plain.value.as_f64()?);
             Some(if strict_wins { strict } else { plain })
@@ -110,8 +97,5 @@ pub fn count(node: &Value, min: &str, max: &str) -> Count {
         let limit = number(&node[key])?.as_f64().filter(|limit| *limit >= 0.0);
         limit.map(|limit| limit as u64)
     };
-    Count {
-        min: limit(min).unwrap_or(0),
-        max: limit(max),
-    }
+    Count { min: limit(min).unwrap_or(0), max: limit(max) }
 }

@@ -13,9 +13,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let options = ["--auth", "key", "--public-url", &public_url].map(String::from);
     let hosted = wholeapi::hosted(showroom::server(), options.into_iter().chain(arguments))?;
 
-    let application = Router::new()
-        .route("/", get("Welcome to the showroom"))
-        .merge(hosted.router());
+    let application = Router::new().route("/", get("Welcome to the showroom")).merge(hosted.router());
     axum::serve(tokio::net::TcpListener::bind(&address).await?, application)
         .with_graceful_shutdown(async { drop(tokio::signal::ctrl_c().await) })
         .await?;

@@ -9,26 +9,15 @@ use crate::harness::{Api, Client, Server};
 const LIMIT: usize = 16_000;
 
 fn describe(client: &mut Client, id: &str, part: Option<&str>) -> String {
-    client
-        .tool(
-            "describe_operation",
-            json!({"operation_id": id, "part": part}),
-        )
-        .ok()
-        .text
+    client.tool("describe_operation", json!({"operation_id": id, "part": part})).ok().text
 }
 
 /// The strings under `key`, at any depth.
 fn texts_under(key: &str, value: &Value) -> Vec<String> {
-    let members = value
-        .as_object()
-        .into_iter()
-        .flat_map(|members| members.values());
+    let members = value.as_object().into_iter().flat_map(|members| members.values());
     let inner = members.chain(value.as_array().into_iter().flatten());
     let own = value[key].as_str().map(String::from);
-    own.into_iter()
-        .chain(inner.flat_map(|inner| texts_under(key, inner)))
-        .collect()
+    own.into_iter().chain(inner.flat_map(|inner| texts_under(key, inner))).collect()
 }
 
 /// An operation's own page, and then every part under it that is not yet `seen`.
@@ -50,12 +39,7 @@ fn pages(client: &mut Client, id: &str, seen: &mut HashSet<String>) -> Vec<Strin
 fn operation_ids(client: &mut Client) -> Vec<String> {
     let mut ids = Vec::new();
     loop {
-        let found = client
-            .tool(
-                "search_operations",
-                json!({"limit": 100, "offset": ids.len()}),
-            )
-            .json();
+        let found = client.tool("search_operations", json!({"limit": 100, "offset": ids.len()})).json();
         ids.extend(texts_under("operation_id", &found));
         if found["total"] == ids.len() {
             return ids;
@@ -68,15 +52,10 @@ fn operation_ids(client: &mut Client) -> Vec<String> {
 fn every_page_is_within_the_limit_and_every_part_opens() {
     let api = Api::start();
     let fixtures = std::env::var("WHOLEAPI_FIXTURES").unwrap_or("fixtures".into());
-    let folders = std::fs::read_dir(fixtures)
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
+    let folders = std::fs::read_dir(fixtures).unwrap().map(|entry| entry.unwrap().path());
     for folder in folders.filter(|path| path.is_dir()) {
         let fixture = folder.file_name().unwrap().to_str().unwrap();
-        let mut client = Server::new(fixture, &api)
-            .writing()
-            .args(&["--rate-limit", "off"])
-            .connect();
+        let mut client = Server::new(fixture, &api).writing().args(&["--rate-limit", "off"]).connect();
         let (mut seen, mut sizes, mut largest) = (HashSet::new(), Vec::new(), 0);
         for id in operation_ids(&mut client) {
             let pages = pages(&mut client, &id, &mut seen);
@@ -85,9 +64,7 @@ fn every_page_is_within_the_limit_and_every_part_opens() {
         }
         sizes.sort();
         let (operations, parts, median) = (sizes.len(), seen.len(), sizes[sizes.len() / 2]);
-        println!(
-            "{fixture}: {operations} operations, {parts} parts, median {median}, largest {largest}"
-        );
+        println!("{fixture}: {operations} operations, {parts} parts, median {median}, largest {largest}");
     }
 }
 
@@ -98,10 +75,7 @@ fn a_wide_body_shows_what_is_required_first_and_the_rest_in_parts() {
     let first: Value = serde_json::from_str(&pages[0]).unwrap();
     let schema = &first["body"]["schema"];
     assert_eq!(schema["required"], json!(["verdict"]));
-    assert_eq!(
-        schema["properties"]["verdict"]["enum"],
-        json!(["keep", "fell"])
-    );
+    assert_eq!(schema["properties"]["verdict"]["enum"], json!(["keep", "fell"]));
     for field in (0..60).map(|number| format!("\"f{number}\":")) {
         assert_eq!(pages.concat().matches(&field).count(), 1, "{field}");
     }
@@ -120,18 +94,11 @@ fn a_cycle_ends_in_a_part_and_a_response_is_outlined() {
 fn a_part_opens_only_from_an_operation_that_leads_to_it() {
     let server = Server::new("sprawl", &Api::start());
     let mut seen = HashSet::new();
-    pages(
-        &mut server.clone().writing().connect(),
-        "file_survey",
-        &mut seen,
-    );
+    pages(&mut server.clone().writing().connect(), "file_survey", &mut seen);
     assert!(!seen.is_empty());
     let mut reader = server.connect();
     for part in seen.into_iter().chain(["x".repeat(100_000)]) {
-        let answer = reader.tool(
-            "describe_operation",
-            json!({"operation_id": "list_trees", "part": part}),
-        );
+        let answer = reader.tool("describe_operation", json!({"operation_id": "list_trees", "part": part}));
         assert!(answer.refused("has no part").text.len() < 400);
     }
 }

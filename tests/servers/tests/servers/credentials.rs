@@ -25,27 +25,17 @@ fn provider(expires_in: Value) -> Api {
     let issued = AtomicUsize::new(1);
     Api::answering(move |_| {
         let token = format!("access-token-{}", issued.fetch_add(1, Ordering::SeqCst));
-        Reply::json(
-            200,
-            json!({"access_token": token, "expires_in": expires_in}),
-        )
+        Reply::json(200, json!({"access_token": token, "expires_in": expires_in}))
     })
 }
 
 fn oauth_client(api: &Api, provider: &Api) -> Server {
-    Server::new("vault", api).token(SECRET).args(&[
-        "--client-id",
-        "my:app",
-        "--token-url",
-        &provider.url,
-    ])
+    Server::new("vault", api).token(SECRET).args(&["--client-id", "my:app", "--token-url", &provider.url])
 }
 
 fn tokens_seen(api: &Api) -> Vec<String> {
     let requests = api.requests().into_iter();
-    requests
-        .map(|request| request.headers["authorization"].replace("Bearer access-token-", ""))
-        .collect()
+    requests.map(|request| request.headers["authorization"].replace("Bearer access-token-", "")).collect()
 }
 
 #[test]
@@ -79,10 +69,7 @@ fn the_token_never_stands_in_for_a_missing_secret_and_doctor_names_it() {
     assert_eq!((request.header("x-app-key"), &*request.query), (None, ""));
 
     let findings = String::from_utf8(server.run(&["doctor"]).stdout).unwrap();
-    assert!(
-        findings.contains("WHOLEAPI_VAULT_SECRET_X_APP_KEY is not set"),
-        "{findings}"
-    );
+    assert!(findings.contains("WHOLEAPI_VAULT_SECRET_X_APP_KEY is not set"), "{findings}");
 }
 
 #[test]
@@ -99,12 +86,7 @@ fn extra_headers_are_sent_and_only_secret_ones_are_kept_out_of_answers() {
     });
     let answer = Server::new("vault", &api)
         .env("GATE", "gate-secret")
-        .args(&[
-            "--header-env",
-            "X-Gate=GATE",
-            "--header",
-            "Api-Version=2026-01-01",
-        ])
+        .args(&["--header-env", "X-Gate=GATE", "--header", "Api-Version=2026-01-01"])
         .connect()
         .call(call("list_notes"));
     assert_eq!(api.take().header("x-gate"), Some("gate-secret"));
@@ -115,18 +97,14 @@ fn extra_headers_are_sent_and_only_secret_ones_are_kept_out_of_answers() {
 fn a_secret_given_in_place_of_a_variables_name_is_not_repeated() {
     let server = Server::new("vault", &Api::start()).args(&["--header-env", "X-Gate=gate-secret"]);
     let error = start_up_error(&server);
-    assert!(
-        error.contains("not set") && !error.contains("gate-secret"),
-        "{error}"
-    );
+    assert!(error.contains("not set") && !error.contains("gate-secret"), "{error}");
 }
 
 #[test]
 fn an_oauth_client_gets_one_token_for_all_calls_in_its_life() {
     let (api, provider) = (Api::start(), provider(json!(3600)));
-    let mut client = oauth_client(&api, &provider)
-        .args(&["--scopes", "a,b", "--token-param", "audience=vault"])
-        .connect();
+    let mut client =
+        oauth_client(&api, &provider).args(&["--scopes", "a,b", "--token-param", "audience=vault"]).connect();
     for _ in 0..3 {
         client.send_tool("call_operation", call("list_notes"));
     }
@@ -135,10 +113,7 @@ fn an_oauth_client_gets_one_token_for_all_calls_in_its_life() {
     }
     assert_eq!(tokens_seen(&api), ["1", "1", "1"]);
     let request = provider.take();
-    assert_eq!(
-        request.text(),
-        "grant_type=client_credentials&audience=vault&scope=a+b"
-    );
+    assert_eq!(request.text(), "grant_type=client_credentials&audience=vault&scope=a+b");
     let basic = BASE64_STANDARD.encode("my%3Aapp:s3cret%2Fof%2Bthe%20client");
     assert_eq!(request.headers["authorization"], format!("Basic {basic}"));
 }
@@ -150,11 +125,7 @@ fn an_oauth_client_can_show_its_secret_in_the_body() {
     server.connect().call(call("list_notes")).ok();
     let request = provider.take();
     assert_eq!(request.header("authorization"), None);
-    assert!(
-        request
-            .text()
-            .ends_with("&client_id=my%3Aapp&client_secret=s3cret%2Fof%2Bthe+client")
-    );
+    assert!(request.text().ends_with("&client_id=my%3Aapp&client_secret=s3cret%2Fof%2Bthe+client"));
 }
 
 #[test]
@@ -182,15 +153,9 @@ fn a_refused_token_is_renewed_once_for_each_call() {
 #[test]
 fn a_providers_refusal_is_shown_without_the_secret_and_nothing_is_sent() {
     let api = Api::start();
-    let provider = Api::answering(|_| {
-        Reply::json(
-            401,
-            json!({"error": "invalid_client", "error_description": SECRET}),
-        )
-    });
-    let answer = oauth_client(&api, &provider)
-        .connect()
-        .call(call("list_notes"));
+    let provider =
+        Api::answering(|_| Reply::json(401, json!({"error": "invalid_client", "error_description": SECRET})));
+    let answer = oauth_client(&api, &provider).connect().call(call("list_notes"));
     answer.refused("401 Unauthorized invalid_client [credential]");
     assert!(api.requests().is_empty());
 }
@@ -204,10 +169,7 @@ fn proxy_variables_are_followed_in_either_case() {
         server.connect().call(call("list_notes")).ok();
         let request = proxy.take();
         assert_eq!(request.path, format!("{}/notes", api.url));
-        assert_eq!(
-            request.header("proxy-authorization"),
-            Some("Basic bWU6d29yZA==")
-        );
+        assert_eq!(request.header("proxy-authorization"), Some("Basic bWU6d29yZA=="));
 
         let exempt = server.env("NO_PROXY", "example.invalid,127.0.0.1");
         exempt.connect().call(call("list_notes")).ok();

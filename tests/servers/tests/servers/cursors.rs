@@ -36,10 +36,7 @@ fn pieces_join_to_the_body_in_any_process_and_nothing_is_sent_again() {
     let first = list(&mut server.connect(), &Value::Null).ok();
     assert_eq!(first.notice["size_bytes"], long_body().len());
     assert_eq!(first.notice["outline"]["items_by_list"]["items"], 2000);
-    assert_eq!(
-        first.notice["outline"]["bytes_by_field"]["items.text"],
-        79 * 2000
-    );
+    assert_eq!(first.notice["outline"]["bytes_by_field"]["items.text"], 79 * 2000);
 
     let pieces = [vec![first.text.clone()], rest(&mut server.connect(), first)].concat();
     assert_eq!(pieces.concat(), long_body());
@@ -60,8 +57,7 @@ fn an_answer_at_the_limit_is_whole() {
     let api = Api::answering(|request| Reply::new(200, "x".repeat(100 + request.query.len() % 2)));
     let server = Server::new("answers", &api).args(&["--answer-limit", "100"]);
     let mut client = server.connect();
-    let mut page =
-        |page| client.call(json!({"operation_id": "items_list", "params": {"page": page}}));
+    let mut page = |page| client.call(json!({"operation_id": "items_list", "params": {"page": page}}));
     assert_eq!(page(1).ok().notice, Value::Null);
     let longer = page(10).ok();
     assert_eq!(rest(&mut client, longer), ["x"]);
@@ -115,24 +111,14 @@ fn without_a_store_the_first_piece_says_that_the_rest_is_lost() {
     let server = Server::new("answers", &long_api(200));
     std::fs::write(server.folder().join("state"), "a file, not a folder").unwrap();
     let first = list(&mut server.connect(), &Value::Null).ok();
-    assert!(
-        first.notice["note"]
-            .as_str()
-            .unwrap()
-            .contains("the rest is lost")
-    );
+    assert!(first.notice["note"].as_str().unwrap().contains("the rest is lost"));
     assert_eq!(first.notice["cursor"], Value::Null);
 }
 
 #[test]
 fn the_call_command_saves_a_long_answer_whole() {
     let server = Server::new("answers", &long_api(200));
-    assert!(
-        server
-            .run(&["call", "items_list", "--output", "items.json"])
-            .status
-            .success()
-    );
+    assert!(server.run(&["call", "items_list", "--output", "items.json"]).status.success());
     let saved = std::fs::read_to_string(server.folder().join("items.json")).unwrap();
     assert_eq!(saved, long_body());
 }

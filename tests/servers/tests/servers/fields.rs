@@ -15,13 +15,7 @@ fn values_keep_their_spelling_and_order() {
     let body = r#"{"z": 0, "items": [
         {"id": 9007199254740993123, "price": 1.50, "x": 1, "user": {"name": "Jos\u00e9", "age": 3}},
         {"id": 1E2, "user": null, "tags": [ 1, 2 ]}], "total": 2}"#;
-    let fields = json!([
-        "total",
-        "items.user.name",
-        "items.id",
-        "items.price",
-        "items.tags"
-    ]);
+    let fields = json!(["total", "items.user.name", "items.id", "items.price", "items.tags"]);
     let answer = narrowed(200, body, fields).ok();
     assert_eq!(
         answer.text,
@@ -35,38 +29,14 @@ fn paths_are_read_in_every_usual_spelling() {
     for (body, fields, kept) in [
         (r#"[[{"a":1,"b":2}]]"#, json!("a"), r#"[[{"a":1}]]"#),
         (r#"[{"a":1,"b":2}]"#, json!(["[].a", ""]), r#"[{"a":1}]"#),
-        (
-            r#"{"l":[{"a":1,"b":2}]}"#,
-            json!(["$.l[*].b"]),
-            r#"{"l":[{"b":2}]}"#,
-        ),
-        (
-            r#"{"@o.next":1,"@o":2}"#,
-            json!(["@o.next"]),
-            r#"{"@o.next":1,"@o":2}"#,
-        ),
-        (
-            r#"{"a.b":{"c":1,"d":2},"ab":3}"#,
-            json!(["a.b.c"]),
-            r#"{"a.b":{"c":1}}"#,
-        ),
+        (r#"{"l":[{"a":1,"b":2}]}"#, json!(["$.l[*].b"]), r#"{"l":[{"b":2}]}"#),
+        (r#"{"@o.next":1,"@o":2}"#, json!(["@o.next"]), r#"{"@o.next":1,"@o":2}"#),
+        (r#"{"a.b":{"c":1,"d":2},"ab":3}"#, json!(["a.b.c"]), r#"{"a.b":{"c":1}}"#),
         (r#"{"a[]":1,"b":2}"#, json!(["a[]"]), r#"{"a[]":1}"#),
         (r#"{"\u00f1":1,"n":2}"#, json!(["ñ"]), r#"{"\u00f1":1}"#),
-        (
-            r#"{"x":{"a":1,"b":2},"y":{"a":3}}"#,
-            json!(["*.a"]),
-            r#"{"x":{"a":1},"y":{"a":3}}"#,
-        ),
-        (
-            r#"{"a":{"b":1,"c":2},"d":3}"#,
-            json!(["a.b", "a"]),
-            r#"{"a":{"b":1,"c":2}}"#,
-        ),
-        (
-            "{\"a\":1,\"b\":2}\n{\"a\":3}\n",
-            json!(["a"]),
-            "{\"a\":1}\n{\"a\":3}",
-        ),
+        (r#"{"x":{"a":1,"b":2},"y":{"a":3}}"#, json!(["*.a"]), r#"{"x":{"a":1},"y":{"a":3}}"#),
+        (r#"{"a":{"b":1,"c":2},"d":3}"#, json!(["a.b", "a"]), r#"{"a":{"b":1,"c":2}}"#),
+        ("{\"a\":1,\"b\":2}\n{\"a\":3}\n", json!(["a"]), "{\"a\":1}\n{\"a\":3}"),
     ] {
         let answer = narrowed(200, body, fields).ok();
         assert_eq!((answer.text.as_str(), answer.notice), (kept, Value::Null));
@@ -75,12 +45,7 @@ fn paths_are_read_in_every_usual_spelling() {
 
 #[test]
 fn a_path_that_matches_nothing_is_reported_with_those_that_would() {
-    let answer = narrowed(
-        200,
-        r#"{"data":[{"id":10},{"id":20}],"n":2}"#,
-        json!(["id", "n"]),
-    )
-    .ok();
+    let answer = narrowed(200, r#"{"data":[{"id":10},{"id":20}],"n":2}"#, json!(["id", "n"])).ok();
     assert_eq!(answer.text, r#"{"n":2}"#);
     let unmatched = &answer.notice["unmatched_fields"];
     assert_eq!(unmatched["paths"], json!(["id"]));
@@ -101,8 +66,7 @@ fn what_is_not_json_comes_whole_with_a_notice() {
 
 #[test]
 fn an_error_comes_whole() {
-    narrowed(422, r#"{"message":"no"}"#, json!(["id"]))
-        .refused(r#"answered 422: {"message":"no"}"#);
+    narrowed(422, r#"{"message":"no"}"#, json!(["id"])).refused(r#"answered 422: {"message":"no"}"#);
 }
 
 #[test]
@@ -115,10 +79,9 @@ fn deep_nesting_is_survived() {
 fn faulty_fields_are_refused_before_sending() {
     let api = Api::start();
     let mut client = Server::new("answers", &api).connect();
-    for (fields, words) in [
-        (json!([1]), "fields: must be a list of strings"),
-        (json!(vec!["id"; 201]), "200 paths at most"),
-    ] {
+    for (fields, words) in
+        [(json!([1]), "fields: must be a list of strings"), (json!(vec!["id"; 201]), "200 paths at most")]
+    {
         let call = json!({"operation_id": "items_list", "fields": fields});
         client.call(call).refused(words);
     }

@@ -21,12 +21,7 @@ fn next_page(params: Value, link: &'static str) -> Value {
 
 #[test]
 fn only_useful_headers_are_shown() {
-    let noise = [
-        ("etag", "1"),
-        ("server", "a"),
-        ("set-cookie", "page=1"),
-        ("accept-ranges", "bytes"),
-    ];
+    let noise = [("etag", "1"), ("server", "a"), ("set-cookie", "page=1"), ("accept-ranges", "bytes")];
     assert_eq!(notice("items_list", json!({}), &noise), Value::Null);
 
     let useful = [
@@ -39,19 +34,12 @@ fn only_useful_headers_are_shown() {
         ("ratelimit", "r=9"),
     ];
     let headers = Value::from_iter(useful);
-    assert_eq!(
-        notice("items_list", json!({}), &useful),
-        json!({"headers": headers})
-    );
+    assert_eq!(notice("items_list", json!({}), &useful), json!({"headers": headers}));
 }
 
 #[test]
 fn an_etag_is_shown_where_it_can_be_sent_back() {
-    let shown = notice(
-        "page_get",
-        json!({"book": "a", "number": 1}),
-        &[("etag", "\"7\"")],
-    );
+    let shown = notice("page_get", json!({"book": "a", "number": 1}), &[("etag", "\"7\"")]);
     assert_eq!(shown["headers"], json!({"etag": "\"7\""}));
 }
 
@@ -78,10 +66,7 @@ fn path_values_follow_the_link_only_along_the_same_route() {
     let next = |link| notice("page_get", given.clone(), &[("link", link)])["next_page"].take();
     let same_route = next("</v1/books/a%20b/pages/2>; rel=next");
     assert_eq!(same_route, json!({"params": {"book": "a b", "number": 2}}));
-    assert_eq!(
-        next("</volumes/7/pages/2>; rel=next")["params"],
-        Value::Null
-    );
+    assert_eq!(next("</volumes/7/pages/2>; rel=next")["params"], Value::Null);
 }
 
 #[test]
@@ -91,21 +76,13 @@ fn what_params_cannot_say_is_reported() {
     assert!(partly["note"].as_str().unwrap().contains("after"));
     for link in ["</items?after=x>; rel=next", "</items?page=two>; rel=next"] {
         let next = next_page(json!({}), link);
-        assert!(
-            next["params"].is_null() && next["note"].is_string(),
-            "{next}"
-        );
+        assert!(next["params"].is_null() && next["note"].is_string(), "{next}");
     }
 }
 
 #[test]
 fn the_last_page_has_no_next() {
-    for link in [
-        "</items?page=1>; rel=\"prev\"",
-        "</next>; rel=nextish",
-        "><;rel=next",
-        "",
-    ] {
+    for link in ["</items?page=1>; rel=\"prev\"", "</next>; rel=nextish", "><;rel=next", ""] {
         assert_eq!(next_page(json!({}), link), Value::Null, "{link}");
     }
 }

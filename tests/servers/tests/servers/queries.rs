@@ -13,9 +13,7 @@ fn no_query_selects_a_hidden_operation_or_turns_a_read_into_a_write() {
     let api = Api::start();
     let mut client = Server::new("queries", &api).writing().connect();
     for op in ["admin", "ADMIN", "wipe"] {
-        client
-            .call(call("run", json!({"op": op})))
-            .refused("lead to another route");
+        client.call(call("run", json!({"op": op}))).refused("lead to another route");
     }
     assert!(api.requests().is_empty());
     client.call(call("run", json!({"op": "list"}))).ok();
@@ -29,15 +27,9 @@ fn members_are_declared_and_a_write_loses_no_list() {
     client
         .call(call("run", json!({"filter": {"stat": "open"}})))
         .refused("params.filter.stat: is not declared. Did you mean `state`?");
-    client
-        .call(call("run", json!({"more": {"ids": "x"}})))
-        .refused("a parameter of its own");
-    client
-        .call(call("remove", json!({"ids": []})))
-        .refused("params.ids: is empty");
-    client
-        .call(call("run", json!({"ids": [], "grid": [[1, 2], [3]]})))
-        .ok();
+    client.call(call("run", json!({"more": {"ids": "x"}}))).refused("a parameter of its own");
+    client.call(call("remove", json!({"ids": []}))).refused("params.ids: is empty");
+    client.call(call("run", json!({"ids": [], "grid": [[1, 2], [3]]}))).ok();
     assert_eq!(api.take().query, "grid=1%2C2%7C3");
 }
 
@@ -45,11 +37,7 @@ fn members_are_declared_and_a_write_loses_no_list() {
 fn a_text_body_is_written_in_its_charset() {
     let api = Api::start();
     let mut client = Server::new("queries", &api).writing().connect();
-    client
-        .call(json!({"operation_id": "put", "body": "漢"}))
-        .refused("charset");
-    client
-        .call(json!({"operation_id": "put", "body": "é"}))
-        .ok();
+    client.call(json!({"operation_id": "put", "body": "漢"})).refused("charset");
+    client.call(json!({"operation_id": "put", "body": "é"})).ok();
     assert_eq!(api.take().body, [0xe9]);
 }

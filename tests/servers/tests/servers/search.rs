@@ -14,21 +14,14 @@ fn search(client: &mut Client, arguments: Value) -> Value {
 
 fn ids(page: &Value) -> Vec<&str> {
     let operations = page["operations"].as_array().unwrap().iter();
-    operations
-        .map(|it| it["operation_id"].as_str().unwrap())
-        .collect()
+    operations.map(|it| it["operation_id"].as_str().unwrap()).collect()
 }
 
 #[track_caller]
 fn assert_first(client: &mut Client, cases: &[(&str, &str)]) {
     for (query, wanted) in cases {
         let page = search(client, json!({"query": query}));
-        assert_eq!(
-            ids(&page).first(),
-            Some(wanted),
-            "{query}: {:?}",
-            ids(&page)
-        );
+        assert_eq!(ids(&page).first(), Some(wanted), "{query}: {:?}", ids(&page));
     }
 }
 
@@ -64,24 +57,16 @@ fn typos_synonyms_and_spanish_are_understood() {
 
 #[test]
 fn keywords_and_configured_synonyms_count() {
-    let cases = [
-        ("stammkunden", "customers_list"),
-        ("顧客の一覧", "customers_list"),
-        ("remove an outpost", "location_delete"),
-    ];
+    let cases =
+        [("stammkunden", "customers_list"), ("顧客の一覧", "customers_list"), ("remove an outpost", "location_delete")];
     assert_first(&mut shop(), &cases);
 }
 
 #[test]
 fn a_spanish_document_is_searched_in_either_language() {
     let mut client = Server::new("tienda", &Api::start()).writing().connect();
-    let cases = [
-        ("devoluciones", "c"),
-        ("camion", "d"),
-        ("crear factura", "b"),
-        ("list invoices", "a"),
-        ("warehouse", "d"),
-    ];
+    let cases =
+        [("devoluciones", "c"), ("camion", "d"), ("crear factura", "b"), ("list invoices", "a"), ("warehouse", "d")];
     assert_first(&mut client, &cases);
 }
 
@@ -104,24 +89,15 @@ fn total_counts_real_matches_and_pages_cover_them() {
     let mut client = shop();
     let all = search(&mut client, json!({"query": "get a list of the tickets"}));
     assert_eq!(all["total"], 3, "{all}");
-    let second = search(
-        &mut client,
-        json!({"query": "get a list of the tickets", "limit": "1", "offset": 1}),
-    );
-    assert_eq!(
-        (&second["total"], ids(&second)),
-        (&all["total"], ids(&all)[1..2].to_vec())
-    );
+    let second = search(&mut client, json!({"query": "get a list of the tickets", "limit": "1", "offset": 1}));
+    assert_eq!((&second["total"], ids(&second)), (&all["total"], ids(&all)[1..2].to_vec()));
 }
 
 #[test]
 fn filters_apply_before_weak_matches_are_dropped() {
     let mut client = shop();
     let query = "list the opening hours of a location";
-    let page = search(
-        &mut client,
-        json!({"query": query, "method": "delete", "tag": " LOCATIONS"}),
-    );
+    let page = search(&mut client, json!({"query": query, "method": "delete", "tag": " LOCATIONS"}));
     assert_eq!(ids(&page), ["location_delete"]);
     let browsed = search(&mut client, json!({"query": " ", "tag": "customers"}));
     assert_eq!(ids(&browsed), ["customers_list", "customers_create"]);
@@ -135,26 +111,17 @@ fn no_match_says_what_to_try() {
         (json!({"query": "?!… \u{0}\u{301}/"}), "another word"),
         (json!({"query": "of the"}), "another word"),
         (json!({"query": "é".repeat(500_000)}), "another word"),
-        (
-            json!({"query": "ticket", "method": "FETCH"}),
-            "without `tag` and `method`",
-        ),
+        (json!({"query": "ticket", "method": "FETCH"}), "without `tag` and `method`"),
         (json!({"tag": "suport"}), "Did you mean `Support`?"),
         (json!({"tag": "x".repeat(100_000)}), "Use one of `tags`"),
         (json!({"query": "ticket", "offset": 1e30}), "past the last"),
     ] {
         let page = search(&mut client, arguments);
         assert!(page["hint"].as_str().unwrap().contains(words), "{page}");
-        assert!(
-            ids(&page).is_empty() && page.to_string().len() < 500,
-            "{page}"
-        );
+        assert!(ids(&page).is_empty() && page.to_string().len() < 500, "{page}");
     }
     let faulty = json!({"query": ["a"], "limit": -1});
-    client
-        .tool("search_operations", faulty)
-        .refused("query: must be a string")
-        .refused("limit: must be");
+    client.tool("search_operations", faulty).refused("query: must be a string").refused("limit: must be");
 }
 
 #[test]
@@ -162,17 +129,11 @@ fn a_word_of_a_withheld_operation_finds_nothing() {
     let queries = ["zyzzyva", "zyzzyav", "payroll_get", "/payroll"];
     assert_first(&mut shop(), &queries.map(|query| (query, "payroll_get")));
 
-    let mut client = Server::new("storefront", &Api::start())
-        .args(&["--scopes", "other"])
-        .connect();
+    let mut client = Server::new("storefront", &Api::start()).args(&["--scopes", "other"]).connect();
     let nothing = search(&mut client, json!({"query": "qwxz"}));
     assert!(!nothing.to_string().contains("Staff"));
     for query in ["zyzzyva", "zyzzyav", "/payroll"] {
-        assert_eq!(
-            search(&mut client, json!({"query": query})),
-            nothing,
-            "{query}"
-        );
+        assert_eq!(search(&mut client, json!({"query": query})), nothing, "{query}");
     }
 }
 
@@ -181,10 +142,6 @@ fn the_tool_list_is_small_and_names_the_api() {
     for (fixture, name) in [("storefront", "Shop"), ("answers", "𝄞𝄞𝄞")] {
         let mut client = Server::new(fixture, &Api::start()).writing().connect();
         let list = client.request("tools/list", "{}").to_string();
-        assert!(
-            list.len() <= 2200 && list.contains(name),
-            "{}: {list}",
-            list.len()
-        );
+        assert!(list.len() <= 2200 && list.contains(name), "{}: {list}", list.len());
     }
 }

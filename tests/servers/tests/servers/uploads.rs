@@ -15,21 +15,11 @@ fn call(id: &str, body: Value) -> Value {
 
 /// A multipart body as one line of escaped text for each part.
 fn parts(request: &Request) -> Vec<String> {
-    let (_, boundary) = request.headers["content-type"]
-        .split_once("boundary=")
-        .unwrap();
-    let body = request
-        .body
-        .escape_ascii()
-        .to_string()
-        .replace(r#"\""#, "'");
-    let body = body
-        .strip_suffix(&format!(r"\r\n--{boundary}--\r\n"))
-        .unwrap();
+    let (_, boundary) = request.headers["content-type"].split_once("boundary=").unwrap();
+    let body = request.body.escape_ascii().to_string().replace(r#"\""#, "'");
+    let body = body.strip_suffix(&format!(r"\r\n--{boundary}--\r\n")).unwrap();
     format!(r"\r\n{body}")
-        .split(&format!(
-            r"\r\n--{boundary}\r\nContent-Disposition: form-data; "
-        ))
+        .split(&format!(r"\r\n--{boundary}\r\nContent-Disposition: form-data; "))
         .skip(1)
         .map(|part| part.replace(r"\r\n", "|"))
         .collect()
@@ -66,10 +56,7 @@ fn a_raw_body_arrives_byte_for_byte_under_the_chosen_type() {
     for (arguments, content_type) in [
         (call("put_blob", file.clone()), "application/octet-stream"),
         (call("put_avatar", file.clone()), "image/jpeg"),
-        (
-            json!({"operation_id": "put_avatar", "params": {"Content-Type": "image/png"}, "body": file}),
-            "image/png",
-        ),
+        (json!({"operation_id": "put_avatar", "params": {"Content-Type": "image/png"}, "body": file}), "image/png"),
     ] {
         client.call(arguments).ok();
         let request = api.take();
@@ -87,19 +74,12 @@ fn a_faulty_file_is_refused() {
     for (file, fault) in [
         (json!({"base64": "not base64!"}), "is not base64"),
         (json!({"text": "a", "base64": "YQ=="}), "is a file"),
-        (
-            json!({"text": "a", "content_type": "a/b\r\nX: y"}),
-            "must be a media type",
-        ),
+        (json!({"text": "a", "content_type": "a/b\r\nX: y"}), "must be a media type"),
     ] {
         client.call(call("put_blob", file.clone())).refused(fault);
-        client
-            .call(call("add_scans", json!({"pages": [file]})))
-            .refused(fault);
+        client.call(call("add_scans", json!({"pages": [file]}))).refused(fault);
     }
-    client
-        .call(call("add_scans", json!({"title": "Deed"})))
-        .refused("pages");
+    client.call(call("add_scans", json!({"title": "Deed"}))).refused("pages");
     assert!(api.requests().is_empty());
 }
 
@@ -109,31 +89,15 @@ fn only_the_command_line_reads_a_local_file() {
     let server = Server::new("vault", &api).writing();
     std::fs::write(server.folder().join("scan.bin"), every_byte()).unwrap();
 
-    assert!(
-        server
-            .run(&["call", "put_blob", "--body-file", "scan.bin"])
-            .status
-            .success()
-    );
+    assert!(server.run(&["call", "put_blob", "--body-file", "scan.bin"]).status.success());
     assert_eq!(api.take().body, every_byte());
-    assert!(
-        server
-            .run(&["call", "add_scans", "--file", "pages=scan.bin"])
-            .status
-            .success()
-    );
-    let [part] = &parts(&api.take())[..] else {
-        panic!("one part")
-    };
+    assert!(server.run(&["call", "add_scans", "--file", "pages=scan.bin"]).status.success());
+    let [part] = &parts(&api.take())[..] else { panic!("one part") };
     assert!(part.starts_with("name='pages'; filename='scan.bin'") && part.ends_with(r"\xfe\xff"));
 
     let mut client = server.connect();
-    client
-        .call(call("put_blob", json!({"path": "scan.bin"})))
-        .refused("path");
-    client
-        .call(call("put_blob", json!({"filename": "scan.bin"})))
-        .refused("is a file");
+    client.call(call("put_blob", json!({"path": "scan.bin"}))).refused("path");
+    client.call(call("put_blob", json!({"filename": "scan.bin"}))).refused("is a file");
     client.call(call("put_blob", json!("@scan.bin"))).ok();
     assert_eq!(api.take().text(), "@scan.bin");
 }

@@ -8,8 +8,7 @@ use crate::harness::{Answer, Api, Reply, Request, Server};
 
 #[test]
 fn every_case_holds() {
-    let cases: Vec<Value> =
-        serde_json::from_str(include_str!("../../fixtures/wire_cases.json")).unwrap();
+    let cases: Vec<Value> = serde_json::from_str(include_str!("../../fixtures/wire_cases.json")).unwrap();
     let failures: Vec<_> = cases.iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
@@ -17,23 +16,16 @@ fn every_case_holds() {
 fn failure(case: &Value) -> Option<String> {
     let upstream = case["upstream"].clone();
     let api = Api::answering(move |_| reply(&upstream));
-    let server = Server::at(
-        case["fixture"].as_str().unwrap(),
-        &format!("{}/api/v1", api.url),
-    );
-    let arguments = case["arguments_raw"]
-        .as_str()
-        .map_or(case["arguments"].to_string(), str::to_owned);
+    let server = Server::at(case["fixture"].as_str().unwrap(), &format!("{}/api/v1", api.url));
+    let arguments = case["arguments_raw"].as_str().map_or(case["arguments"].to_string(), str::to_owned);
     let answer = server.writing().connect().call(arguments);
     let (expect, requests) = (case["expect"].as_object().unwrap(), api.requests());
 
     let sent_as_expected = requests.len() == usize::from(!expect.contains_key("refused"));
     let holds = |(name, expected): (&String, &Value)| {
-        of_answer(name, expected, &answer)
-            .unwrap_or_else(|| of_request(name, expected, &requests[0]))
+        of_answer(name, expected, &answer).unwrap_or_else(|| of_request(name, expected, &requests[0]))
     };
-    (!sent_as_expected || !expect.iter().all(holds))
-        .then(|| format!("{case}\n  {requests:?}\n  {answer:?}"))
+    (!sent_as_expected || !expect.iter().all(holds)).then(|| format!("{case}\n  {requests:?}\n  {answer:?}"))
 }
 
 fn reply(upstream: &Value) -> Reply {
@@ -46,9 +38,7 @@ fn reply(upstream: &Value) -> Reply {
     };
     let reply = Reply::new(upstream["status"].as_u64().unwrap_or(200) as u16, body);
     let headers = upstream["headers"].as_object().into_iter().flatten();
-    headers.fold(reply, |reply, (name, value)| {
-        reply.header(name, value.as_str().unwrap())
-    })
+    headers.fold(reply, |reply, (name, value)| reply.header(name, value.as_str().unwrap()))
 }
 
 fn of_answer(name: &str, expected: &Value, answer: &Answer) -> Option<bool> {
@@ -71,15 +61,11 @@ fn of_request(name: &str, expected: &Value, request: &Request) -> bool {
         "form" => has_pairs(&request.body, expected),
         "raw_query_contains" => texts(expected).all(|part| request.query.contains(part)),
         "body_contains" => texts(expected).all(|part| request.text().contains(part)),
-        "headers" => expected
-            .as_object()
-            .unwrap()
-            .iter()
-            .all(|(name, value)| json!(request.header(name)) == *value),
+        "headers" => expected.as_object().unwrap().iter().all(|(name, value)| json!(request.header(name)) == *value),
         "absent_headers" => texts(expected).all(|name| request.header(name).is_none()),
-        "content_type_prefix" => request
-            .header("content-type")
-            .is_some_and(|sent| sent.starts_with(expected.as_str().unwrap())),
+        "content_type_prefix" => {
+            request.header("content-type").is_some_and(|sent| sent.starts_with(expected.as_str().unwrap()))
+        }
         "no_body" => request.body.is_empty(),
         "json_body" => request.json() == *expected,
         _ => panic!("no such expectation: {name}"),
@@ -87,10 +73,7 @@ fn of_request(name: &str, expected: &Value, request: &Request) -> bool {
 }
 
 fn texts(list: &Value) -> impl Iterator<Item = &str> {
-    list.as_array()
-        .unwrap()
-        .iter()
-        .map(|text| text.as_str().unwrap())
+    list.as_array().unwrap().iter().map(|text| text.as_str().unwrap())
 }
 
 fn has_pairs(encoded: &[u8], expected: &Value) -> bool {

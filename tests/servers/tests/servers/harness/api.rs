@@ -43,10 +43,7 @@ impl Api {
     /// Each connection has a thread, so `answer` may sleep or wait.
     pub fn answering(answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Api {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let api = Api {
-            url: format!("http://{}", listener.local_addr().unwrap()),
-            requests: Arc::default(),
-        };
+        let api = Api { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
         let requests = api.requests.clone();
         let answer = Arc::new(move |request: Request| {
             requests.lock().unwrap().push(request.clone());
@@ -90,11 +87,7 @@ impl Request {
 
 impl Reply {
     pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Reply {
-        Reply::Whole {
-            status,
-            headers: Vec::new(),
-            body: body.into(),
-        }
+        Reply::Whole { status, headers: Vec::new(), body: body.into() }
     }
 
     pub fn json(status: u16, body: impl ToString) -> Reply {
@@ -118,22 +111,10 @@ fn serve(stream: TcpStream, answer: &dyn Fn(Request) -> Reply) -> io::Result<()>
     loop {
         match answer(read(&mut connection)?) {
             Reply::Raw(script) => return script(connection.get_mut()),
-            Reply::Whole {
-                status,
-                headers,
-                body,
-            } => {
-                let headers: String = headers
-                    .iter()
-                    .map(|(name, value)| format!("{name}: {value}\r\n"))
-                    .collect();
-                let head = format!(
-                    "HTTP/1.1 {status} \r\ncontent-length: {}\r\n{headers}\r\n",
-                    body.len()
-                );
-                connection
-                    .get_mut()
-                    .write_all(&[head.as_bytes(), &body].concat())?;
+            Reply::Whole { status, headers, body } => {
+                let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+                let head = format!("HTTP/1.1 {status} \r\ncontent-length: {}\r\n{headers}\r\n", body.len());
+                connection.get_mut().write_all(&[head.as_bytes(), &body].concat())?;
             }
         }
     }
@@ -149,27 +130,12 @@ fn read(connection: &mut BufReader<TcpStream>) -> io::Result<Request> {
     let mut room = [httparse::EMPTY_HEADER; 64];
     let mut parsed = httparse::Request::new(&mut room);
     parsed.parse(&head).map_err(io::Error::other)?;
-    let entry = |header: &httparse::Header| {
-        (
-            header.name.to_lowercase(),
-            String::from_utf8_lossy(header.value).into_owned(),
-        )
-    };
+    let entry =
+        |header: &httparse::Header| (header.name.to_lowercase(), String::from_utf8_lossy(header.value).into_owned());
     let headers: BTreeMap<_, _> = parsed.headers.iter().map(entry).collect();
-    let mut body = vec![
-        0;
-        headers
-            .get("content-length")
-            .map_or(0, |length| length.parse().unwrap())
-    ];
+    let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
     connection.read_exact(&mut body)?;
     let target = parsed.path.unwrap();
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
-    Ok(Request {
-        method: parsed.method.unwrap().into(),
-        path: path.into(),
-        query: query.into(),
-        headers,
-        body,
-    })
+    Ok(Request { method: parsed.method.unwrap().into(), path: path.into(), query: query.into(), headers, body })
 }

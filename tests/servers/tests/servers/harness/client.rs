@@ -35,26 +35,11 @@ pub struct Answer {
 
 impl Client {
     pub(super) fn connect(server: Server) -> Client {
-        let mut process = server
-            .command()
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        let mut process = server.command().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (sender, messages) = channel();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines();
-        std::thread::spawn(move || {
-            lines
-                .map_while(Result::ok)
-                .try_for_each(|line| sender.send(line))
-        });
-        let mut client = Client {
-            process,
-            hello: Value::Null,
-            messages,
-            last_id: 0,
-            _server: server,
-        };
+        std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        let mut client = Client { process, hello: Value::Null, messages, last_id: 0, _server: server };
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
         client.hello = client.request("initialize", hello)["result"].take();
         client.write_line(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
@@ -73,10 +58,7 @@ impl Client {
 
     /// Calls a tool without waiting, and gives the request's id.
     pub fn send_tool(&mut self, name: &str, arguments: impl Display) -> u64 {
-        self.send(
-            "tools/call",
-            format!(r#"{{"name":{},"arguments":{arguments}}}"#, json!(name)),
-        )
+        self.send("tools/call", format!(r#"{{"name":{},"arguments":{arguments}}}"#, json!(name)))
     }
 
     /// The next answer to come.
@@ -84,10 +66,7 @@ impl Client {
         let message = self.receive();
         let block = |at: usize| message["result"]["content"][at]["text"].as_str();
         Answer {
-            text: block(0)
-                .or(message["error"]["message"].as_str())
-                .unwrap()
-                .into(),
+            text: block(0).or(message["error"]["message"].as_str()).unwrap().into(),
             notice: block(1).map_or(Value::Null, |notice| serde_json::from_str(notice).unwrap()),
             is_error: message["result"]["isError"] == true || message["error"].is_object(),
         }
@@ -102,9 +81,7 @@ impl Client {
     fn send(&mut self, method: &str, params: impl Display) -> u64 {
         self.last_id += 1;
         let id = self.last_id;
-        self.write_line(format!(
-            r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}","params":{params}}}"#
-        ));
+        self.write_line(format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}","params":{params}}}"#));
         id
     }
 
@@ -119,13 +96,7 @@ impl Client {
     }
 
     pub fn receive(&mut self) -> Value {
-        serde_json::from_str(
-            &self
-                .messages
-                .recv_timeout(PATIENCE)
-                .expect("the server answers"),
-        )
-        .unwrap()
+        serde_json::from_str(&self.messages.recv_timeout(PATIENCE).expect("the server answers")).unwrap()
     }
 }
 
@@ -152,10 +123,7 @@ impl Answer {
     /// Asserts that this is an error that says `words`.
     #[track_caller]
     pub fn refused(self, words: &str) -> Answer {
-        assert!(
-            self.is_error && self.text.contains(words),
-            "expected an error with {words:?}: {self:?}"
-        );
+        assert!(self.is_error && self.text.contains(words), "expected an error with {words:?}: {self:?}");
         self
     }
 }

@@ -25,20 +25,12 @@ impl Server {
     pub fn at(fixture: &str, base_url: &str) -> Server {
         let folder = Arc::new(TempDir::new().unwrap());
         let state = folder.path().join("state");
-        let server = Server {
-            arguments: Vec::new(),
-            variables: Vec::new(),
-            folder,
-        };
-        server
-            .env("FIXTURE", fixture)
-            .env("WHOLEAPI_STATE_DIR", state.display())
-            .args(&["--base-url", base_url])
+        let server = Server { arguments: Vec::new(), variables: Vec::new(), folder };
+        server.env("FIXTURE", fixture).env("WHOLEAPI_STATE_DIR", state.display()).args(&["--base-url", base_url])
     }
 
     pub fn args(mut self, arguments: &[&str]) -> Server {
-        self.arguments
-            .extend(arguments.iter().map(|argument| argument.to_string()));
+        self.arguments.extend(arguments.iter().map(|argument| argument.to_string()));
         self
     }
 
@@ -68,11 +60,7 @@ impl Server {
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_fixture-server"));
-        command
-            .current_dir(self.folder())
-            .env_clear()
-            .envs(self.variables.clone())
-            .args(&self.arguments);
+        command.current_dir(self.folder()).env_clear().envs(self.variables.clone()).args(&self.arguments);
         command
     }
 

@@ -22,14 +22,8 @@ impl Server {
             return self;
         };
         let schema = format!("test_{}", random_id());
-        execute(
-            Store::in_database(&url),
-            [format!("CREATE SCHEMA {schema}")],
-        );
-        self.env(
-            "WHOLEAPI_DATABASE_URL",
-            format!("{url}?options=-csearch_path%3D{schema}"),
-        )
+        execute(Store::in_database(&url), [format!("CREATE SCHEMA {schema}")]);
+        self.env("WHOLEAPI_DATABASE_URL", format!("{url}?options=-csearch_path%3D{schema}"))
     }
 
     pub fn store(&self) -> Store {
@@ -60,9 +54,7 @@ impl Server {
     /// The bytes of all of SQLite's files.
     pub fn stored_text(&self) -> String {
         let files = std::fs::read_dir(self.folder().join("state")).unwrap();
-        let bytes: Vec<_> = files
-            .flat_map(|file| std::fs::read(file.unwrap().path()).unwrap())
-            .collect();
+        let bytes: Vec<_> = files.flat_map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect();
         String::from_utf8_lossy(&bytes).into_owned()
     }
 }
@@ -75,10 +67,7 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
 fn execute(store: Store, statements: impl IntoIterator<Item = String>) {
     block_on(async {
         for statement in statements {
-            store
-                .execute(query(sqlx::AssertSqlSafe(statement)))
-                .await
-                .unwrap();
+            store.execute(query(sqlx::AssertSqlSafe(statement))).await.unwrap();
         }
         store.close().await;
     });

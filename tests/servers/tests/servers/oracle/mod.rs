@@ -56,11 +56,7 @@ struct Tally {
 
 impl Tally {
     fn assert_agreement(&self) {
-        assert!(
-            self.disagreements.is_empty(),
-            "{}",
-            self.disagreements.join("\n")
-        );
+        assert!(self.disagreements.is_empty(), "{}", self.disagreements.join("\n"));
         let both_kinds = self.valid.min(self.invalid) * 5 > self.valid + self.invalid;
         assert!(both_kinds, "too one-sided to show anything: {self}");
     }
@@ -68,37 +64,21 @@ impl Tally {
 
 impl std::fmt::Display for Tally {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Tally {
-            valid,
-            invalid,
-            unread,
-            disagreements,
-        } = self;
+        let Tally { valid, invalid, unread, disagreements } = self;
         let count = disagreements.len();
-        write!(
-            f,
-            "{valid} valid and {invalid} invalid bodies, {count} disagreements, {unread} schemas unread"
-        )
+        write!(f, "{valid} valid and {invalid} invalid bodies, {count} disagreements, {unread} schemas unread")
     }
 }
 
 fn compare(fixture: &str, document: &Path, bodies: usize) -> Tally {
-    let loaded = load::load(
-        document,
-        &[],
-        &mut Default::default(),
-        &mut Default::default(),
-    );
+    let loaded = load::load(document, &[], &mut Default::default(), &mut Default::default());
     let root = loaded.unwrap().root;
     let api = Api::start();
     let server = Server::new(fixture, &api).writing();
     let mut client = server.args(&["--rate-limit", "off"]).connect();
     let mut tally = Tally::default();
     for (route, schema) in standard::bodies(&root) {
-        if client
-            .tool("describe_operation", json!({"operation_id": route}))
-            .is_error
-        {
+        if client.tool("describe_operation", json!({"operation_id": route})).is_error {
             continue;
         }
         let Ok(oracle) = jsonschema::validator_for(&schema) else {
@@ -109,18 +89,11 @@ fn compare(fixture: &str, document: &Path, bodies: usize) -> Tally {
             let theirs = oracle.validate(&body).err();
             let ours = first_fault(&mut client, &route, &body);
             if theirs.is_some() != ours.is_some() {
-                let theirs = theirs
-                    .as_ref()
-                    .map(|fault| format!("{}: {fault}", fault.instance_path()));
-                let line =
-                    format!("{fixture} {route}: ours {ours:?}, theirs {theirs:?}, for {body}");
+                let theirs = theirs.as_ref().map(|fault| format!("{}: {fault}", fault.instance_path()));
+                let line = format!("{fixture} {route}: ours {ours:?}, theirs {theirs:?}, for {body}");
                 tally.disagreements.push(line);
             }
-            *if theirs.is_none() {
-                &mut tally.valid
-            } else {
-                &mut tally.invalid
-            } += 1;
+            *if theirs.is_none() { &mut tally.valid } else { &mut tally.invalid } += 1;
         }
     }
     tally
@@ -130,21 +103,12 @@ fn compare(fixture: &str, document: &Path, bodies: usize) -> Tally {
 fn first_fault(client: &mut Client, route: &str, body: &Value) -> Option<String> {
     let call = json!({"operation_id": route, "params": {"undeclared-": 1}, "body": body});
     let answer = client.call(call).refused("params.undeclared-");
-    let mut faults = answer
-        .text
-        .lines()
-        .map(|line| line.trim_start_matches("- "));
-    faults
-        .find(|fault| fault.starts_with("body"))
-        .map(Into::into)
+    let mut faults = answer.text.lines().map(|line| line.trim_start_matches("- "));
+    faults.find(|fault| fault.starts_with("body")).map(Into::into)
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     paths
 }

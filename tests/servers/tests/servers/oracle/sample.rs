@@ -4,20 +4,8 @@ use serde_json::{Map, Value, json};
 
 /// From this depth on, only what is required is filled in.
 const SPARSE_DEPTH: usize = 5;
-const STRINGS: [&str; 12] = [
-    "",
-    "a",
-    "abc",
-    "AB-12",
-    "x-note",
-    "2024",
-    "a b",
-    "é",
-    "😀😀",
-    "one_two",
-    "a\nb",
-    "2024-02-29T10:00:00Z",
-];
+const STRINGS: [&str; 12] =
+    ["", "a", "abc", "AB-12", "x-note", "2024", "a b", "é", "😀😀", "one_two", "a\nb", "2024-02-29T10:00:00Z"];
 
 pub struct Sampler<'a> {
     root: &'a Value,
@@ -40,10 +28,7 @@ impl Iterator for Sampler<'_> {
 
 impl<'a> Sampler<'a> {
     pub fn new(root: &'a Value) -> Self {
-        Sampler {
-            root,
-            random: fastrand::Rng::with_seed(1),
-        }
+        Sampler { root, random: fastrand::Rng::with_seed(1) }
     }
 
     fn sample(&mut self, schema: &Value, depth: usize) -> Value {
@@ -69,30 +54,20 @@ impl<'a> Sampler<'a> {
 
     /// Gathers the keywords of a schema, of its parts, and of one branch of its union.
     fn flatten(&mut self, schema: &Value, flat: &mut Value, depth: usize) {
-        for (key, value) in schema
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|_| depth < 30)
-        {
+        for (key, value) in schema.as_object().into_iter().flatten().filter(|_| depth < 30) {
             match (key.as_str(), &mut flat[key]) {
                 ("$ref", _) => {
                     let target = self.root.pointer(&value.as_str().unwrap()[1..]).unwrap();
                     self.flatten(target, flat, depth + 1);
                 }
-                ("allOf", _) => (value.as_array().unwrap().iter())
-                    .for_each(|part| self.flatten(part, flat, depth + 1)),
+                ("allOf", _) => (value.as_array().unwrap().iter()).for_each(|part| self.flatten(part, flat, depth + 1)),
                 ("anyOf", _) => {
                     let branch = self.pick(value).unwrap_or(value);
                     self.flatten(branch, flat, depth + 1);
                 }
                 ("definitions", _) => {}
-                ("properties", Value::Object(known)) => {
-                    known.extend(value.as_object().unwrap().clone())
-                }
-                ("required", Value::Array(known)) => {
-                    known.extend(value.as_array().unwrap().clone())
-                }
+                ("properties", Value::Object(known)) => known.extend(value.as_object().unwrap().clone()),
+                ("required", Value::Array(known)) => known.extend(value.as_array().unwrap().clone()),
                 (_, slot) => *slot = value.clone(),
             }
         }
@@ -100,32 +75,15 @@ impl<'a> Sampler<'a> {
 
     fn string(&mut self, schema: &Value) -> Value {
         let limits = [&schema["minLength"], &schema["maxLength"]].map(Value::as_u64);
-        match self
-            .random
-            .choice(limits)
-            .flatten()
-            .filter(|length| *length < 300)
-        {
-            Some(length) => ["a", "é", "😀"][self.random.usize(..3)]
-                .repeat(length as usize)
-                .into(),
+        match self.random.choice(limits).flatten().filter(|length| *length < 300) {
+            Some(length) => ["a", "é", "😀"][self.random.usize(..3)].repeat(length as usize).into(),
             None => self.random.choice(STRINGS).into(),
         }
     }
 
     fn number(&mut self, schema: &Value) -> Value {
-        let keys = [
-            "minimum",
-            "maximum",
-            "exclusiveMinimum",
-            "exclusiveMaximum",
-            "multipleOf",
-        ];
-        let limits: Vec<_> = keys
-            .iter()
-            .map(|key| &schema[key])
-            .filter(|limit| limit.is_number())
-            .collect();
+        let keys = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"];
+        let limits: Vec<_> = keys.iter().map(|key| &schema[key]).filter(|limit| limit.is_number()).collect();
         match self.random.choice(limits) {
             Some(limit) if self.random.u8(..3) > 0 => limit.clone(),
             _ => self.random.i64(0..13).into(),
@@ -133,16 +91,10 @@ impl<'a> Sampler<'a> {
     }
 
     fn array(&mut self, schema: &Value, depth: usize) -> Value {
-        let spare = if depth < SPARSE_DEPTH {
-            self.random.usize(..4)
-        } else {
-            0
-        };
+        let spare = if depth < SPARSE_DEPTH { self.random.usize(..4) } else { 0 };
         let length = spare.max(schema["minItems"].as_u64().unwrap_or(0) as usize);
         let item = |index| {
-            let positional = schema["prefixItems"]
-                .get(index)
-                .or(schema["items"].get(index));
+            let positional = schema["prefixItems"].get(index).or(schema["items"].get(index));
             self.sample(positional.unwrap_or(&schema["items"]), depth)
         };
         (0..length).map(item).collect()
@@ -150,10 +102,7 @@ impl<'a> Sampler<'a> {
 
     fn object(&mut self, schema: &Value, depth: usize) -> Value {
         let mut object = Map::new();
-        let declared = schema["properties"]
-            .as_object()
-            .cloned()
-            .unwrap_or_default();
+        let declared = schema["properties"].as_object().cloned().unwrap_or_default();
         for (name, field) in &declared {
             if depth < SPARSE_DEPTH && self.random.usize(..declared.len() + 2) < 3 {
                 object.insert(name.clone(), self.sample(field, depth));
@@ -164,10 +113,7 @@ impl<'a> Sampler<'a> {
             object.insert(name.into(), self.sample(&schema["properties"][name], depth));
         }
         if schema["additionalProperties"].is_object() && depth < SPARSE_DEPTH {
-            object.insert(
-                "extra".into(),
-                self.sample(&schema["additionalProperties"], depth),
-            );
+            object.insert("extra".into(), self.sample(&schema["additionalProperties"], depth));
         }
         object.into()
     }
@@ -198,11 +144,7 @@ impl<'a> Sampler<'a> {
             }
             Value::String(text) if self.random.bool() => text.push('é'),
             Value::Number(number) if number.is_i64() && self.random.bool() => {
-                *value = number
-                    .as_i64()
-                    .unwrap()
-                    .saturating_add(self.random.i64(-1..=1))
-                    .into();
+                *value = number.as_i64().unwrap().saturating_add(self.random.i64(-1..=1)).into();
             }
             _ => *value = self.anything(),
         }

@@ -21,19 +21,12 @@ pub fn bodies(root: &Value) -> Vec<(String, Value)> {
             if content.get("multipart/form-data").is_some() {
                 continue;
             }
-            let types = [
-                "application/json",
-                "application/merge-patch+json",
-                "*/*",
-                "application/x-www-form-urlencoded",
-            ];
+            let types =
+                ["application/json", "application/merge-patch+json", "*/*", "application/x-www-form-urlencoded"];
             let schema = types.iter().find_map(|media| content[media].get("schema"));
             // A form's `token` may be the credential, which no call can give.
             if let Some(schema) = schema.filter(|schema| schema["properties"]["token"].is_null()) {
-                bodies.push((
-                    format!("{} {path}", method.to_uppercase()),
-                    standalone(root, schema),
-                ));
+                bodies.push((format!("{} {path}", method.to_uppercase()), standalone(root, schema)));
             }
         }
     }
@@ -41,17 +34,11 @@ pub fn bodies(root: &Value) -> Vec<(String, Value)> {
 }
 
 fn standalone(root: &Value, schema: &Value) -> Value {
-    let mut converter = Converter {
-        root,
-        wanted: Vec::new(),
-    };
+    let mut converter = Converter { root, wanted: Vec::new() };
     let schema = converter.convert(schema, &Names::new());
     let mut definitions = Map::new();
     while let Some((target, excused)) = converter.wanted.get(definitions.len()).cloned() {
-        definitions.insert(
-            definitions.len().to_string(),
-            converter.convert(target, &excused),
-        );
+        definitions.insert(definitions.len().to_string(), converter.convert(target, &excused));
     }
     let dialect = match root["openapi"].as_str() >= Some("3.1") {
         true => "https://json-schema.org/draft/2020-12/schema",
@@ -85,24 +72,18 @@ impl<'a> Converter<'a> {
                 "$ref" | "$dynamicRef" => parts.push(self.reference(value, &excused)),
                 "allOf" => parts.push(json!({"allOf": self.convert(value, &excused)})),
                 "anyOf" | "oneOf" => parts.push(json!({"anyOf": self.convert(value, &excused)})),
-                _ if members.contains_key("$ref")
-                    && self.root["openapi"].as_str() < Some("3.1") => {}
+                _ if members.contains_key("$ref") && self.root["openapi"].as_str() < Some("3.1") => {}
                 "enum" if *value == json!([]) => {}
                 "required" => {
                     let names = value.as_array().into_iter().flatten();
-                    let names: Vec<_> = names
-                        .filter(|name| !excused.iter().any(|e| *name == e))
-                        .collect();
+                    let names: Vec<_> = names.filter(|name| !excused.iter().any(|e| *name == e)).collect();
                     plain.extend((!names.is_empty()).then(|| (key.clone(), json!(names))));
                 }
                 _ if among(DATA) => _ = plain.insert(key.clone(), value.clone()),
-                _ if among(ONE_SCHEMA) => {
-                    _ = plain.insert(key.clone(), self.convert(value, &Names::new()))
-                }
+                _ if among(ONE_SCHEMA) => _ = plain.insert(key.clone(), self.convert(value, &Names::new())),
                 _ if among(NAMED_SCHEMAS) => {
                     let named = value.as_object().into_iter().flatten();
-                    let named =
-                        named.map(|(name, s)| (name.clone(), self.convert(s, &Names::new())));
+                    let named = named.map(|(name, s)| (name.clone(), self.convert(s, &Names::new())));
                     plain.insert(key.clone(), named.collect());
                 }
                 _ => {}
@@ -120,8 +101,7 @@ impl<'a> Converter<'a> {
 
     fn reference(&mut self, reference: &Value, excused: &Names) -> Value {
         let target = target(self.root, reference);
-        let is_same =
-            |(known, names): &(&Value, Names)| std::ptr::eq(*known, target) && names == excused;
+        let is_same = |(known, names): &(&Value, Names)| std::ptr::eq(*known, target) && names == excused;
         let index = self.wanted.iter().position(is_same).unwrap_or_else(|| {
             self.wanted.push((target, excused.clone()));
             self.wanted.len() - 1
@@ -130,45 +110,27 @@ impl<'a> Converter<'a> {
     }
 
     fn read_only_fields(&self, schema: &'a Value) -> Names {
-        let fields = self
-            .parts(schema)
-            .into_iter()
-            .filter_map(|part| part["properties"].as_object());
+        let fields = self.parts(schema).into_iter().filter_map(|part| part["properties"].as_object());
         (fields.flatten())
-            .filter(|(_, field)| {
-                self.parts(field)
-                    .iter()
-                    .any(|part| part["readOnly"] == true)
-            })
+            .filter(|(_, field)| self.parts(field).iter().any(|part| part["readOnly"] == true))
             .map(|(name, _)| name.clone())
             .collect()
     }
 
     /// A schema, what it refers to, and its `allOf`, to any depth.
     fn parts(&self, schema: &'a Value) -> Vec<&'a Value> {
-        let target = schema
-            .get("$ref")
-            .map(|reference| target(self.root, reference));
-        let inner = schema["allOf"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .chain(target);
-        inner
-            .flat_map(|part| self.parts(part))
-            .chain([schema])
-            .collect()
+        let target = schema.get("$ref").map(|reference| target(self.root, reference));
+        let inner = schema["allOf"].as_array().into_iter().flatten().chain(target);
+        inner.flat_map(|part| self.parts(part)).chain([schema]).collect()
     }
 }
 
 /// A reference's target. An anchor is taken to have the name of its schema.
 fn target<'a>(root: &'a Value, reference: &Value) -> &'a Value {
     let fragment = &reference.as_str().unwrap()[1..];
-    root.pointer(fragment)
-        .unwrap_or(&root["components"]["schemas"][fragment])
+    root.pointer(fragment).unwrap_or(&root["components"]["schemas"][fragment])
 }
 
 fn resolved<'a>(root: &'a Value, node: &'a Value) -> &'a Value {
-    node.get("$ref")
-        .map_or(node, |reference| target(root, reference))
+    node.get("$ref").map_or(node, |reference| target(root, reference))
 }

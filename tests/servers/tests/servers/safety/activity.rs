@@ -10,11 +10,7 @@ fn leave(mut client: Client) {
 }
 
 fn column(records: Vec<Value>, name: &str) -> Vec<Value> {
-    records
-        .into_iter()
-        .rev()
-        .map(|mut record| record[name].take())
-        .collect()
+    records.into_iter().rev().map(|mut record| record[name].take()).collect()
 }
 
 #[test]
@@ -24,52 +20,20 @@ fn every_call_is_on_record_without_its_payload() {
     let mut client = server.connect();
     let list = json!({"operation_id": "list"});
     let misfit = with(list.clone(), "params", json!({"private": 1}));
-    for call in [
-        list.clone(),
-        create("private"),
-        create("private"),
-        about(1, "refund"),
-        list,
-        misfit,
-    ] {
+    for call in [list.clone(), create("private"), create("private"), about(1, "refund"), list, misfit] {
         client.call(call);
     }
     leave(client);
 
-    let found =
-        |filter: &[&str], name| column(listed(&server, &[&["activity"], filter].concat()), name);
-    assert_eq!(
-        found(&[], "outcome"),
-        ["ok", "ok", "replayed", "held", "error", "refused"]
-    );
-    assert_eq!(
-        found(&["--writes"], "operation"),
-        ["create", "create", "refund"]
-    );
-    assert_eq!(
-        found(&["--operation", "POST /notes"], "replayed"),
-        [false, true]
-    );
+    let found = |filter: &[&str], name| column(listed(&server, &[&["activity"], filter].concat()), name);
+    assert_eq!(found(&[], "outcome"), ["ok", "ok", "replayed", "held", "error", "refused"]);
+    assert_eq!(found(&["--writes"], "operation"), ["create", "create", "refund"]);
+    assert_eq!(found(&["--operation", "POST /notes"], "replayed"), [false, true]);
     assert_eq!(found(&["--outcome", "error"], "status"), [404]);
-    assert_eq!(
-        found(&["--outcome", "ok", "--since", "1h"], "request_bytes"),
-        [0, 18]
-    );
-    assert_eq!(
-        found(
-            &["--outcome", "ok", "--credential", "TOKEN"],
-            "response_bytes"
-        ),
-        [18, 18]
-    );
+    assert_eq!(found(&["--outcome", "ok", "--since", "1h"], "request_bytes"), [0, 18]);
+    assert_eq!(found(&["--outcome", "ok", "--credential", "TOKEN"], "response_bytes"), [18, 18]);
     let latest = found(&["--limit", "1"], "id");
-    assert_eq!(
-        found(
-            &["--limit", "1", "--before", latest[0].as_str().unwrap()],
-            "outcome"
-        ),
-        ["error"]
-    );
+    assert_eq!(found(&["--limit", "1", "--before", latest[0].as_str().unwrap()], "outcome"), ["error"]);
     assert!(found(&["--since", "2999-01-01"], "id").is_empty());
     let everything = printed(&server, &["activity", "--payloads", "--json"]);
     assert!(!everything.contains("private") && !everything.contains("the API"));
@@ -85,10 +49,7 @@ fn a_write_is_on_record_before_it_is_sent() {
     let mut client = server.connect();
     client.send_tool("call_operation", create("soon"));
     arrivals.recv().unwrap();
-    assert_eq!(
-        column(listed(&server, &["activity"]), "outcome"),
-        ["unknown"]
-    );
+    assert_eq!(column(listed(&server, &["activity"]), "outcome"), ["unknown"]);
 }
 
 #[test]
@@ -122,20 +83,12 @@ fn text_from_outside_cannot_steer_a_terminal() {
     let server = ledger(&api).args(&["--log-payloads"]).on_any_database();
     let mut client = server.connect();
     client.call(create(nasty)).ok();
-    client
-        .call(json!({"operation_id": nasty}))
-        .refused("Unknown operation");
+    client.call(json!({"operation_id": nasty})).refused("Unknown operation");
     leave(client);
-    for format in [
-        &["activity", "--payloads"][..],
-        &["activity", "--payloads", "--json"],
-    ] {
+    for format in [&["activity", "--payloads"][..], &["activity", "--payloads", "--json"]] {
         let text = printed(&server, format);
         assert_eq!(text.matches("]0;title").count(), 3, "{text}");
-        assert!(
-            !text.contains(|c: char| nasty.contains(c) && !c.is_ascii_graphic()),
-            "{text:?}"
-        );
+        assert!(!text.contains(|c: char| nasty.contains(c) && !c.is_ascii_graphic()), "{text:?}");
     }
 }
 
@@ -146,8 +99,7 @@ fn a_credential_in_the_query_is_in_no_answer_log_or_file() {
         let echo = json!({"url": format!("{}?{}", request.path, request.query), "key": SECRET});
         let elsewhere = format!("ftp://127.0.0.1/?{}", request.query);
         match n {
-            0 | 1 => Reply::json(200, echo)
-                .header("link", &format!("</notes?{}>; rel=next", request.query)),
+            0 | 1 => Reply::json(200, echo).header("link", &format!("</notes?{}>; rel=next", request.query)),
             2 => Reply::json(401, echo),
             3 => Reply::json(500, echo),
             4 => Reply::json(307, echo).header("location", &elsewhere),
@@ -162,9 +114,7 @@ fn a_credential_in_the_query_is_in_no_answer_log_or_file() {
         said += &server.stored_text();
     };
     run(&["call", "list"]);
-    for key in [
-        "done", "done", "refused", "failed", "failed", "moved", "lost", "lost",
-    ] {
+    for key in ["done", "done", "refused", "failed", "failed", "moved", "lost", "lost"] {
         run(&["call", "create", "--idempotency-key", key]);
     }
     run(&["call", "list"]);
@@ -173,11 +123,7 @@ fn a_credential_in_the_query_is_in_no_answer_log_or_file() {
     run(&["approvals", "list"]);
     run(&["activity", "--payloads"]);
 
-    assert!(
-        api.requests()
-            .iter()
-            .all(|request| request.query.contains("s0-secret"))
-    );
+    assert!(api.requests().iter().all(|request| request.query.contains("s0-secret")));
     assert!(said.contains("/notes?api_key=[credential]"));
     assert!(!said.contains("s0-secret"));
 }

@@ -52,10 +52,7 @@ fn the_count_holds_under_concurrent_calls() {
         clients[contact as usize % 4].send_tool("call_operation", message(contact, "Hello"));
     }
     let answers = (0..40).map(|turn| clients[turn % 4].answer());
-    assert_eq!(
-        answers.filter(|answer| answer.is_error).map(held).count(),
-        37
-    );
+    assert_eq!(answers.filter(|answer| answer.is_error).map(held).count(), 37);
     assert_eq!(api.requests().len(), 3);
 }
 
@@ -63,19 +60,12 @@ fn the_count_holds_under_concurrent_calls() {
 fn each_item_counts_and_a_missing_value_holds() {
     let api = counting(|n, _| Reply::json(if n == 0 { 400 } else { 201 }, "{}"));
     let mut client = ledger(&api).on_any_database().connect();
-    for to in [
-        json!(["a", "b", "c"]),
-        json!([]),
-        json!(["a", null]),
-        json!([""]),
-    ] {
+    for to in [json!(["a", "b", "c"]), json!([]), json!(["a", null]), json!([""])] {
         held(client.call(letter(to)));
     }
     held(client.call(json!({"operation_id": "send_letter", "body": {"text": "to nobody"}})));
     // What the API refuses uses up nothing.
-    client
-        .call(letter(json!(["x", "y"])))
-        .refused("answered 400");
+    client.call(letter(json!(["x", "y"]))).refused("answered 400");
     client.call(letter(json!(["a", "b", "a"]))).ok();
     held(client.call(letter(json!(["c"]))));
     assert_eq!(api.requests().len(), 2);
@@ -90,10 +80,7 @@ fn a_running_server_sends_exactly_what_was_shown_and_only_once() {
     let id = held(clients[0].call(refund));
     let shown = listed(&server, &["approvals", "list"])[0]["request"].take();
     let text = printed(&server, &["approvals", "list"]);
-    assert!(
-        text.contains(r#"{"sum":10.50,"why":"\u001b[2J\u202e"}"#),
-        "{text}"
-    );
+    assert!(text.contains(r#"{"sum":10.50,"why":"\u001b[2J\u202e"}"#), "{text}");
 
     printed(&server, &["approvals", "approve", &id]);
     arrivals.recv().unwrap();
@@ -113,22 +100,13 @@ fn without_a_server_that_may_send_it_the_callers_repeat_does() {
     let reader = Server::new("ledger", &api).on_any_database();
     let writer = reader.clone().writing();
     let id = held(writer.connect().call(about(7, "refund")));
-    let _bystanders = [
-        reader.connect(),
-        writer.clone().token("someone-else").connect(),
-    ];
+    let _bystanders = [reader.connect(), writer.clone().token("someone-else").connect()];
 
     assert!(printed(&reader, &["approvals", "approve", &id]).contains("not sent yet"));
     assert!(api.requests().is_empty());
-    reader
-        .connect()
-        .call(about(7, "refund"))
-        .refused("Unknown operation");
+    reader.connect().call(about(7, "refund")).refused("Unknown operation");
     let mut client = writer.connect();
-    assert_eq!(
-        client.call(about(7, "refund")).json(),
-        client.call(about(7, "refund")).json()
-    );
+    assert_eq!(client.call(about(7, "refund")).json(), client.call(about(7, "refund")).json());
     api.take();
     // The approval was for one write.
     assert_ne!(held(client.call(keyed(about(7, "refund"), "again"))), id);
@@ -145,10 +123,7 @@ fn a_denial_stands_for_a_day_whatever_the_key() {
 
     server.let_minutes_pass(23 * 60);
     assert_eq!(stopped(client.call(about(7, "refund")), "denied"), id);
-    assert_eq!(
-        stopped(client.call(keyed(about(7, "refund"), "new")), "denied"),
-        id
-    );
+    assert_eq!(stopped(client.call(keyed(about(7, "refund"), "new")), "denied"), id);
     server.let_minutes_pass(60);
     assert_ne!(held(client.call(about(7, "refund"))), id);
     assert!(api.requests().is_empty());
@@ -170,10 +145,6 @@ fn a_held_key_cannot_be_moved_to_another_call() {
     let api = numbering();
     let mut client = ledger(&api).on_any_database().connect();
     held(client.call(keyed(about(7, "refund"), "k")));
-    client
-        .call(keyed(about(8, "refund"), "k"))
-        .refused("different call");
-    client
-        .call(keyed(create("other"), "k"))
-        .refused("different call");
+    client.call(keyed(about(8, "refund"), "k")).refused("different call");
+    client.call(keyed(create("other"), "k")).refused("different call");
 }

@@ -31,10 +31,7 @@ fn no_kill_makes_a_write_twice_or_a_false_success() {
     let (mut retries, mut kills) = (VecDeque::new(), BTreeMap::new());
     let mut between = 0;
     for point in 0.. {
-        assert!(
-            point < 10 * POINTS,
-            "too few kills fall within a write: {kills:?}"
-        );
+        assert!(point < 10 * POINTS, "too few kills fall within a write: {kills:?}");
         if between < POINTS {
             // The first write opens the store, and the second shows how long one takes just now.
             let mut victim = server.connect();
@@ -57,10 +54,7 @@ fn no_kill_makes_a_write_twice_or_a_false_success() {
             break;
         };
         let killed = judge(&api, point, successor.answer());
-        between += usize::from(matches!(
-            killed,
-            Killed::BeforeTheApiGotIt | Killed::AfterTheApiGotIt
-        ));
+        between += usize::from(matches!(killed, Killed::BeforeTheApiGotIt | Killed::AfterTheApiGotIt));
         *kills.entry(killed).or_insert(0) += 1;
     }
     println!("{kills:?}");
@@ -68,19 +62,11 @@ fn no_kill_makes_a_write_twice_or_a_false_success() {
 
 fn judge(api: &Api, point: usize, retry: Answer) -> Killed {
     let body = create(point)["body"].to_string();
-    let arrived = api
-        .requests()
-        .iter()
-        .filter(|request| request.text() == body)
-        .count();
+    let arrived = api.requests().iter().filter(|request| request.text() == body).count();
     assert!(arrived <= 1, "write {point} arrived {arrived} times");
     if retry.is_error {
         retry.refused("The outcome is unknown");
-        return if arrived == 0 {
-            Killed::BeforeTheApiGotIt
-        } else {
-            Killed::AfterTheApiGotIt
-        };
+        return if arrived == 0 { Killed::BeforeTheApiGotIt } else { Killed::AfterTheApiGotIt };
     }
     assert_eq!((arrived, &retry.text), (1, &body));
     match retry.notice["replay"].is_object() {
@@ -104,8 +90,5 @@ fn after_a_kill_a_safe_write_goes_again_under_the_same_header() {
     server.connect().call(&pay).ok();
     let requests = api.requests();
     assert_eq!(requests.len(), 2);
-    assert_eq!(
-        requests[0].headers["idempotency-key"],
-        requests[1].headers["idempotency-key"]
-    );
+    assert_eq!(requests[0].headers["idempotency-key"], requests[1].headers["idempotency-key"]);
 }

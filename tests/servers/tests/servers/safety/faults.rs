@@ -17,10 +17,7 @@ fn used(api: &Api) -> Server {
 #[track_caller]
 fn only_reads(server: &Server, api: &Api, cause: &str) {
     let mut client = server.connect();
-    let refusal = client
-        .call(create("new"))
-        .refused("Nothing was sent")
-        .refused(cause);
+    let refusal = client.call(create("new")).refused("Nothing was sent").refused(cause);
     refusal.refused(server.store_file().to_str().unwrap());
     client.call(json!({"operation_id": "list"})).ok();
     assert_eq!(api.take().method, "GET");
@@ -80,26 +77,14 @@ fn full() {
     // To the server, a limit on the size of files is a disk that fills up.
     let cramped = |arguments: &[&str]| {
         let plain = server.command();
-        let variables = plain
-            .get_envs()
-            .filter_map(|(name, value)| Some((name, value?)));
+        let variables = plain.get_envs().filter_map(|(name, value)| Some((name, value?)));
         let mut shell = Command::new("sh");
-        shell
-            .args(["-c", r#"trap '' XFSZ; ulimit -f 64; exec "$@""#, "sh"])
-            .envs(variables);
-        shell
-            .arg(plain.get_program())
-            .args(plain.get_args())
-            .args(arguments)
-            .output()
-            .unwrap()
+        shell.args(["-c", r#"trap '' XFSZ; ulimit -f 64; exec "$@""#, "sh"]).envs(variables);
+        shell.arg(plain.get_program()).args(plain.get_args()).args(arguments).output().unwrap()
     };
     let write = cramped(&["call", "create", "--idempotency-key", "new"]);
     let error = String::from_utf8(write.stderr).unwrap();
-    assert!(
-        error.starts_with("Nothing was sent") && error.contains("store.sqlite"),
-        "{error}"
-    );
+    assert!(error.starts_with("Nothing was sent") && error.contains("store.sqlite"), "{error}");
     assert!(cramped(&["call", "list"]).status.success());
     assert_eq!(api.take().method, "GET");
 
@@ -123,10 +108,7 @@ fn no_folder() {
     fs::write(server.folder().join("state"), "").unwrap();
     only_reads(&server, &api, "WHOLEAPI_STATE_DIR");
     let findings = String::from_utf8(server.run(&["doctor"]).stdout).unwrap();
-    assert!(
-        findings.contains("FAIL writes will be refused"),
-        "{findings}"
-    );
+    assert!(findings.contains("FAIL writes will be refused"), "{findings}");
 }
 
 #[test]

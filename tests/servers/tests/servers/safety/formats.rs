@@ -31,10 +31,7 @@ fn format_1_opens_whole() {
     assert_eq!(records.len(), 8);
     assert_eq!(records[7]["input"]["body"]["text"], "undone");
     let holds = listed(&server, &["approvals", "list", "--all"]);
-    assert_eq!(
-        [&holds[0]["state"], &holds[1]["state"]],
-        ["pending", "denied"]
-    );
+    assert_eq!([&holds[0]["state"], &holds[1]["state"]], ["pending", "denied"]);
     assert_eq!(holds[0]["request"]["method"], "POST");
     let hosted = "SELECT terms FROM grants UNION ALL SELECT viewer FROM sessions";
     assert_eq!(texts(&server, hosted).len(), 2);
@@ -43,16 +40,11 @@ fn format_1_opens_whole() {
     let mut client = server.connect();
     let letter = |to| json!({"operation_id": "send_letter", "body": {"to": to}});
     client.call(create("undone")).refused("may have undone it");
-    assert_eq!(
-        client.call(keyed(about(1, "close"), "a key")).json()["id"],
-        1
-    );
+    assert_eq!(client.call(keyed(about(1, "close"), "a key")).json()["id"], 1);
     client.call(create("lost")).refused("outcome is unknown");
     assert_eq!(client.call(letter(["a", "b"])).json()["id"], 3);
     client.call(letter(["a", "c"])).refused("pending_approval");
-    client
-        .call(about(1, "refund"))
-        .refused(holds[0]["id"].as_str().unwrap());
+    client.call(about(1, "refund")).refused(holds[0]["id"].as_str().unwrap());
     client.call(about(2, "refund")).refused("A person denied");
     let rest = client.call(json!({"operation_id": "list", "cursor": cursor}));
     assert!(rest.ok().text.ends_with("the end\"]"));
@@ -61,11 +53,6 @@ fn format_1_opens_whole() {
 /// A change of the tables needs a new format: one made in an old format's SQL fails here.
 #[test]
 fn an_upgraded_store_has_the_tables_of_a_new_one() {
-    let layout = |server| {
-        texts(
-            &server,
-            "SELECT sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name",
-        )
-    };
+    let layout = |server| texts(&server, "SELECT sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name");
     assert_eq!(layout(of_format_1()), layout(Server::at("ledger", "")));
 }

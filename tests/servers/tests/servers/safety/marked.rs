@@ -6,11 +6,7 @@ use crate::harness::Answer;
 const PEOPLE: &str = r#"[{"name":"Ana","ssn":"hush"}]"#;
 
 fn answering(status: u16, body: &'static str) -> Server {
-    Server::new(
-        "marked",
-        &Api::answering(move |_| Reply::json(status, body)),
-    )
-    .writing()
+    Server::new("marked", &Api::answering(move |_| Reply::json(status, body))).writing()
 }
 
 fn list(server: Server) -> Answer {
@@ -20,38 +16,20 @@ fn list(server: Server) -> Answer {
 #[test]
 fn marked_fields_are_cut_and_every_other_byte_stays() {
     let cases = [
-        (
-            r#"[ {"n": 1.50, "ssn": "hush", "é": "\u00e9"} ]"#,
-            r#"[ {"n": 1.50, "é": "\u00e9"} ]"#,
-        ),
-        (
-            r#"[{"ssn":{"a":["hush"]},"s\u0073n":"hush","ssn":null}]"#,
-            "[{}]",
-        ),
-        (
-            r#"[{"manager":{"manager":{"ssn":"hush","n":1}}}]"#,
-            r#"[{"manager":{"manager":{"n":1}}}]"#,
-        ),
+        (r#"[ {"n": 1.50, "ssn": "hush", "é": "\u00e9"} ]"#, r#"[ {"n": 1.50, "é": "\u00e9"} ]"#),
+        (r#"[{"ssn":{"a":["hush"]},"s\u0073n":"hush","ssn":null}]"#, "[{}]"),
+        (r#"[{"manager":{"manager":{"ssn":"hush","n":1}}}]"#, r#"[{"manager":{"manager":{"n":1}}}]"#),
         (
             r#"[{"pays_by":{"card":"hush"}},{"pays_by":{"iban":"hush","bic":"B"}}]"#,
             r#"[{"pays_by":{}},{"pays_by":{"bic":"B"}}]"#,
         ),
-        (
-            r#"[{"vault":{"a":"hush","label":"L","b":"hush"}}]"#,
-            r#"[{"vault":{"label":"L"}}]"#,
-        ),
-        (
-            r#"[{"extras":{"secret_a":"hush","ssn":1}}]"#,
-            r#"[{"extras":{"ssn":1}}]"#,
-        ),
+        (r#"[{"vault":{"a":"hush","label":"L","b":"hush"}}]"#, r#"[{"vault":{"label":"L"}}]"#),
+        (r#"[{"extras":{"secret_a":"hush","ssn":1}}]"#, r#"[{"extras":{"ssn":1}}]"#),
         (r#"[{"login":["ana","hush"]}]"#, r#"[{"login":["ana"]}]"#),
         // APIs stray from their documents: a list for one object, one object for a list, or lines.
         (r#"[{"manager":[{"ssn":"hush"}]}]"#, r#"[{"manager":[{}]}]"#),
         (r#"{"ssn":"hush","n":1}"#, r#"{"n":1}"#),
-        (
-            "[{\"ssn\":\"hush\"}]\n[{\"ssn\":\"hush\"}]\n",
-            "[{}]\n[{}]\n",
-        ),
+        ("[{\"ssn\":\"hush\"}]\n[{\"ssn\":\"hush\"}]\n", "[{}]\n[{}]\n"),
     ];
     for (body, expected) in cases {
         let answer = list(answering(200, body)).ok();
@@ -78,15 +56,9 @@ fn errors_are_cut_too() {
 
 #[test]
 fn a_body_that_cannot_be_cut_is_withheld() {
-    for body in [
-        r#"[{"ssn":"hush""#,
-        "<ssn>hush</ssn>",
-        r#""[{\"ssn\":\"hush\"}]""#,
-    ] {
+    for body in [r#"[{"ssn":"hush""#, "<ssn>hush</ssn>", r#""[{\"ssn\":\"hush\"}]""#] {
         let read = list(answering(200, body));
-        let write = answering(201, body)
-            .connect()
-            .call(json!({"operation_id": "create"}));
+        let write = answering(201, body).connect().call(json!({"operation_id": "create"}));
         assert!(read.is_error && !write.is_error, "{read:?} {write:?}");
         for answer in [read, write] {
             assert!(answer.notice["withheld"].is_string() && !answer.text.contains("hush"));
@@ -98,36 +70,18 @@ fn a_body_that_cannot_be_cut_is_withheld() {
 fn no_replay_field_cursor_or_log_has_what_was_cut() {
     let long = format!(r#"[{{"n":"{}","ssn":"hush"}}]"#, "x".repeat(150));
     let api = Api::answering(move |_| Reply::json(201, &long));
-    let server =
-        Server::new("marked", &api)
-            .writing()
-            .args(&["--log-payloads", "--answer-limit", "100"]);
+    let server = Server::new("marked", &api).writing().args(&["--log-payloads", "--answer-limit", "100"]);
     let mut client = server.connect();
     let create = json!({"operation_id": "create", "params": {"pin": "hush"}, "body": [{"ssn": "hush", "password": "hush", "n": 1}]});
     let first = client.call(&create).ok();
     let cursor = first.notice["cursor"].as_str().unwrap();
-    let rest = client
-        .call(json!({"operation_id": "create", "cursor": cursor}))
-        .ok();
+    let rest = client.call(json!({"operation_id": "create", "cursor": cursor})).ok();
     assert!(rest.text.ends_with(r#"x"}]"#));
-    assert_eq!(
-        client
-            .call(with(create, "fields", ["ssn"].as_slice()))
-            .ok()
-            .text,
-        "[{}]"
-    );
+    assert_eq!(client.call(with(create, "fields", ["ssn"].as_slice())).ok().text, "[{}]");
 
     assert_eq!(api.take().json()[0]["ssn"], "hush");
     assert!(!server.stored_text().contains("hush"));
     let masked = json!({"params": {"pin": "[masked]"}, "body": [{"ssn": "[masked]", "password": "[masked]", "n": 1}]});
-    assert_eq!(
-        listed(&server, &["activity", "--writes", "--payloads"])[0]["input"],
-        masked
-    );
-    assert!(
-        listed(&server, &["activity", "--writes"])[0]
-            .get("input")
-            .is_none()
-    );
+    assert_eq!(listed(&server, &["activity", "--writes", "--payloads"])[0]["input"], masked);
+    assert!(listed(&server, &["activity", "--writes"])[0].get("input").is_none());
 }

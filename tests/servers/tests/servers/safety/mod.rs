@@ -19,9 +19,7 @@ use serde_json::{Value, json};
 use crate::harness::{Api, Reply, Request, Server};
 
 fn ledger(api: &Api) -> Server {
-    Server::new("ledger", api)
-        .writing()
-        .args(&["--rate-limit", "off"])
+    Server::new("ledger", api).writing().args(&["--rate-limit", "off"])
 }
 
 fn create(text: impl ToString) -> Value {

@@ -21,12 +21,7 @@ struct Kind {
 }
 
 const fn kind(operation: &'static str, success: u16, sets_state: bool, can_go_again: bool) -> Kind {
-    Kind {
-        operation,
-        success,
-        sets_state,
-        can_go_again,
-    }
+    Kind { operation, success, sets_state, can_go_again }
 }
 
 const KINDS: [Kind; 7] = [
@@ -79,9 +74,7 @@ impl Model {
             return Expected::Send;
         };
         let since = self.changes[earlier.changes_before..].iter();
-        let since: Vec<_> = since
-            .filter(|(other, _)| key.is_none() && *other != write)
-            .collect();
+        let since: Vec<_> = since.filter(|(other, _)| key.is_none() && *other != write).collect();
         let may_be_undone = since.iter().any(|(_, is_creation)| !is_creation);
         match earlier.response.clone() {
             _ if earlier.write != write => Expected::KeyTaken,
@@ -99,16 +92,12 @@ impl Model {
         }
         let counts = |sent: &&Sent| sent.minutes_ago < 10 || sent.response.is_none();
         let mut identical = self.sent.iter().filter(|sent| sent.write == write);
-        let keyless = identical
-            .clone()
-            .find(|sent| sent.key.is_none())
-            .filter(counts);
+        let keyless = identical.clone().find(|sent| sent.key.is_none()).filter(counts);
         keyless.or(identical.next_back().filter(counts))
     }
 
     fn record(&mut self, mut sent: Sent, status: u16, response: String, is_retry: bool) {
-        self.sent
-            .retain(|old| old.key != sent.key || old.key.is_none() && old.write != sent.write);
+        self.sent.retain(|old| old.key != sent.key || old.key.is_none() && old.write != sent.write);
         let (is_done, is_unknown) = (status == sent.write.0.success, matches!(status, LOST | 500));
         if is_done || is_unknown {
             let is_creation = status == 201 || is_unknown && !sent.write.0.sets_state;
@@ -121,9 +110,7 @@ impl Model {
     }
 
     fn let_minutes_pass(&mut self, minutes: u32) {
-        self.sent
-            .iter_mut()
-            .for_each(|sent| sent.minutes_ago += minutes);
+        self.sent.iter_mut().for_each(|sent| sent.minutes_ago += minutes);
         self.sent.retain(|sent| sent.minutes_ago < DAY);
     }
 }
@@ -167,51 +154,32 @@ fn follow(seed: u64, seen: &mut BTreeMap<&str, usize>) {
             write = (kinds[random.usize(..3)], random.u32(..2));
             key = ["a", "b", "c"].get(random.usize(..12)).copied();
         }
-        let status = [LOST, 400, 500]
-            .get(random.usize(..16))
-            .copied()
-            .unwrap_or(write.0.success);
+        let status = [LOST, 400, 500].get(random.usize(..16)).copied().unwrap_or(write.0.success);
         next_status.store(status, Ordering::SeqCst);
 
         let expected = model.expect(write, key);
         let answer = client.call(arguments(write, key));
-        let context =
-            format!("seed {seed}, step {step}: {write:?} {key:?} {expected:?} {answer:?}");
-        let says = |words: &str| {
-            answer.is_error && format!("{} {}", answer.text, answer.notice).contains(words)
-        };
+        let context = format!("seed {seed}, step {step}: {write:?} {key:?} {expected:?} {answer:?}");
+        let says = |words: &str| answer.is_error && format!("{} {}", answer.text, answer.notice).contains(words);
         let (name, holds) = match &expected {
-            Expected::Replay(first) => (
-                "replay",
-                !answer.is_error && answer.text == *first && answer.notice["replay"].is_object(),
-            ),
+            Expected::Replay(first) => {
+                ("replay", !answer.is_error && answer.text == *first && answer.notice["replay"].is_object())
+            }
             Expected::Doubt(first) => ("doubt", says(first) && says("idempotency_key")),
             Expected::Unknown => ("unknown", says("outcome is unknown")),
             Expected::KeyTaken => ("key taken", says("different call")),
             Expected::Send => {
                 let header = api.take().headers["idempotency-key"].clone();
                 let is_new = headers.insert(header.clone());
-                let sent = Sent {
-                    write,
-                    key,
-                    minutes_ago: 0,
-                    changes_before: model.changes.len(),
-                    header,
-                    response: None,
-                };
+                let sent =
+                    Sent { write, key, minutes_ago: 0, changes_before: model.changes.len(), header, response: None };
                 model.record(sent, status, answer.text.clone(), false);
-                (
-                    "send",
-                    is_new && answer.is_error == (status != write.0.success),
-                )
+                ("send", is_new && answer.is_error == (status != write.0.success))
             }
             Expected::SendAgain(earlier) => {
                 let is_same = api.take().headers["idempotency-key"] == earlier.header;
                 model.record(earlier.clone(), status, answer.text.clone(), true);
-                (
-                    "send again",
-                    is_same && answer.is_error == (status != write.0.success),
-                )
+                ("send again", is_same && answer.is_error == (status != write.0.success))
             }
         };
         assert!(holds && api.requests().is_empty(), "{context}");
@@ -223,11 +191,7 @@ fn arguments((kind, note): Write, key: Key) -> Value {
     let call = match kind.operation {
         "create" | "pay" => json!({"operation_id": kind.operation, "body": {"note": note}}),
         "close" | "delete" => about(note, kind.operation),
-        "edit_lines" => with(
-            about(note, kind.operation),
-            "body",
-            json!([{"op": "add", "path": "/-", "value": 1}]),
-        ),
+        "edit_lines" => with(about(note, kind.operation), "body", json!([{"op": "add", "path": "/-", "value": 1}])),
         _ => with(about(0, kind.operation), "body", json!({"state": note})),
     };
     with(call, "idempotency_key", key)

@@ -13,14 +13,10 @@ fn two_hundred_identical_writes_from_four_processes_arrive_once() {
     arrivals.recv().unwrap();
     drop(release);
 
-    let answers: Vec<_> = (0..200)
-        .map(|turn| clients[turn % 4].answer().ok())
-        .collect();
+    let answers: Vec<_> = (0..200).map(|turn| clients[turn % 4].answer().ok()).collect();
     assert_eq!(api.requests().len(), 1);
     assert!(answers.iter().all(|answer| answer.text == r#"{"id":0}"#));
-    let replays = answers
-        .iter()
-        .filter(|answer| answer.notice["replay"].is_object());
+    let replays = answers.iter().filter(|answer| answer.notice["replay"].is_object());
     assert_eq!(replays.count(), 199);
 }
 
@@ -28,20 +24,12 @@ fn two_hundred_identical_writes_from_four_processes_arrive_once() {
 fn key_order_and_spelling_make_no_new_write() {
     let api = numbering();
     let mut client = ledger(&api).on_any_database().connect();
-    client
-        .call(r#"{"operation_id":"update","params":{"id":1},"body":{"a":1,"b":{"c":2,"d":3}}}"#)
-        .ok();
+    client.call(r#"{"operation_id":"update","params":{"id":1},"body":{"a":1,"b":{"c":2,"d":3}}}"#).ok();
     let again = json!({"operation_id": "PATCH /notes/{id}", "params": {"id": "1"}, "body": r#"{"b":{"d":3,"c":2},"a":1}"#, "fields": ["id"]});
     assert!(client.call(again).ok().notice["replay"].is_object());
     api.take();
 
-    client
-        .call(with(
-            about(1, "update"),
-            "body",
-            json!({"a": 1, "b": {"c": 2, "d": 3}, "e": null}),
-        ))
-        .ok();
+    client.call(with(about(1, "update"), "body", json!({"a": 1, "b": {"c": 2, "d": 3}, "e": null}))).ok();
     api.take();
 }
 
@@ -49,15 +37,8 @@ fn key_order_and_spelling_make_no_new_write() {
 fn each_credential_has_replays_of_its_own() {
     let api = numbering();
     let server = ledger(&api).on_any_database();
-    let ids = ["first-secret", "second-secret", "first-secret"].map(|token| {
-        server
-            .clone()
-            .token(token)
-            .connect()
-            .call(keyed(create("mine"), "k"))
-            .json()["id"]
-            .clone()
-    });
+    let ids = ["first-secret", "second-secret", "first-secret"]
+        .map(|token| server.clone().token(token).connect().call(keyed(create("mine"), "k")).json()["id"].clone());
     assert_eq!(ids, [0, 1, 0]);
 }
 
@@ -66,14 +47,9 @@ fn a_write_that_never_left_is_not_remembered() {
     // Its address is ours for as long as the test runs, and nothing listens there.
     let socket = tokio::net::TcpSocket::new_v4().unwrap();
     socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
-    let server = Server::at(
-        "ledger",
-        &format!("http://{}", socket.local_addr().unwrap()),
-    );
+    let server = Server::at("ledger", &format!("http://{}", socket.local_addr().unwrap()));
     let mut client = server.writing().on_any_database().connect();
-    let first = client
-        .call(create("early"))
-        .refused("was not sent: cannot connect");
+    let first = client.call(create("early")).refused("was not sent: cannot connect");
     assert_eq!(client.call(create("early")), first);
 }
 
@@ -85,8 +61,7 @@ fn a_cancelled_write_finishes_and_is_replayed() {
     let id = client.send_tool("call_operation", create("cancelled"));
     arrivals.recv().unwrap();
     client.write_line(
-        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}})
-            .to_string(),
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}).to_string(),
     );
     client.request("ping", "{}");
     drop((client.process.stdin.take(), release));
@@ -106,10 +81,7 @@ fn a_duplicate_waits_for_a_write_that_outlasts_its_lease() {
     clients[1].send_tool("call_operation", create("slow"));
     std::thread::sleep(std::time::Duration::from_secs(6));
     drop(release);
-    assert_eq!(
-        clients.map(|mut client| client.answer().json()["id"].clone()),
-        [0, 0]
-    );
+    assert_eq!(clients.map(|mut client| client.answer().json()["id"].clone()), [0, 0]);
 }
 
 #[test]
