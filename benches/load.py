@@ -21,7 +21,7 @@ import documents
 import programs
 from programs import Command
 from servers import Call, Fastmcp, Mcpify, Wholeapi
-from sessions import REVISION, Failed, Http, free_port
+from sessions import REVISION, Http, free_port
 
 SIZE = 1000
 PATIENCE = 30
@@ -95,10 +95,10 @@ def measure(name: str, command: Command, port: int, call: Call, clients: int, se
         elapsed, cpu = time.monotonic() - started, session.cpu_seconds() - cpu
     calls, fifth = len(tally.latencies), len(tally.memory) // 5
     memory = ", ".join(f"{max(tally.memory[n * fifth : (n + 1) * fifth]):.0f}" for n in range(5))
-    if not calls:
-        raise Failed(f"{name} answered no call")
-    p99 = sorted(tally.latencies)[calls * 99 // 100] * 1000
-    figures = f"{calls / elapsed:,.0f} | {tally.errors} | {p99:,.0f} | {cpu * 1000 / calls:.2f}"
+    figures = f"0 | {tally.errors} | |"
+    if calls:
+        p99 = sorted(tally.latencies)[calls * 99 // 100] * 1000
+        figures = f"{calls / elapsed:,.0f} | {tally.errors} | {p99:,.0f} | {cpu * 1000 / calls:.2f}"
     print(f"| {name} | {seconds} | {figures} | {memory} |", flush=True)
 
 

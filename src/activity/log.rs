@@ -39,6 +39,8 @@ pub(crate) struct Log {
     queue: Mutex<Queue>,
     /// Held while rows that have left the queue are being saved.
     saving: tokio::sync::Mutex<()>,
+    /// Ends the wait once a commit's worth of rows is there, so that a busy server holds few.
+    full: tokio::sync::Notify,
 }
 
 #[derive(Default)]
@@ -53,7 +55,7 @@ struct Queue {
 
 impl Log {
     pub fn new(store: Store, settings: Settings) -> Arc<Self> {
-        Arc::new(Log { settings, store, queue: Mutex::default(), saving: tokio::sync::Mutex::default() })
+        Arc::new(Log { settings, store, queue: Mutex::default(), saving: Default::default(), full: Default::default() })
     }
 
     /// Starts the record of a call.
@@ -71,6 +73,9 @@ impl Log {
         }
         queue.bytes += row.len();
         queue.rows.push(row);
+        if queue.rows.len() == ROWS_A_COMMIT {
+            self.full.notify_one();
+        }
         if !std::mem::replace(&mut queue.has_timer, true) {
             tokio::spawn(self.clone().keep_saving());
         }
@@ -87,7 +92,7 @@ impl Log {
     async fn keep_saving(self: Arc<Self>) {
         let mut has_warned = false;
         loop {
-            tokio::time::sleep(DELAY).await;
+            tokio::time::timeout(DELAY, self.full.notified()).await.ok();
             if let Err(fault) = self.save().await
                 && !std::mem::replace(&mut has_warned, true)
             {
