@@ -29,13 +29,16 @@ class Failed(Exception):
 class Session(ABC):
     """Starts a server with a store of its own, or the one in `state`, and lists its tools."""
 
+    OUTPUT = subprocess.PIPE
+
     def __init__(self, command: Command, state: Path | None = None) -> None:
         self.folder = tempfile.TemporaryDirectory()
         self.ids = itertools.count()
         environment = {**ENVIRONMENT, "WHOLEAPI_STATE_DIR": str(state or self.folder.name)}
-        pipe = subprocess.PIPE
         started = time.perf_counter()
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=self.OUTPUT, stderr=subprocess.DEVNULL, env=environment
+        )
         try:
             self.connect()
             client = {"name": "benchmark", "version": "1"}
@@ -102,6 +105,9 @@ class Stdio(Session):
 
 
 class Http(Session):
+    # Some peers log there, and would stall once a pipe that nobody reads was full.
+    OUTPUT = subprocess.DEVNULL
+
     def __init__(self, command: Command, port: int) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
         super().__init__(command)
