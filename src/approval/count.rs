@@ -35,7 +35,7 @@ pub(super) struct Tally {
 }
 
 impl Rule {
-    pub(super) fn covers(&self, operation: &Operation) -> bool {
+    pub(crate) fn covers(&self, operation: &Operation) -> bool {
         self.operations.binary_search(&operation.position).is_ok()
     }
 

@@ -45,14 +45,10 @@ impl Catalogue {
         let cuts = |operation| self.api.redaction.of(operation).map(|marked| marked.response(200));
         let differs = || {
             target.writes() && !operation.writes()
-                || self.needs_approval(target)
+                || self.api.approvals.iter().any(|rule| rule.covers(target))
                 || cuts(target).is_some_and(|theirs| Some(theirs) != cuts(operation))
         };
         target.position != operation.position && differs()
-    }
-
-    fn needs_approval(&self, operation: &Operation) -> bool {
-        self.api.approvals.iter().any(|rule| rule.operations.binary_search(&operation.position).is_ok())
     }
 
     fn watched(&self) -> &HashMap<&'static str, Vec<Watched>> {
@@ -66,7 +62,7 @@ impl Catalogue {
             }
             for operation in self.api.operations.iter().filter(|operation| operation.outside.is_none()) {
                 let offered = self.offers(operation).then_some(operation);
-                if offered.is_none() || operation.writes() || self.api.redaction.of(operation).is_some() {
+                if offered.is_none() || operation.writes() || self.api.redaction.covers(operation) {
                     watch(operation.method, operation.path, operation.selector, offered);
                 }
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::{Map, Value};
-use url::{Host, Url};
+use url::Url;
 
 use crate::caller::Caller;
 use crate::catalogue::{Catalogue, Grant};
@@ -14,7 +14,7 @@ use crate::service::Service;
 use crate::table::{Api, Operation};
 use crate::text::{listed, printable};
 use crate::tools;
-use crate::upstream::{Credential, Secret, Token, parse_base_url};
+use crate::upstream::{Credential, Secret, Token, is_loopback, parse_base_url};
 
 #[derive(clap::Args)]
 pub(super) struct Test {
@@ -80,12 +80,7 @@ pub(super) fn senders(api: &'static Api) -> HashMap<usize, Caller> {
 pub(super) fn origins(api: &Api, given: &[(String, String)]) -> Result<HashMap<usize, Url>, String> {
     let origin = |(name, url): &(String, String)| {
         let url = parse_base_url(url)?;
-        let is_loopback = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
-        match (url.scheme() == "https" || is_loopback) && url.path() == "/" {
+        match (url.scheme() == "https" || url.host().is_some_and(|host| is_loopback(&host))) && url.path() == "/" {
             true => Ok((find(api, name)?.position, url)),
             false => Err("it must be HTTPS, or HTTP on loopback, and have no path".to_owned()),
         }

@@ -3,6 +3,8 @@
 use axum::http::uri::Authority;
 use url::{Host, Url};
 
+use crate::upstream::is_loopback;
+
 /// The server's public address.
 pub(super) struct Site {
     /// Scheme, host and port.
@@ -87,14 +89,6 @@ impl Site {
     /// Whether the operator lets scripts of this origin call `/mcp`.
     pub fn is_guest(&self, origin: &str) -> bool {
         self.guests.iter().any(|guest| guest == origin)
-    }
-}
-
-fn is_loopback(host: &Host<impl AsRef<str>>) -> bool {
-    match host {
-        Host::Domain(name) => name.as_ref() == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use url::Url;
+use url::{Host, Url};
 
 use crate::table::{Api, Operation, Server};
 
@@ -75,4 +75,12 @@ pub(crate) fn parse_base_url(text: &str) -> Result<Url, String> {
         return Err("it cannot have a query or a fragment".into());
     }
     Ok(url)
+}
+
+pub(crate) fn is_loopback(host: &Host<impl AsRef<str>>) -> bool {
+    match host {
+        Host::Domain(name) => name.as_ref() == "localhost",
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+    }
 }

@@ -19,7 +19,7 @@ use reqwest::{Method, Response, StatusCode};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-pub(crate) use address::{Address, parse_base_url};
+pub(crate) use address::{Address, is_loopback, parse_base_url};
 pub(crate) use client::Clients;
 pub(crate) use credential::{Credential, Token};
 pub(crate) use renewal::{ClientAuth, ClientCredentials, TokenRequest};
