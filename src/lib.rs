@@ -14,52 +14,45 @@
 
 #![deny(missing_docs)]
 
-#[doc(hidden)]
-pub mod activity;
-mod answer;
-#[doc(hidden)]
-pub mod approval;
-mod call;
-mod caller;
+// The layers, from the ground up. Each imports only those before it.
+mod text;
+
+mod json;
+
+mod digest;
+
+mod table;
+
+mod validate;
+
+mod request;
+
 mod catalogue;
-mod cli;
+
+mod upstream;
+
+#[doc(hidden)]
+pub mod store;
+
+mod guard;
+
+mod call;
+
+mod tools;
+
+mod serve;
+
 #[cfg(feature = "command")]
 #[doc(hidden)]
 pub mod command;
-mod contract;
 #[cfg(feature = "command")]
 mod demo;
-mod digest;
-#[cfg(feature = "host")]
-mod host;
-#[cfg_attr(not(feature = "host"), allow(dead_code))] // `whoami` needs only a part
-mod identity;
-mod library;
-mod mcp;
-mod present;
-mod rate_limit;
-mod raw_json;
-mod redact;
-mod replay;
-mod request;
-mod resources;
-#[doc(hidden)]
-pub mod search;
-mod service;
-#[doc(hidden)]
-pub mod store;
-mod table;
-mod terminal;
-mod text;
-mod tools;
-mod upstream;
-mod validate;
 
-pub use cli::{run, run_with};
-pub use library::{Reply, Server, Session};
-pub use table::Api;
+pub use serve::cli::{run, run_with};
 #[cfg(feature = "host")]
-pub use {cli::hosted, host::Hosted};
+pub use serve::{cli::hosted, http::Hosted};
+pub use table::Api;
+pub use tools::library::{Reply, Server, Session};
 
 /// Defines `API`, the [`Api`] that the build script generated.
 ///
@@ -93,10 +86,10 @@ pub mod generated {
     pub use serde_json::{Map, Number, Value};
     pub use {rust_stemmers, unicode_normalization};
 
-    pub use crate::approval::Rule as ApprovalRule;
-    pub use crate::redact::{IDENTITY, Marked, PASSWORD, Redaction, SENSITIVE, Shape};
+    pub use crate::catalogue::search::Index;
+    pub use crate::guard::approval::Rule as ApprovalRule;
+    pub use crate::guard::secrets::{IDENTITY, Marked, PASSWORD, Redaction, SENSITIVE, Shape};
     pub use crate::request::{Arguments, Draft, Field};
-    pub use crate::search::Index;
     pub use crate::table::*;
     pub use crate::validate::{Check, Pattern, Types, any, never};
 }

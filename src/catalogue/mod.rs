@@ -1,8 +1,10 @@
 //! The operations that one credential has. What it lacks does not exist for it.
 
+pub(crate) mod contract;
 mod detour;
 mod grant;
 mod routes;
+pub(crate) mod search;
 
 use std::collections::HashMap;
 use std::sync::OnceLock;

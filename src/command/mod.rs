@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::cli::Completions;
+use crate::serve::cli::Completions;
 
 /// Why a subcommand stopped, in words for the user.
 type Error = Box<dyn std::error::Error + Send + Sync>;

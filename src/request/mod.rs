@@ -2,6 +2,7 @@
 
 mod arguments;
 mod body;
+mod call;
 mod coerce;
 mod draft;
 mod file;
@@ -14,6 +15,7 @@ use serde_json::{Map, Value};
 
 pub use arguments::Arguments;
 pub(crate) use body::with_field;
+pub(crate) use call::Call;
 pub use draft::Draft;
 pub use style::Field;
 pub(crate) use style::escape;

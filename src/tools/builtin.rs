@@ -8,11 +8,11 @@ use rmcp::model::Tool;
 use serde_json::json;
 
 use super::{Input, read_only_tool};
-use crate::answer::Answer;
-use crate::caller::Caller;
-use crate::identity::{Member, Refusal};
-use crate::service::Service;
+use crate::call::Answer;
+use crate::call::Service;
+use crate::call::identity::{Member, Refusal};
 use crate::table::Api;
+use crate::upstream::Caller;
 
 const WHOAMI: &str = "whoami";
 const NOW: &str = "now";

@@ -6,38 +6,38 @@ use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::json;
 
 use super::{Input, input_schema};
-use crate::answer::Answer;
-use crate::call::Call;
-use crate::caller::Caller;
+use crate::call::Answer;
+use crate::call::Service;
+use crate::call::present::MOST_FIELDS;
 use crate::catalogue::Catalogue;
-use crate::present::MOST_FIELDS;
-use crate::service::Service;
+use crate::request::Call;
 use crate::table::Operation;
+use crate::upstream::Caller;
 
 pub(crate) const NAME: &str = "call_operation";
 
 /// A tool that calls an operation by its id, and which operations it lets through.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Door {
+pub(super) enum CallTool {
     Any,
     Reads,
     Writes,
 }
 
-impl Door {
+impl CallTool {
     pub fn name(self) -> &'static str {
         match self {
-            Door::Any => NAME,
-            Door::Reads => "read_operation",
-            Door::Writes => "write_operation",
+            CallTool::Any => NAME,
+            CallTool::Reads => "read_operation",
+            CallTool::Writes => "write_operation",
         }
     }
 
     pub fn tool(self, api_name: &str, catalogue: &Catalogue) -> Tool {
         let title = match self {
-            Door::Any => "Call an operation",
-            Door::Reads => "Call a read operation",
-            Door::Writes => "Call a write operation",
+            CallTool::Any => "Call an operation",
+            CallTool::Reads => "Call a read operation",
+            CallTool::Writes => "Call a write operation",
         };
         let description = format!("{title} of {api_name}. The first block of the answer is the API's own.");
         let mut properties = rmcp::model::object(json!({
@@ -48,9 +48,9 @@ impl Door {
             "fields": {"type": "array", "items": {"type": "string"}, "description": "Keep only these, such as \"items.id\""},
             "cursor": {"type": "string", "description": "Reads on in a long answer"},
         }));
-        properties.retain(|name, _| self != Door::Reads || name != "idempotency_key");
+        properties.retain(|name, _| self != CallTool::Reads || name != "idempotency_key");
         // In MCP, "destructive" covers every write that does more than add, so any write may be.
-        let writes = self != Door::Reads && catalogue.operations().any(Operation::writes);
+        let writes = self != CallTool::Reads && catalogue.operations().any(Operation::writes);
         Tool::new(self.name(), description, input_schema(properties.into(), &["operation_id"]))
             .with_title(title)
             .with_annotations(ToolAnnotations::new().read_only(!writes).destructive(writes))
@@ -58,12 +58,12 @@ impl Door {
 
     pub async fn run(self, service: &Arc<Service>, caller: &Arc<Caller>, input: Input) -> Result<Answer, Answer> {
         let call = arguments(self.name(), input)?;
-        let (effect, door) = match (self, caller.catalogue.get(&call.operation_id).map(Operation::writes)) {
-            (Door::Reads, Some(true)) => ("writes", Door::Writes),
-            (Door::Writes, Some(false)) => ("only reads", Door::Reads),
+        let (effect, other) = match (self, caller.catalogue.get(&call.operation_id).map(Operation::writes)) {
+            (CallTool::Reads, Some(true)) => ("writes", CallTool::Writes),
+            (CallTool::Writes, Some(false)) => ("only reads", CallTool::Reads),
             _ => return Ok(service.call(caller, call).await),
         };
-        Err(Answer::error(format!("Nothing was sent: {} {effect}. Call it with {}.", call.operation_id, door.name())))
+        Err(Answer::error(format!("Nothing was sent: {} {effect}. Call it with {}.", call.operation_id, other.name())))
     }
 }
 

@@ -4,9 +4,9 @@ use rmcp::model::Tool;
 use serde_json::json;
 
 use super::{Input, read_only_tool};
-use crate::answer::Answer;
-use crate::caller::Caller;
-use crate::service::Service;
+use crate::call::Answer;
+use crate::call::Service;
+use crate::upstream::Caller;
 
 pub(crate) const NAME: &str = "describe_operation";
 
@@ -24,6 +24,7 @@ pub(crate) fn run(service: &Service, caller: &Caller, mut input: Input) -> Resul
     input.finish(NAME)?;
     let operation = caller.catalogue.find(&name).map_err(Answer::error)?;
     let url = service.upstream.address.whole_path(service.api, operation, &caller.credential.variables);
-    let contract = crate::contract::describe(service.api.contracts, operation.position, &url, part.as_deref());
+    let contract =
+        crate::catalogue::contract::describe(service.api.contracts, operation.position, &url, part.as_deref());
     contract.map(Answer::success).map_err(Answer::error)
 }

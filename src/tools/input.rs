@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::answer::Answer;
+use crate::call::Answer;
 use crate::text::{excerpt, undeclared};
 
 /// The arguments of one tool call. Each is taken out as it is read.

@@ -4,6 +4,8 @@ mod builtin;
 pub(crate) mod call;
 pub(crate) mod describe;
 mod input;
+pub(crate) mod library;
+pub(crate) mod resources;
 pub(crate) mod search;
 mod typed;
 
@@ -14,13 +16,13 @@ use serde_json::Value;
 
 pub(crate) use input::Input;
 
-use crate::answer::Answer;
-use crate::caller::Caller;
+use crate::call::Answer;
+use crate::call::Service;
 use crate::catalogue::Catalogue;
-use crate::library::Handwritten;
-use crate::service::Service;
 use crate::table::{Api, Operation};
-use call::Door;
+use crate::tools::library::Handwritten;
+use crate::upstream::Caller;
+use call::CallTool;
 use typed::TypedTools;
 
 /// The most tools on a page of the list.
@@ -56,9 +58,9 @@ impl Toolbox {
     pub fn with_handwritten(mut self, tools: &[Handwritten]) -> Result<Self, String> {
         for own in tools {
             let name = &*own.tool.name;
-            let doors = [Door::Any, Door::Reads, Door::Writes].map(Door::name);
+            let call_tools = [CallTool::Any, CallTool::Reads, CallTool::Writes].map(CallTool::name);
             if [search::NAME, describe::NAME].contains(&name)
-                || doors.contains(&name)
+                || call_tools.contains(&name)
                 || builtin::tools(self.api).any(|tool| tool.name == name)
                 || self.typed().any(|tools| tools.has(name))
                 || self.handwritten(name).is_some()
@@ -81,7 +83,7 @@ impl Toolbox {
         if self.surface != Surface::Each {
             plain.extend([search::tool(&api_name), describe::tool()]);
         }
-        plain.extend(self.doors(catalogue).map(|door| door.tool(&api_name, catalogue)));
+        plain.extend(self.call_tools(catalogue).map(|tool| tool.tool(&api_name, catalogue)));
         plain.extend(builtin::tools(self.api));
         plain.extend(self.handwritten.iter().map(|own| own.tool.clone()));
         let typed: Vec<_> = self.typed().flat_map(|tools| tools.offered(catalogue)).collect();
@@ -122,13 +124,16 @@ impl Toolbox {
     }
 
     /// The tools that call any operation by its id.
-    fn doors(&self, catalogue: &Catalogue) -> impl Iterator<Item = Door> {
-        let doors: &[Door] = match self.surface {
-            Surface::Generic => &[Door::Any],
-            Surface::Split => &[Door::Reads, Door::Writes],
+    fn call_tools(&self, catalogue: &Catalogue) -> impl Iterator<Item = CallTool> {
+        let call_tools: &[CallTool] = match self.surface {
+            Surface::Generic => &[CallTool::Any],
+            Surface::Split => &[CallTool::Reads, CallTool::Writes],
             Surface::Each => &[],
         };
-        doors.iter().copied().filter(|door| *door != Door::Writes || catalogue.operations().any(Operation::writes))
+        call_tools
+            .iter()
+            .copied()
+            .filter(|tool| *tool != CallTool::Writes || catalogue.operations().any(Operation::writes))
     }
 
     fn typed(&self) -> impl Iterator<Item = &TypedTools> {
@@ -151,8 +156,8 @@ pub(crate) async fn run(
         search::run(catalogue, Input::new(arguments))
     } else if is_generic && name == describe::NAME {
         describe::run(service, caller, Input::new(arguments))
-    } else if let Some(door) = toolbox.doors(catalogue).find(|door| door.name() == name) {
-        Box::pin(door.run(service, caller, Input::new(arguments))).await
+    } else if let Some(tool) = toolbox.call_tools(catalogue).find(|tool| tool.name() == name) {
+        Box::pin(tool.run(service, caller, Input::new(arguments))).await
     } else if let Some(tool) = toolbox.typed().find_map(|tools| tools.get(name, catalogue)) {
         Box::pin(tool.run(service, caller, arguments)).await
     } else {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Input, read_only_tool};
-use crate::answer::Answer;
+use crate::call::Answer;
 use crate::catalogue::Catalogue;
 use crate::table::{Effect, Operation};
 use crate::text::excerpt;
@@ -114,10 +114,10 @@ fn spellings(catalogue: &Catalogue, tag: &str) -> Vec<&'static str> {
 fn ranked(catalogue: &Catalogue, query: &str, wanted: &[bool]) -> Vec<usize> {
     let mut found = match catalogue.get(query) {
         Some(operation) => vec![operation.position],
-        None => crate::search::on_path(catalogue.api.operations, query, wanted),
+        None => crate::catalogue::search::on_path(catalogue.api.operations, query, wanted),
     };
     found.retain(|position| wanted[*position]);
-    let mut others = crate::search::rank(&catalogue.api.index, query, wanted);
+    let mut others = crate::catalogue::search::rank(&catalogue.api.index, query, wanted);
     others.retain(|position| !found.contains(position));
     found.extend(others);
     found

@@ -7,8 +7,8 @@ use bytes::Bytes;
 use reqwest::Response;
 use tokio::time::{Instant, timeout_at};
 
-use super::Setback;
-use super::unpack::{Packing, Unpacker};
+use super::Fault;
+use super::unpack::{Compression, Unpacker};
 
 /// The most that is held of one response.
 const LONGEST_TEXT: usize = 16 << 20;
@@ -28,19 +28,20 @@ pub(super) struct Body {
     deadline: Instant,
     /// The length that the API announced. A stream has none, and that of a packed body is not its own.
     length: Option<u64>,
-    packing: Packing,
+    compression: Compression,
     /// Made for the first chunk, since an empty body is not packed, whatever its header says.
     unpacker: Option<Box<Unpacker>>,
 }
 
 impl Body {
-    pub fn new(response: Response, packing: Packing, deadline: Instant) -> Self {
-        let length = response.content_length().filter(|_| matches!(packing, Packing::None | Packing::Other));
-        Body { response, deadline, length, packing, unpacker: None }
+    pub fn new(response: Response, compression: Compression, deadline: Instant) -> Self {
+        let length =
+            response.content_length().filter(|_| matches!(compression, Compression::None | Compression::Other));
+        Body { response, deadline, length, compression, unpacker: None }
     }
 
     /// As much as may be held, or a little more.
-    pub async fn start(&mut self) -> Result<(Vec<u8>, End), Setback> {
+    pub async fn start(&mut self) -> Result<(Vec<u8>, End), Fault> {
         let expected = self.length.unwrap_or(0).min(LONGEST_TEXT as u64);
         let mut bytes = Vec::with_capacity(expected as usize);
         while bytes.len() <= LONGEST_TEXT {
@@ -53,7 +54,7 @@ impl Body {
     }
 
     /// The size of a body of which `counted` bytes have been read. None of it is held.
-    pub async fn measure(mut self, mut counted: u64) -> Result<(u64, End), Setback> {
+    pub async fn measure(mut self, mut counted: u64) -> Result<(u64, End), Fault> {
         // A short file is read all the same, which keeps the connection for the next call.
         if let Some(length) = self.length.filter(|length| *length > LONGEST_TEXT as u64) {
             return Ok((length, End::Whole));
@@ -68,11 +69,11 @@ impl Body {
     }
 
     /// Writes `start` and the rest to a file, and returns its size.
-    pub async fn save(mut self, start: Vec<u8>, path: &Path) -> Result<(u64, End), Setback> {
-        let mut file = std::fs::File::create(path).map_err(Setback::Unsaved)?;
+    pub async fn save(mut self, start: Vec<u8>, path: &Path) -> Result<(u64, End), Fault> {
+        let mut file = std::fs::File::create(path).map_err(Fault::Unsaved)?;
         let (mut size, mut chunk) = (0, Bytes::from(start));
         loop {
-            file.write_all(&chunk).map_err(Setback::Unsaved)?;
+            file.write_all(&chunk).map_err(Fault::Unsaved)?;
             size += chunk.len() as u64;
             chunk = match self.next().await? {
                 Ok(chunk) => chunk,
@@ -82,15 +83,15 @@ impl Body {
     }
 
     /// The next of the body's own bytes, or why there are none.
-    async fn next(&mut self) -> Result<Result<Bytes, End>, Setback> {
+    async fn next(&mut self) -> Result<Result<Bytes, End>, Fault> {
         loop {
             if let Some(unpacker) = &mut self.unpacker
-                && let Some(bytes) = unpacker.next().map_err(Setback::Damaged)?
+                && let Some(bytes) = unpacker.next().map_err(Fault::Damaged)?
             {
                 return Ok(if bytes.is_empty() { Err(End::Whole) } else { Ok(bytes) });
             }
             match (self.receive().await?, &mut self.unpacker) {
-                (Ok(chunk), None) => match Unpacker::new(self.packing, &chunk) {
+                (Ok(chunk), None) => match Unpacker::new(self.compression, &chunk) {
                     Some(unpacker) => self.unpacker = Some(Box::new(unpacker)),
                     None => return Ok(Ok(chunk)),
                 },
@@ -101,14 +102,14 @@ impl Body {
     }
 
     /// The next chunk, or why there is none. A body that falls short of its length is a fault.
-    async fn receive(&mut self) -> Result<Result<Bytes, End>, Setback> {
+    async fn receive(&mut self) -> Result<Result<Bytes, End>, Fault> {
         // A time-out alone would never end a stream that always has a chunk ready.
         let is_due = Instant::now() >= self.deadline;
         match timeout_at(self.deadline, self.response.chunk()).await {
             Ok(Ok(None)) => Ok(Err(End::Whole)),
             Ok(Ok(Some(chunk))) if !is_due => Ok(Ok(chunk)),
-            Ok(Err(error)) => Err(Setback::Transport(error)),
-            _ if self.length.is_some() => Err(Setback::Late),
+            Ok(Err(error)) => Err(Fault::Transport(error)),
+            _ if self.length.is_some() => Err(Fault::Late),
             _ => Ok(Err(End::TooLate)),
         }
     }

@@ -2,6 +2,7 @@
 
 mod address;
 mod body;
+mod caller;
 mod client;
 mod credential;
 mod headers;
@@ -24,6 +25,7 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 pub(crate) use address::{Address, LONGEST_URL, is_loopback, parse_base_url};
+pub(crate) use caller::Caller;
 pub(crate) use client::Clients;
 pub(crate) use credential::{Credential, Token};
 pub(crate) use renewal::{ClientCredentials, TokenRequest};
@@ -31,7 +33,6 @@ pub(crate) use reply::{Content, Reply};
 pub(crate) use secret::Secret;
 pub(crate) use token_endpoint::{ClientAuth, OauthClient, ProviderAnswer};
 
-use crate::caller::Caller;
 use crate::request::{Presets, Request};
 use crate::table::{Api, Operation};
 
@@ -71,7 +72,7 @@ pub(crate) struct Failure {
 }
 
 /// Why one attempt brought no reply.
-enum Setback {
+enum Fault {
     /// Nothing left this process, and trying again would not help.
     Unsendable(String),
     Transport(reqwest::Error),
@@ -104,18 +105,18 @@ impl Upstream {
         let deadline = Instant::now() + limit;
         let (cause, may_have_been_sent) = match timeout_at(deadline + GRACE, self.persist(exchange, deadline)).await {
             Ok(Ok(mut reply)) => {
-                crate::redact::cut(self.api, operation, caller, &mut reply);
+                crate::guard::secrets::cut(self.api, operation, caller, &mut reply);
                 return Ok(reply);
             }
-            Ok(Err(Setback::Unsendable(cause))) => (format!("was not sent: {cause}"), false),
-            Ok(Err(Setback::Transport(error))) if error.is_connect() => {
+            Ok(Err(Fault::Unsendable(cause))) => (format!("was not sent: {cause}"), false),
+            Ok(Err(Fault::Transport(error))) if error.is_connect() => {
                 let origin = error.url().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
                 (format!("was not sent: cannot connect to {origin}: {}", client::explain(error)), false)
             }
-            Ok(Err(Setback::Transport(error))) => (format!("got no whole answer: {}", client::explain(error)), true),
-            Ok(Err(Setback::Damaged(error))) => (format!("got an answer that cannot be unpacked: {error}"), true),
-            Ok(Err(Setback::Unsaved(error))) => (format!("was answered, but the file was not saved: {error}"), true),
-            Ok(Err(Setback::Late)) | Err(_) => {
+            Ok(Err(Fault::Transport(error))) => (format!("got no whole answer: {}", client::explain(error)), true),
+            Ok(Err(Fault::Damaged(error))) => (format!("got an answer that cannot be unpacked: {error}"), true),
+            Ok(Err(Fault::Unsaved(error))) => (format!("was answered, but the file was not saved: {error}"), true),
+            Ok(Err(Fault::Late)) | Err(_) => {
                 (format!("timed out: no whole answer came within {} s", limit.as_secs_f64()), true)
             }
         };
@@ -140,7 +141,7 @@ impl Upstream {
         Ok(Hop::first(&base, operation, request)?.url)
     }
 
-    async fn persist(&self, exchange: &Exchange<'_>, deadline: Instant) -> Result<Reply, Setback> {
+    async fn persist(&self, exchange: &Exchange<'_>, deadline: Instant) -> Result<Reply, Fault> {
         let mut pauses = RETRY_PAUSES.iter().filter(|_| !exchange.operation.writes());
         loop {
             let pause = pauses.next();
@@ -157,22 +158,18 @@ impl Upstream {
                 Err(setback) => Err(setback),
             };
             match (outcome, pause) {
-                (Err(Setback::Transport(error)), Some(pause)) if !error.is_timeout() => {
-                    tokio::time::sleep(*pause).await
-                }
+                (Err(Fault::Transport(error)), Some(pause)) if !error.is_timeout() => tokio::time::sleep(*pause).await,
                 (outcome, _) => return outcome,
             }
         }
     }
 
     /// The response at the end of the redirects that may be followed.
-    async fn follow(&self, exchange: &Exchange<'_>) -> Result<Response, Setback> {
+    async fn follow(&self, exchange: &Exchange<'_>) -> Result<Response, Fault> {
         let Exchange { caller, operation, request, .. } = *exchange;
-        let base = self
-            .address
-            .of_operation(self.api, operation, &caller.credential.variables)
-            .map_err(Setback::Unsendable)?;
-        let mut hop = Hop::first(&base, operation, request).map_err(Setback::Unsendable)?;
+        let base =
+            self.address.of_operation(self.api, operation, &caller.credential.variables).map_err(Fault::Unsendable)?;
+        let mut hop = Hop::first(&base, operation, request).map_err(Fault::Unsendable)?;
         let (mut redirects, mut renewed) = (0, false);
         loop {
             let response = self.transmit(&hop, exchange).await?;
@@ -188,23 +185,23 @@ impl Upstream {
         }
     }
 
-    async fn transmit(&self, hop: &Hop, exchange: &Exchange<'_>) -> Result<Response, Setback> {
+    async fn transmit(&self, hop: &Hop, exchange: &Exchange<'_>) -> Result<Response, Fault> {
         let Exchange { caller, operation, .. } = exchange;
         let mut outgoing = reqwest::Request::new(hop.method.clone(), hop.url.clone());
         for (name, value) in &hop.request.headers {
             let header = HeaderName::try_from(*name).ok().zip(HeaderValue::try_from(value).ok());
-            let (name, value) = header.ok_or_else(|| Setback::Unsendable(format!("{name} is not a valid header")))?;
+            let (name, value) = header.ok_or_else(|| Fault::Unsendable(format!("{name} is not a valid header")))?;
             outgoing.headers_mut().append(name, value);
         }
         outgoing.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
         let mut body = hop.request.body.clone();
         if hop.home {
             let signed = caller.credential.sign(&mut outgoing, &mut body, operation, self).await;
-            signed.map_err(Setback::Unsendable)?;
+            signed.map_err(Fault::Unsendable)?;
         }
         if let Some(body) = body {
             let content_type =
-                HeaderValue::try_from(body.content_type).map_err(|error| Setback::Unsendable(error.to_string()))?;
+                HeaderValue::try_from(body.content_type).map_err(|error| Fault::Unsendable(error.to_string()))?;
             outgoing.headers_mut().insert(CONTENT_TYPE, content_type);
             *outgoing.body_mut() = Some(body.bytes.into());
         } else if matches!(hop.method, Method::POST | Method::PUT | Method::PATCH) {
@@ -212,8 +209,8 @@ impl Upstream {
             outgoing.headers_mut().insert(CONTENT_LENGTH, 0.into());
         }
         let connect_timeout = operation.connect_timeout.map_or(self.connect_timeout, Duration::from_secs_f64);
-        let client = self.clients.get(&hop.url, connect_timeout).map_err(Setback::Unsendable)?;
-        client.execute(outgoing).await.map_err(Setback::Transport)
+        let client = self.clients.get(&hop.url, connect_timeout).map_err(Fault::Unsendable)?;
+        client.execute(outgoing).await.map_err(Fault::Transport)
     }
 }
 

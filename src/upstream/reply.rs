@@ -11,9 +11,9 @@ use tokio::time::Instant;
 use super::body::{Body, End};
 use super::media::{self, has_syntax, is_binary};
 use super::text::{decode, starts_like_json};
-use super::unpack::Packing;
-use super::{Exchange, Setback, headers};
-use crate::raw_json;
+use super::unpack::Compression;
+use super::{Exchange, Fault, headers};
+use crate::json;
 use crate::table::{Api, FailureMark};
 
 const DESCRIBED: &str =
@@ -43,7 +43,7 @@ pub(super) async fn read(
     exchange: &Exchange<'_>,
     api: &Api,
     deadline: Instant,
-) -> Result<Reply, Setback> {
+) -> Result<Reply, Fault> {
     let credential = &exchange.caller.credential;
     let status = response.status().as_u16();
     let content_type = headers::text(response.headers(), "content-type");
@@ -55,19 +55,19 @@ pub(super) async fn read(
 
     let mut notice = Map::new();
     let coding = headers::text(response.headers(), "content-encoding").to_ascii_lowercase();
-    let packing = Packing::named(&coding);
-    if packing == Packing::Other && exchange.operation.method != "HEAD" {
+    let compression = Compression::named(&coding);
+    if compression == Compression::Other && exchange.operation.method != "HEAD" {
         notice.insert(
             "content_encoding".into(),
             format!("The body is packed as {coding}, which was not asked for.").into(),
         );
     }
     // Whatever could hold marked fields is saved only once they are cut.
-    let is_marked_answer = crate::redact::applies(api, exchange.operation, exchange.caller, status);
-    let save_to = exchange.save_to.filter(|_| status < 300 && !(is_marked_answer && packing == Packing::Other));
+    let is_marked_answer = crate::guard::secrets::applies(api, exchange.operation, exchange.caller, status);
+    let save_to = exchange.save_to.filter(|_| status < 300 && !(is_marked_answer && compression == Compression::Other));
     let is_file = status < 300 && media.as_ref().is_some_and(is_binary);
-    let mut body = Body::new(response, packing, deadline);
-    let decoded = if packing == Packing::Other || is_file && !(is_marked_answer && save_to.is_some()) {
+    let mut body = Body::new(response, compression, deadline);
+    let decoded = if compression == Compression::Other || is_file && !(is_marked_answer && save_to.is_some()) {
         Err(Vec::new())
     } else {
         let (start, end) = body.start().await?;
@@ -86,7 +86,7 @@ pub(super) async fn read(
         }
     };
     let (content, end) = match decoded {
-        Ok((text, End::TooLate)) if !is_stream(&text, media.as_ref()) => return Err(Setback::Late),
+        Ok((text, End::TooLate)) if !is_stream(&text, media.as_ref()) => return Err(Fault::Late),
         Ok((mut text, end)) => {
             if credential.scrub(&mut text) {
                 notice.insert("scrubbed".into(), "The answer repeated the credential, which was replaced.".into());
@@ -115,7 +115,7 @@ fn shortfall(end: End) -> Option<&'static str> {
 
 /// Whether the start of a body is of use without the rest, as events are and half a document is not.
 fn is_stream(start: &str, media: Option<&Mime>) -> bool {
-    match raw_json::values(start).next() {
+    match json::values(start).next() {
         Some(first) => first.is_some() || !media.is_some_and(|it| has_syntax(it, &["json", "xml"])),
         None => media.is_some_and(|media| media.subtype() == mime::EVENT_STREAM),
     }
@@ -127,7 +127,7 @@ async fn file(
     body: Body,
     content_type: String,
     save_to: Option<&Path>,
-) -> Result<(Content, End), Setback> {
+) -> Result<(Content, End), Fault> {
     let ((size_bytes, end), note) = match save_to {
         Some(path) => (body.save(start, path).await?, format!("Saved to {}.", path.display())),
         None => (body.measure(start.len() as u64).await?, DESCRIBED.into()),
@@ -141,7 +141,7 @@ async fn file(
 
 fn is_marked(text: &str, mark: &FailureMark) -> bool {
     let parsed = |json| serde_json::from_str::<Value>(json).ok();
-    raw_json::at(text, mark.pointer).is_some_and(|found| match mark.equals {
+    json::at(text, mark.pointer).is_some_and(|found| match mark.equals {
         Some(failure) => parsed(failure) == parsed(found),
         None => found != "null",
     })

@@ -13,7 +13,7 @@ const CHUNK: u64 = 64 << 10;
 
 /// How a body is packed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Packing {
+pub(super) enum Compression {
     None,
     Gzip,
     Deflate,
@@ -21,7 +21,7 @@ pub(super) enum Packing {
     Other,
 }
 
-impl Packing {
+impl Compression {
     /// Some servers put a charset or `none` in this header, which packs nothing.
     pub fn named(coding: &str) -> Self {
         match coding.trim() {
@@ -45,13 +45,13 @@ pub(super) struct Feed(Option<Bytes>);
 
 impl Unpacker {
     /// An unpacker for a body that starts with `first`, if it needs one.
-    pub fn new(packing: Packing, first: &Bytes) -> Option<Self> {
+    pub fn new(compression: Compression, first: &Bytes) -> Option<Self> {
         let feed = || Feed(Some(first.clone()));
-        match (packing, first.first()?) {
-            (Packing::Gzip, _) => Some(Self::Gzip(GzDecoder::new(feed()))),
+        match (compression, first.first()?) {
+            (Compression::Gzip, _) => Some(Self::Gzip(GzDecoder::new(feed()))),
             // RFC 1950: the low bits of the wrapper's first byte name the method.
-            (Packing::Deflate, byte) if byte & 0x0f == 8 => Some(Self::Zlib(ZlibDecoder::new(feed()))),
-            (Packing::Deflate, _) => Some(Self::Deflate(DeflateDecoder::new(feed()))),
+            (Compression::Deflate, byte) if byte & 0x0f == 8 => Some(Self::Zlib(ZlibDecoder::new(feed()))),
+            (Compression::Deflate, _) => Some(Self::Deflate(DeflateDecoder::new(feed()))),
             _ => None,
         }
     }

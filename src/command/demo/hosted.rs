@@ -3,9 +3,9 @@
 use std::process::{self, Command, ExitCode};
 use std::{env, fs};
 
-use crate::cli::stop_signal;
 use crate::command::{Error, output};
 use crate::demo::PEOPLE;
+use crate::serve::cli::stop_signal;
 use crate::store::random_id;
 
 /// The server is a process of its own, so that none of the user's variables reaches it.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::{ACTION, Action, Argument, Offered, Target};
-use crate::answer::Answer;
-use crate::caller::Caller;
-use crate::service::Service;
+use crate::call::Answer;
+use crate::call::Service;
 use crate::table::Operation;
 use crate::text::{excerpt, listed, undeclared};
 use crate::tools::{Input, call};
+use crate::upstream::Caller;
 
 impl<'a> Offered<'a> {
     pub async fn run(

@@ -1,7 +1,7 @@
 //! Tools with typed arguments: the config's own, and one for each operation.
 //!
 //! The build binds each argument to a part of a call. [`announce`] shows that to a client, and
-//! [`bind`] turns arguments into the same [`Call`](crate::call::Call) that `call_operation` makes.
+//! [`bind`] turns arguments into the same [`Call`](crate::request::Call) that `call_operation` makes.
 //! [`reword`] puts its answer in the tool's terms.
 
 mod announce;

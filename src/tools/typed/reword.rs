@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{ACTION, Action, Offered, Target};
-use crate::answer::Answer;
+use crate::call::Answer;
 use crate::table::Operation;
 
 const UNREACHABLE: &str = "There is a next page, but this tool's arguments cannot ask for it.";

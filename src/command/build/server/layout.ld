@@ -2,7 +2,7 @@
    together here, so that it does not come into memory beside code that they do. */
 SECTIONS {
   .text.hosting : {
-    *(.text.*wholeapi*host* .text.*axum* .text.*streamable_http* .text.*hyper*server* .text.*multi_thread*)
+    *(.text.*wholeapi*serve*http* .text.*axum* .text.*streamable_http* .text.*hyper*server* .text.*multi_thread*)
     *(.text.*sqlx_postgres* .text.*jsonwebtoken* .text.*serde_path_to_error*)
     *(.text.*prometheus* .text.*askama*)
   }

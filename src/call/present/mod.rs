@@ -1,0 +1,111 @@
+//! A reply as the assistant reads it. A short one is passed on without being parsed or stored.
+
+mod fields;
+mod next_page;
+mod outline;
+mod pieces;
+
+use serde_json::{Map, Value, json};
+
+pub(crate) use fields::MOST_FIELDS;
+
+use crate::call::Answer;
+use crate::call::Service;
+use crate::request::Call;
+use crate::table::Operation;
+use crate::text::excerpt;
+use crate::upstream::Caller;
+use crate::upstream::{Content, Reply};
+
+/// Turns the reply to one call into its answer.
+pub(crate) struct Presenter<'a> {
+    service: &'a Service,
+    caller: &'a Caller,
+    operation: &'static Operation,
+    call: &'a Call,
+}
+
+impl Service {
+    pub fn presenter<'a>(&'a self, caller: &'a Caller, operation: &'static Operation, call: &'a Call) -> Presenter<'a> {
+        Presenter { service: self, caller, operation, call }
+    }
+}
+
+impl Presenter<'_> {
+    pub async fn answer(&self, reply: Reply) -> Answer {
+        let Reply { status, failed, headers, content, mut notice } = reply;
+        let mut text = match content {
+            // An error is never narrowed: its cause is seldom among the fields.
+            Content::Text(text) if failed => text,
+            Content::Text(text) => match self.saved(self.narrowed(text, &mut notice)) {
+                Ok(text) => text,
+                Err(message) => return Answer::error(message),
+            },
+            Content::File { content_type, size_bytes, note } => json!({
+                "operation_id": self.operation.id,
+                "status": status,
+                "content_type": content_type,
+                "size_bytes": size_bytes,
+                "note": note,
+            })
+            .to_string(),
+        };
+        // Any other success needs no remark, but "accepted" is not "done" and "partial" is not whole.
+        if !failed && (text.is_empty() || !matches!(status, 200 | 201)) {
+            notice.insert("status".into(), status.into());
+        }
+        self.note_headers(headers, &mut notice);
+        if text.len() > self.service.longest_answer && !self.call.whole {
+            text = Box::pin(self.first_piece(&text, &mut notice)).await;
+        }
+        if failed {
+            text = format!("{} answered {status}: {text}", self.operation.route());
+        }
+        Answer { text, notice, is_error: failed, status: Some(status) }
+    }
+
+    /// The call's `fields` of `text`.
+    fn narrowed(&self, text: String, notice: &mut Map<String, Value>) -> String {
+        if self.call.fields.is_empty() || text.is_empty() {
+            return text;
+        }
+        let Some(selection) = fields::select(&text, &self.call.fields) else {
+            let remark = "The answer is not a whole JSON object or array, so `fields` was not applied.";
+            notice.insert("fields_ignored".into(), remark.into());
+            return text;
+        };
+        if !selection.unmatched.is_empty() {
+            let paths: Vec<_> = selection.unmatched.into_iter().map(excerpt).collect();
+            let unmatched = json!({
+                "paths": paths,
+                "note": "These matched nothing. The outline is of the whole answer.",
+                "outline": outline::of(&text),
+            });
+            notice.insert("unmatched_fields".into(), unmatched);
+        }
+        selection.text
+    }
+
+    /// `text`, or where it went if the call asks for it to be saved.
+    fn saved(&self, text: String) -> Result<String, String> {
+        let Some(path) = &self.call.save_to else {
+            return Ok(text);
+        };
+        let route = self.operation.route();
+        std::fs::write(path, &text)
+            .map_err(|error| format!("{route} was answered, but the answer was not saved: {error}"))?;
+        Ok(format!("Saved {} bytes to {}.", text.len(), path.display()))
+    }
+
+    fn note_headers(&self, headers: Vec<(String, String)>, notice: &mut Map<String, Value>) {
+        let (api, Call { params, body, .. }) = (self.service.api, self.call);
+        let link = headers.iter().find(|(name, _)| name == "link");
+        let presets = self.service.upstream.presets(self.caller, self.operation);
+        let next_page =
+            link.and_then(|(_, link)| next_page::of(api, self.operation, presets, params, body.as_ref(), link));
+        if !headers.is_empty() {
+            notice.insert("headers".into(), headers.into_iter().collect());
+        }
+        notice.extend(next_page.map(|next_page| ("next_page".into(), next_page)));
+    }
+}

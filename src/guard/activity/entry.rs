@@ -1,0 +1,182 @@
+//! A call's record while the call is under way.
+
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::{Facts, Outcome, Payloads, Settings, row};
+use crate::call::Answer;
+use crate::request::Call;
+use crate::request::Request;
+use crate::store::{self, Transaction};
+use crate::table::{Api, Operation};
+use crate::text::{excerpt, start_of};
+use crate::upstream::Caller;
+use crate::upstream::{Content, Failure, Reply};
+
+/// The most characters of an input or an output that are kept.
+const PAYLOAD_LENGTH: usize = 64_000;
+
+/// What is known of a call so far.
+pub(crate) struct Entry {
+    id: String,
+    began: Instant,
+    settings: Settings,
+    caller: Arc<Caller>,
+    operation: Cow<'static, str>,
+    writes: bool,
+    outcome: Outcome,
+    facts: Facts,
+    payloads: Option<Payloads>,
+    /// Whether the store has it as it stands.
+    is_saved: bool,
+}
+
+impl Entry {
+    pub(super) fn begin(settings: Settings, caller: &Arc<Caller>) -> Self {
+        // Calls that begin in the same microsecond differ in this, whichever process they are in.
+        static SERIAL: LazyLock<AtomicU32> =
+            LazyLock::new(|| u32::from_str_radix(&store::random_id()[..8], 16).unwrap_or_default().into());
+        let prefix = super::query::id_prefix(chrono::Utc::now().timestamp_micros());
+        Entry {
+            id: format!("{prefix}{:08x}", SERIAL.fetch_add(1, Ordering::Relaxed)),
+            began: Instant::now(),
+            settings,
+            caller: caller.clone(),
+            operation: "".into(),
+            writes: false,
+            outcome: Outcome::Refused,
+            facts: Facts::default(),
+            payloads: None,
+            is_saved: false,
+        }
+    }
+
+    /// The call failed its checks. Its input is never kept, since a misspelt field has no mask.
+    pub fn turned_away(&mut self, asked_for: &str, reason: &str) {
+        self.look_up(asked_for);
+        self.close(Outcome::Refused, Some(reason));
+    }
+
+    /// The call asked for the next piece of a stored answer, which writes nothing.
+    pub fn read_on(&mut self, asked_for: &str, piece: Option<&Answer>) {
+        self.look_up(asked_for);
+        self.writes = false;
+        self.facts.response_bytes = piece.map_or(0, |piece| piece.text.len() as u64);
+        match piece {
+            Some(_) => self.close(Outcome::Ok, None),
+            None => self.close(Outcome::Refused, Some("its cursor cannot be read")),
+        }
+    }
+
+    /// The call passed its checks.
+    pub fn admitted(&mut self, api: &Api, operation: &'static Operation, call: &Call, request: &Request) {
+        self.name(operation);
+        self.facts.request_bytes = request.body.as_ref().map_or(0, |body| body.bytes.len() as u64);
+        if self.settings.payloads {
+            let masked = crate::guard::secrets::mask(api, operation, &self.caller, call).to_string();
+            let kept = self.kept(&masked);
+            // An input that was cut short is no longer JSON, and is kept as text.
+            let input = serde_json::from_str(&kept).unwrap_or(kept.into());
+            self.payloads = Some(Payloads { input, output: None });
+        }
+    }
+
+    /// The call was sent, or that was tried.
+    pub fn exchanged(&mut self, operation: &Operation, result: &Result<Reply, Failure>) {
+        match result {
+            Ok(reply) => {
+                self.note_reply(reply);
+                let error = reply.failed.then(|| format!("{} answered {}", operation.route(), reply.status));
+                self.close(if reply.failed { Outcome::Error } else { Outcome::Ok }, error.as_deref());
+            }
+            Err(failure) if self.writes && failure.may_have_been_sent => {
+                self.close(Outcome::Unknown, Some(&failure.message))
+            }
+            Err(failure) => self.close(Outcome::Error, Some(&failure.message)),
+        }
+    }
+
+    /// The call was answered from the store.
+    pub fn replayed(&mut self, reply: &Reply) {
+        self.note_reply(reply);
+        self.close(Outcome::Replayed, None);
+    }
+
+    pub fn note_approval(&mut self, id: &str) {
+        self.facts.approval_id = Some(id.into());
+    }
+
+    /// Says what has come of the call so far. `error` holds no value of the call's.
+    pub fn close(&mut self, outcome: Outcome, error: Option<&str>) {
+        self.outcome = outcome;
+        self.facts.error = error.map(str::to_owned);
+        self.facts.duration_ms = self.began.elapsed().as_millis() as u64;
+        self.is_saved = false;
+    }
+
+    /// Commits `transaction` with this record in it, so that neither is on disk without the other.
+    pub async fn commit_with(&mut self, mut transaction: Transaction<'_>) -> store::Result<()> {
+        row::save(&mut transaction, &[self.row()]);
+        transaction.commit().await?;
+        self.is_saved = true;
+        Ok(())
+    }
+
+    /// The row that the store still lacks.
+    pub(super) fn unsaved(&self) -> Option<String> {
+        (!self.is_saved).then(|| self.row())
+    }
+
+    fn row(&self) -> String {
+        to_json(&(
+            &self.id,
+            &self.caller.key,
+            store::plain(&self.caller.name),
+            &self.operation,
+            u8::from(self.writes),
+            self.outcome,
+            store::after(self.settings.retention()),
+            to_json(&self.facts),
+            self.payloads.as_ref().map(to_json),
+        ))
+    }
+
+    fn look_up(&mut self, asked_for: &str) {
+        match self.caller.catalogue.get(asked_for) {
+            Some(operation) => self.name(operation),
+            None => self.operation = store::plain(&excerpt(&self.kept(asked_for))).into(),
+        }
+    }
+
+    fn name(&mut self, operation: &'static Operation) {
+        self.operation = operation.id.into();
+        self.writes = operation.writes();
+    }
+
+    fn note_reply(&mut self, reply: &Reply) {
+        self.facts.status = Some(reply.status);
+        let (size, text) = match &reply.content {
+            Content::Text(text) => (text.len() as u64, Some(text)),
+            Content::File { size_bytes, .. } => (*size_bytes, None),
+        };
+        self.facts.response_bytes = size;
+        let output = text.filter(|_| self.payloads.is_some()).map(|text| self.kept(text));
+        if let Some(payloads) = &mut self.payloads {
+            payloads.output = output;
+        }
+    }
+
+    fn kept(&self, payload: &str) -> String {
+        let mut payload = payload.to_owned();
+        self.caller.credential.scrub(&mut payload);
+        start_of(&payload, PAYLOAD_LENGTH).into_owned()
+    }
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every key is a string")
+}

@@ -1,0 +1,110 @@
+//! The record of every call: who made it, what came of it, and only on request what it held.
+
+mod entry;
+mod log;
+mod query;
+mod row;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(crate) use entry::Entry;
+pub(crate) use log::{Log, Settings};
+pub use query::{Filter, find, list};
+
+/// One call on record.
+#[derive(Debug, Clone, Serialize)]
+pub struct Record {
+    /// Unique, and in the order in which calls began.
+    pub id: String,
+    /// When it began, in RFC 3339.
+    pub time: String,
+    /// The caller's key.
+    #[serde(skip)]
+    pub caller: String,
+    /// The name of the caller's credential.
+    pub credential: String,
+    /// The operation's id, or the start of what was asked for if there is none such.
+    pub operation: String,
+    /// Whether the operation writes.
+    pub writes: bool,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// Whether the outcome is [`Outcome::Replayed`].
+    pub replayed: bool,
+    /// Whether the outcome is [`Outcome::Held`].
+    pub held: bool,
+    /// Its status, duration, sizes and error.
+    #[serde(flatten)]
+    pub facts: Facts,
+    /// Its input and output, if they were kept and are asked for.
+    #[serde(flatten)]
+    pub payloads: Option<Payloads>,
+}
+
+/// What came of a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// The API did as it was asked.
+    Ok,
+    /// The API answered with an error, or could not be reached.
+    Error,
+    /// This server refused the call, and sent nothing.
+    Refused,
+    /// The call repeated a write, and got that one's response.
+    Replayed,
+    /// The call waits for approval.
+    Held,
+    /// A write that is on its way, or that never got an answer.
+    Unknown,
+}
+
+impl Outcome {
+    /// Every outcome.
+    pub const ALL: [Self; 6] = [Self::Ok, Self::Error, Self::Refused, Self::Replayed, Self::Held, Self::Unknown];
+
+    /// Its name in the store, in JSON and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Error => "error",
+            Self::Refused => "refused",
+            Self::Replayed => "replayed",
+            Self::Held => "held",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    /// The outcome of this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|outcome| outcome.name() == name)
+    }
+}
+
+/// What is kept of every call.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    /// The API's HTTP status.
+    pub status: Option<u16>,
+    /// From the call to its answer.
+    pub duration_ms: u64,
+    /// The size of the request's body.
+    pub request_bytes: u64,
+    /// The size of the response's body.
+    pub response_bytes: u64,
+    /// What went wrong, without any value of the call or of its response.
+    pub error: Option<String>,
+    /// The approval that held the call or let it go.
+    pub approval_id: Option<String>,
+}
+
+/// What is kept of a call only with `--log-payloads`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Payloads {
+    /// `params` and `body`, with sensitive fields masked.
+    pub input: Value,
+    /// The response's body, with sensitive fields cut.
+    pub output: Option<String>,
+}

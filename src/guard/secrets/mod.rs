@@ -1,0 +1,113 @@
+//! Cuts marked fields from replies before anything else sees them, and masks them in logged inputs.
+
+mod edit;
+mod shape;
+
+use serde_json::{Map, Value, json};
+
+use edit::{MASK, Treatment, edit};
+pub use shape::{IDENTITY, Marked, PASSWORD, Redaction, SENSITIVE, Shape};
+use shape::{Marks, ShapeId};
+
+use crate::request::Call;
+use crate::table::{Api, Operation};
+use crate::upstream::Caller;
+use crate::upstream::{Content, Reply};
+
+const WITHHELD: &str = "The response is withheld: it may hold sensitive fields, and they cannot be cut from it. Its status is the API's own.";
+
+/// Cuts from `reply` what `caller` may not see, and says so in its notice.
+pub(crate) fn cut(api: &Api, operation: &Operation, caller: &Caller, reply: &mut Reply) {
+    let (Some(roots), Content::Text(text)) = (roots(api, operation, caller, reply.status), &mut reply.content) else {
+        return;
+    };
+    if text.trim().is_empty() {
+        return;
+    }
+    let (shapes, marks) = (api.redaction.shapes, api.redaction.marks_for(caller));
+    match edit(text, shapes, &roots, marks, Treatment::Cut) {
+        Some(edited) if edited.places.is_empty() => {}
+        Some(edited) => {
+            *text = edited.text;
+            reply.notice.insert(
+                "cut".into(),
+                json!({"fields": edited.places, "note": "These fields are sensitive, so they are left out."}),
+            );
+        }
+        None => {
+            text.clear();
+            reply.notice.insert("withheld".into(), WITHHELD.into());
+            // A write that worked must not read as an error, or it would be made again.
+            reply.failed |= !operation.writes();
+        }
+    }
+}
+
+/// Whether an answer with this status could hold something that `caller` may not see.
+pub(crate) fn applies(api: &Api, operation: &Operation, caller: &Caller, status: u16) -> bool {
+    roots(api, operation, caller, status).is_some()
+}
+
+/// The shapes of such an answer, if it could.
+fn roots(api: &Api, operation: &Operation, caller: &Caller, status: u16) -> Option<Vec<ShapeId>> {
+    let (roots, marks) = (api.redaction.of(operation)?.response(status), api.redaction.marks_for(caller));
+    roots.iter().any(|&id| api.redaction.shapes[id as usize].reaches & marks != 0).then_some(roots)
+}
+
+/// The call's `params` and `body` as a log may keep them.
+pub(crate) fn mask(api: &Api, operation: &Operation, caller: &Caller, call: &Call) -> Value {
+    let marked = api.redaction.of(operation);
+    let marks = api.redaction.marks_for(caller) | PASSWORD;
+    let masked = |value: &Value, roots: &[ShapeId]| {
+        // Text such as XML may hold the marked fields in a form that cannot be read here.
+        if value.is_string() && roots.iter().any(|&id| api.redaction.shapes[id as usize].reaches & marks != 0) {
+            return MASK.into();
+        }
+        let edited = edit(&value.to_string(), api.redaction.shapes, roots, marks, Treatment::Mask);
+        (edited.and_then(|edited| serde_json::from_str(&edited.text).ok())).unwrap_or(Value::from(MASK))
+    };
+    let mut params = Map::new();
+    for parameter in operation.parameters {
+        let Some(value) = call.params.get(parameter.key) else {
+            continue;
+        };
+        let shapes = marked.iter().flat_map(|marked| marked.params).filter(|(key, _)| *key == parameter.key);
+        let roots: Vec<_> = shapes.map(|(_, id)| *id).collect();
+        params.insert(parameter.key.into(), if parameter.sensitive { MASK.into() } else { masked(value, &roots) });
+    }
+    let body = call.body.as_ref().map(|body| masked(body, marked.map_or(&[], |marked| marked.bodies)));
+    json!({"params": params, "body": body})
+}
+
+impl Redaction {
+    /// Whether any field of the operation is marked.
+    pub(crate) fn covers(&self, operation: &Operation) -> bool {
+        self.of(operation).is_some()
+    }
+
+    pub(crate) fn of(&self, operation: &Operation) -> Option<&Marked> {
+        let at = self.operations.binary_search_by_key(&operation.position, |marked| marked.position);
+        Some(&self.operations[at.ok()?])
+    }
+
+    fn marks_for(&self, caller: &Caller) -> Marks {
+        let verticals = self.cut_identity_in;
+        match !verticals.is_empty() && caller.catalogue.grant.is_in_vertical(verticals) {
+            true => SENSITIVE | IDENTITY,
+            false => SENSITIVE,
+        }
+    }
+}
+
+impl Marked {
+    /// The shapes that the document gives for `status`. Where it gives none, the body could be any
+    /// of the others: `default` is a guess, and an error may well repeat the record.
+    pub(crate) fn response(&self, status: u16) -> Vec<ShapeId> {
+        let names = [status.to_string(), format!("{}XX", status / 100)];
+        let documented = |name: &String| self.responses.iter().find(|(status, _)| status.eq_ignore_ascii_case(name));
+        match names.iter().find_map(documented) {
+            Some((_, shapes)) => shapes.to_vec(),
+            None => self.responses.iter().flat_map(|(_, shapes)| *shapes).copied().collect(),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Checks a server's set-up by reading from the API.
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use serde_json::Map;
+
+use super::Options;
+use crate::call::Service;
+use crate::catalogue::Catalogue;
+use crate::request;
+use crate::table::Operation;
+use crate::text::{excerpt, printable};
+use crate::upstream::Caller;
+use crate::upstream::{Content, Credential, Exchange, Failure, Reply};
+
+/// How many reads are tried, in search of one that needs the credential.
+const MOST_PROBES: usize = 5;
+/// Last path segments that usually name the signed-in user.
+const SELF_NAMES: [&str; 7] = ["me", "user", "whoami", "account", "self", "current", "profile"];
+
+#[derive(clap::Args)]
+pub(super) struct Doctor {
+    /// The read to try [default: some that take no arguments]
+    operation_id: Option<String>,
+}
+
+impl Doctor {
+    pub async fn run(self, service: &Service, caller: &Caller, options: &Options) -> Result<ExitCode, String> {
+        let api = service.api;
+        let (offered, writes) = (
+            caller.catalogue.operations().count(),
+            caller.catalogue.operations().filter(|operation| operation.writes()).count(),
+        );
+        report(
+            "ok",
+            &format!(
+                "{} {}: {offered} of {} operations offered, {writes} of them writes",
+                api.name,
+                api.version,
+                api.operations.len()
+            ),
+        );
+        let probes = match &self.operation_id {
+            Some(name) => vec![caller.catalogue.find(name)?],
+            None => probes(&caller.catalogue),
+        };
+        if probes.iter().any(|operation| operation.writes()) {
+            return Err("that operation writes, and doctor only reads".into());
+        }
+        let stranger = Caller {
+            key: String::new(),
+            name: String::new(),
+            credential: Credential { headers: caller.credential.headers.clone(), ..Credential::default() },
+            catalogue: Catalogue::new(api, options.grant(api)?).into(),
+        };
+        Ok(match examine(service, caller, &stranger, &probes).await {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(problem) => {
+                report("FAIL", &problem);
+                ExitCode::FAILURE
+            }
+        })
+    }
+}
+
+/// Reads that take no arguments, those about the signed-in user first.
+fn probes(catalogue: &Catalogue) -> Vec<&'static Operation> {
+    let plain = |operation: &&Operation| {
+        !operation.writes()
+            && operation.outside.is_none()
+            && !operation.deprecated
+            && !operation.body_required
+            && !operation.parameters.iter().any(|parameter| parameter.required)
+    };
+    let mut probes: Vec<_> = catalogue.operations().filter(plain).collect();
+    probes.sort_by_key(|operation| {
+        let name = operation.path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        (!SELF_NAMES.contains(&name), name.is_empty(), operation.path.matches('/').count())
+    });
+    probes.truncate(MOST_PROBES);
+    probes
+}
+
+/// A success proves the credential only if the same read fails without it.
+async fn examine(
+    service: &Service,
+    caller: &Caller,
+    stranger: &Caller,
+    probes: &[&'static Operation],
+) -> Result<(), String> {
+    let api = service.api;
+    report("ok", &format!("address: {}", service.upstream.address.of(&api.server, &[])?));
+    let lacking: BTreeSet<_> = (caller.catalogue.operations())
+        .flat_map(|operation| operation.companions)
+        .filter(|place| caller.credential.secret_for(**place).is_none())
+        .map(|place| api.variable(&format!("SECRET_{}", place.variable_name())))
+        .collect();
+    for variable in lacking {
+        report("?", &format!("the API takes another secret too, and {variable} is not set"));
+    }
+    if caller.catalogue.operations().any(Operation::writes) {
+        let usable = service.store.check().await;
+        usable.map_err(|fault| format!("writes will be refused, since {fault}"))?;
+        report("ok", &format!("store: {}", service.store));
+    }
+    let held = caller.credential.is_held();
+    let (mut open, mut refusal) = (None, None);
+    for operation in probes {
+        let reply = read(service, caller, operation).await?;
+        let said = match &reply.content {
+            Content::Text(text) => format!("{} answered {}: {}", operation.route(), reply.status, excerpt(text.trim())),
+            Content::File { .. } => format!("{} answered {}", operation.route(), reply.status),
+        };
+        match reply.status {
+            401 if held => {
+                return Err(format!("the credential in {} was refused. {said}", caller.name));
+            }
+            401 | 403 if !held => {
+                return Err(format!("no credential: set {} or give --token-file. {said}", api.variable("TOKEN")));
+            }
+            _ if reply.failed => refusal = refusal.or(Some(said)),
+            _ if held && is_refusal(&read(service, stranger, operation).await?) => {
+                report("ok", &format!("the credential in {} was accepted by {}", caller.name, operation.route()));
+                return Ok(());
+            }
+            _ => open = open.or(Some(operation.route())),
+        }
+    }
+    match (open, refusal) {
+        (Some(route), _) if held => report(
+            "?",
+            &format!(
+                "the API does not refuse {route} without a credential, so that is not proved. Name a read that needs one"
+            ),
+        ),
+        (Some(route), _) => report("ok", &format!("the API answers {route} without a credential")),
+        (None, Some(said)) => {
+            return Err(format!("no read succeeded. Check --base-url, its path prefix, and the credential. {said}"));
+        }
+        (None, None) => {
+            return Err("every read takes arguments, so none was tried. Try one with the `call` command".into());
+        }
+    }
+    Ok(())
+}
+
+/// A busy or broken API says nothing about a credential.
+fn is_refusal(reply: &Reply) -> bool {
+    reply.failed && !matches!(reply.status, 429 | 500..)
+}
+
+async fn read(service: &Service, caller: &Caller, operation: &'static Operation) -> Result<Reply, String> {
+    let request = request::build(service.api, operation, &caller.credential.headers, &mut Map::new(), &mut None);
+    let request = request.map_err(|faults| format!("{} takes arguments: {}", operation.id, faults.join("; ")))?;
+    let reply = service.upstream.send(&Exchange { caller, operation, request: &request, save_to: None }).await;
+    reply.map_err(|Failure { message, .. }| message)
+}
+
+fn report(verdict: &str, finding: &str) {
+    println!("{verdict:5}{}", printable(finding));
+}

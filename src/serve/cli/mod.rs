@@ -1,0 +1,222 @@
+//! A generated server's command line.
+
+mod activity;
+mod approvals;
+mod client_config;
+mod completions;
+mod credential;
+mod doctor;
+mod endpoint;
+mod options;
+mod tls;
+mod tools;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub(crate) use completions::Completions;
+pub(crate) use options::Options;
+
+use crate::call::Answer;
+use crate::serve::mcp::{self, Handler};
+use crate::store::Store;
+use crate::table::Api;
+use crate::text::printable;
+use crate::tools::library::Server;
+
+const EXAMPLES: &str = "\
+With no command, the server speaks MCP on standard input and output.
+
+Examples:
+  SERVER doctor --token-file ~/.api-token
+  SERVER config claude --token-file ~/.api-token --allow-write Issues
+  SERVER search list open issues
+  SERVER call issues_list --param state=open
+
+Exit status: 0 for success, 1 for a refused or failed call, 2 for wrong usage or settings.";
+
+#[derive(Parser)]
+#[command(after_help = EXAMPLES.replace("SERVER", &completions::program_name()))]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+    #[cfg(feature = "host")]
+    #[command(flatten)]
+    hosting: crate::serve::http::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find operations by what they do
+    Search(tools::Search),
+    /// Show an operation's parameters, body and response
+    Describe(tools::Describe),
+    /// Call an operation
+    Call(tools::Call),
+    /// Show and decide the calls that wait for a person
+    #[command(subcommand)]
+    Approvals(approvals::Command),
+    /// Show the calls on record, newest first
+    Activity(activity::Command),
+    /// Print the settings that connect an assistant to this server, with the options given here
+    Config(client_config::Config),
+    /// Check the API's address and the credential, without writing to the API
+    Doctor(doctor::Doctor),
+    /// Try an outside endpoint, active or not
+    Test(endpoint::Test),
+    Completions(Completions),
+}
+
+#[cfg(feature = "host")]
+impl Command {
+    fn leads_to_the_api(&self) -> bool {
+        matches!(self, Self::Call(_) | Self::Config(_) | Self::Doctor(_))
+    }
+}
+
+/// Runs a server with the process's arguments. This is all that a server's `main` does.
+pub fn run(server: impl Into<Server>) -> ExitCode {
+    run_with(server, std::env::args_os().collect())
+}
+
+/// [`run`], with other arguments. The first is the program's name.
+pub fn run_with(server: impl Into<Server>, arguments: Vec<OsString>) -> ExitCode {
+    run_server(server.into(), arguments)
+}
+
+/// Not generic, so that it is compiled once, with the runtime.
+fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> ExitCode {
+    let mut command = command(api);
+    let matches = command.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    cli.options.handwritten = tools;
+    #[cfg(feature = "host")]
+    if cli.command.is_none() && cli.hosting.is_wanted() {
+        return crate::serve::http::serve(api, &cli.options, &cli.hosting).unwrap_or_else(report);
+    }
+    #[cfg(feature = "host")]
+    if cli.hosting.workspace.is_some() && cli.command.as_ref().is_none_or(Command::leads_to_the_api) {
+        return report("--workspace needs --http. Otherwise name the workspace with --header or --server-var".into());
+    }
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let outcome = runtime.map_err(|error| error.to_string()).and_then(|runtime| {
+        let outcome = match cli.command {
+            Some(Command::Config(config)) => config.print(api, &cli.options, &command, &matches),
+            Some(Command::Approvals(approvals)) => {
+                runtime.block_on(consult(api, async |store| approvals.run(store).await))
+            }
+            Some(Command::Activity(activity)) => {
+                runtime.block_on(consult(api, async |store| activity.run(api, store).await))
+            }
+            Some(Command::Completions(completions)) => tools::print(Answer::success(completions.script(command))),
+            command => runtime.block_on(serve(api, &cli.options, command)),
+        };
+        // A read of a terminal cannot be cancelled, so waiting for it would hang.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(report)
+}
+
+/// A server to mount in an axum application of your own. Call it on a tokio runtime.
+///
+/// `options` are those of the command line, such as `["--auth", "key"]`, and their variables apply
+/// too. `--auth` and `--public-url` are required.
+#[cfg(feature = "host")]
+pub fn hosted(
+    server: impl Into<Server>,
+    options: impl IntoIterator<Item = impl Into<OsString> + Clone>,
+) -> Result<crate::Hosted, String> {
+    let Server { api, tools } = server.into();
+    let matches = command(api).no_binary_name(true).try_get_matches_from(options);
+    let mut cli = matches.and_then(|matches| Cli::from_arg_matches(&matches)).map_err(|error| error.to_string())?;
+    cli.options.handwritten = tools;
+    match &cli.hosting.public_url.as_ref().filter(|_| cli.hosting.auth.is_some()) {
+        Some(url) => crate::Hosted::new(api, &cli.options, &cli.hosting, url),
+        None => Err("a mounted server needs --auth and --public-url".into()),
+    }
+}
+
+fn report(error: String) -> ExitCode {
+    eprintln!("error: {}", printable(&error));
+    ExitCode::from(2)
+}
+
+/// The command line, under this API's name and with its variables.
+fn command(api: &Api) -> clap::Command {
+    let about = format!("An MCP server for {}", printable(api.name));
+    let version =
+        format!("{} (document sha256:{}, wholeapi {})", printable(api.version), api.hash, env!("CARGO_PKG_VERSION"));
+    Cli::command().name(api.slug()).about(about).version(version).mut_args(|option| {
+        let variable = api.variable(&option.get_long().unwrap_or_default().replace('-', "_").to_uppercase());
+        let option = option.env(variable).hide_env_values(true);
+        match option.get_help_heading() {
+            // Those of hosting mean nothing to a subcommand.
+            Some(_) => option,
+            None => option.global(true).help_heading("Server options"),
+        }
+    })
+}
+
+/// Runs a command that needs only the store, and so no credential.
+async fn consult<E: ToString>(
+    api: &Api,
+    command: impl AsyncFnOnce(&Store) -> Result<String, E>,
+) -> Result<ExitCode, String> {
+    let store = Store::from_env(&api.slug());
+    let text = command(&store).await.map_err(|error| error.to_string());
+    store.close().await;
+    tools::print(Answer::success(text? + "\n"))
+}
+
+async fn serve(api: &'static Api, options: &Options, command: Option<Command>) -> Result<ExitCode, String> {
+    let service = Arc::new(options.service(api)?);
+    let caller = Arc::new(options.caller(&service)?);
+    let work = async {
+        match command {
+            None => {
+                service.start_sending_approved(&caller);
+                let handler = Handler { service: service.clone(), caller: caller.clone() };
+                mcp::serve_stdio(handler).await.map(|()| ExitCode::SUCCESS)
+            }
+            Some(Command::Search(search)) => search.run(&caller),
+            Some(Command::Describe(describe)) => describe.run(&service, &caller),
+            Some(Command::Call(call)) => call.run(&service, &caller).await,
+            Some(Command::Doctor(doctor)) => doctor.run(&service, &caller, options).await,
+            Some(Command::Test(test)) => test.run(&service, options.caller(&service)?).await,
+            Some(_) => unreachable!("the others need no service"),
+        }
+    };
+    let stopped = async {
+        stop_signal().await;
+        // The first signal lets the calls in flight finish. A second does not.
+        tokio::select! {
+            () = service.finish() => {}
+            () = stop_signal() => {}
+        }
+    };
+    tokio::select! {
+        outcome = work => {
+            service.finish().await;
+            outcome
+        }
+        () = stopped => Ok(ExitCode::from(130)),
+    }
+}
+
+/// Ends when the process is asked to stop.
+pub(crate) async fn stop_signal() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        tokio::select! {
+            _ = terminate.recv() => return,
+            _ = tokio::signal::ctrl_c() => return,
+        }
+    }
+    let _ = tokio::signal::ctrl_c().await;
+}

@@ -1,0 +1,200 @@
+//! Access tokens from an outside issuer, checked against its published keys.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jsonwebtoken::errors::ErrorKind;
+use jsonwebtoken::jwk::{AlgorithmParameters, Jwk, PublicKeyUse};
+use jsonwebtoken::{DecodingKey, Validation};
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::{Mutex, RwLock};
+use url::Url;
+
+use crate::call::identity::words;
+use crate::serve::http::callers::Subject;
+use crate::serve::http::site::is_secure;
+use crate::serve::http::{Host, Options, Refusal, fetch};
+use crate::store::now;
+
+const MAX_BYTES: usize = 256 * 1024;
+/// Keys are fetched again at this age, so that one which the issuer withdraws stops working.
+const KEY_LIFETIME: Duration = Duration::from_secs(5 * 60);
+/// The least time between fetches, however many tokens name an unknown key.
+const PAUSE: Duration = Duration::from_secs(5);
+const CLOCK_SKEW_SECONDS: f64 = 5.0;
+const ALGORITHMS: &str = "RSA, ES256, ES384 or EdDSA";
+
+pub(super) struct Verifier {
+    pub issuer: String,
+    audience: String,
+    /// Without it, the issuer's metadata says where its keys are.
+    keys_url: Option<Url>,
+    http: reqwest::Client,
+    keys: RwLock<Option<(Keys, Instant)>>,
+    /// When keys were last asked for, and what came of it.
+    attempt: Mutex<Option<(Instant, Result<Keys, String>)>>,
+}
+
+type Keys = Arc<[Key]>;
+
+struct Key {
+    id: Option<String>,
+    decoding: DecodingKey,
+}
+
+#[derive(Deserialize)]
+struct Claims {
+    iss: String,
+    sub: String,
+    exp: f64,
+    nbf: Option<f64>,
+    #[serde(default)]
+    preferred_username: Value,
+    /// Some issuers write `scp`, and some a list.
+    #[serde(default)]
+    scope: Value,
+    #[serde(default)]
+    scp: Value,
+}
+
+impl Verifier {
+    pub fn new(host: &Host, options: &Options) -> Result<Verifier, String> {
+        let issuer = options.jwt_issuer.clone().ok_or("--auth jwt needs --jwt-issuer")?;
+        let keys_url = options.jwks_url.clone();
+        if !keys_url.clone().or_else(|| Url::parse(&issuer).ok()).is_some_and(|url| is_secure(&url)) {
+            return Err("the issuer's keys must come over HTTPS or loopback: check --jwt-issuer and --jwks-url".into());
+        }
+        let audience = options.jwt_audience.clone().unwrap_or_else(|| host.site.resource());
+        let http = fetch::client(&host.service.upstream.clients, |client| client)?;
+        Ok(Verifier { issuer, audience, keys_url, http, keys: RwLock::default(), attempt: Mutex::default() })
+    }
+
+    pub(super) async fn verify(&self, token: &str) -> Result<Subject, Refusal> {
+        let invalid = |reason: &str| Refusal::Invalid(reason.into());
+        let header = jsonwebtoken::decode_header(token)
+            .map_err(|_| invalid(&format!("the token is not a JWT signed with {ALGORITHMS}")))?;
+        // The library refuses an algorithm that is not of the key's family.
+        let mut validation = Validation::new(header.alg);
+        validation.set_required_spec_claims(&["iss", "aud", "sub"]);
+        validation.set_issuer(&[&self.issuer]);
+        validation.set_audience(&[&self.audience]);
+        // Times may have fractions, which the library cannot read where numbers keep their digits.
+        validation.validate_exp = false;
+
+        let named = |key: &Key| header.kid.is_none() || key.id == header.kid;
+        let keys = self.keys_with(named).await.map_err(Refusal::Unavailable)?;
+        for key in keys.iter().filter(|key| named(key)) {
+            match jsonwebtoken::decode::<Claims>(token, &key.decoding, &validation) {
+                Ok(token) => return token.claims.in_force().map(Subject::from).map_err(invalid),
+                Err(error) => match error.kind() {
+                    ErrorKind::InvalidSignature | ErrorKind::InvalidAlgorithm => {}
+                    ErrorKind::InvalidIssuer => {
+                        return Err(invalid("the token is from another issuer"));
+                    }
+                    ErrorKind::InvalidAudience => {
+                        return Err(invalid("the token is for another audience"));
+                    }
+                    _ => {
+                        return Err(invalid("the token must have the claims iss, aud, exp and sub"));
+                    }
+                },
+            }
+        }
+        Err(invalid("the token is not signed by a key of the issuer"))
+    }
+
+    /// The issuer's keys, fetched again if they are old or none is `wanted`.
+    async fn keys_with(&self, wanted: impl Fn(&Key) -> bool) -> Result<Keys, String> {
+        if let Some((keys, fetched)) = &*self.keys.read().await
+            && fetched.elapsed() < KEY_LIFETIME
+            && keys.iter().any(wanted)
+        {
+            return Ok(keys.clone());
+        }
+        let mut attempt = self.attempt.lock().await;
+        if let Some((time, outcome)) = &*attempt
+            && time.elapsed() < PAUSE
+        {
+            return outcome.clone();
+        }
+        let outcome = self.fetch_keys().await.map_err(|reason| format!("the issuer's keys cannot be had: {reason}"));
+        if let Ok(keys) = &outcome {
+            *self.keys.write().await = Some((keys.clone(), Instant::now()));
+        }
+        attempt.insert((Instant::now(), outcome)).1.clone()
+    }
+
+    async fn fetch_keys(&self) -> Result<Keys, String> {
+        let url = match &self.keys_url {
+            Some(url) => url.clone(),
+            None => self.discover().await?,
+        };
+        let set = self.json(url).await?;
+        // One key of an unknown kind must not spoil the set.
+        let keys = set["keys"].as_array().into_iter().flatten().filter_map(|key| Jwk::deserialize(key).ok());
+        let signing = keys.filter(|key| {
+            let shared = matches!(key.algorithm, AlgorithmParameters::OctetKey(_));
+            !shared && key.common.public_key_use != Some(PublicKeyUse::Encryption)
+        });
+        Ok(signing
+            .filter_map(|key| Some(Key { decoding: DecodingKey::from_jwk(&key).ok()?, id: key.common.key_id }))
+            .collect())
+    }
+
+    /// Tries the places of RFC 8414 and of OpenID Connect.
+    async fn discover(&self) -> Result<Url, String> {
+        let mut url = Url::parse(&self.issuer).map_err(|error| error.to_string())?;
+        let path = url.path().trim_end_matches('/').to_owned();
+        let mut faults = Vec::new();
+        for place in [
+            format!("/.well-known/oauth-authorization-server{path}"),
+            format!("{path}/.well-known/openid-configuration"),
+        ] {
+            url.set_path(&place);
+            match self.json(url.clone()).await {
+                Ok(metadata) if metadata["issuer"] != self.issuer => {
+                    faults.push(format!("{url} names the issuer {}", metadata["issuer"]))
+                }
+                Ok(metadata) => {
+                    match metadata["jwks_uri"].as_str().and_then(|uri| Url::parse(uri).ok()).filter(is_secure) {
+                        Some(keys_url) => return Ok(keys_url),
+                        None => faults.push(format!("{url} has no HTTPS jwks_uri")),
+                    }
+                }
+                Err(fault) => faults.push(fault),
+            }
+        }
+        Err(faults.join("; "))
+    }
+
+    async fn json(&self, url: Url) -> Result<Value, String> {
+        let response = fetch::get(&self.http, url.clone(), MAX_BYTES).await?;
+        serde_json::from_slice(response.body()).map_err(|_| format!("{url} is not JSON"))
+    }
+}
+
+impl Claims {
+    fn in_force(self) -> Result<Claims, &'static str> {
+        let seconds = now() as f64 / 1000.0;
+        if self.exp < seconds - CLOCK_SKEW_SECONDS {
+            Err("the token has expired")
+        } else if self.nbf.is_some_and(|start| start > seconds + CLOCK_SKEW_SECONDS) {
+            Err("the token is not valid yet")
+        } else {
+            Ok(self)
+        }
+    }
+}
+
+impl From<Claims> for Subject {
+    fn from(claims: Claims) -> Subject {
+        let scopes = [words(&claims.scope), words(&claims.scp)].concat();
+        Subject {
+            issuer: claims.iss,
+            name: claims.preferred_username.as_str().unwrap_or(&claims.sub).into(),
+            id: claims.sub,
+            scopes,
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Who sent a request, under each mode of `--auth`, and what a stranger is told.
+
+mod jwt;
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::Response;
+use serde_json::{Value, json};
+use url::form_urlencoded;
+
+use super::areas::{areas_of, scope_of};
+use super::callers::Applicant;
+use super::oauth::Issuer;
+use super::observe::explained;
+use super::options::{CHOOSE_A_MODE, Mode};
+use super::{Host, Options, Refusal, authorization, secrets};
+use crate::guard::approval::{self, State};
+use crate::upstream::Caller;
+use jwt::Verifier;
+
+pub(super) struct Auth {
+    host: Arc<Host>,
+    proof: Proof,
+}
+
+/// What a caller must show.
+enum Proof {
+    None,
+    Token(String),
+    Key,
+    Jwt(Box<Verifier>),
+    Oauth(Arc<Issuer>),
+}
+
+impl Auth {
+    pub fn new(host: &Arc<Host>, options: &Options) -> Result<Auth, String> {
+        let proof = match options.auth {
+            Some(Mode::Token) => Proof::Token(options.access_token()?),
+            Some(Mode::Key) => Proof::Key,
+            Some(Mode::Jwt) => Proof::Jwt(Box::new(Verifier::new(host, options)?)),
+            Some(Mode::Oauth) => Proof::Oauth(Arc::new(Issuer::new(host.clone(), options)?)),
+            None if !options.is_private() => {
+                return Err(format!("this server can be reached from beyond loopback. {CHOOSE_A_MODE}"));
+            }
+            None => Proof::None,
+        };
+        Ok(Auth { host: host.clone(), proof })
+    }
+
+    pub fn issuer(&self) -> Option<&Arc<Issuer>> {
+        match &self.proof {
+            Proof::Oauth(issuer) => Some(issuer),
+            _ => None,
+        }
+    }
+
+    pub async fn authenticate(&self, request: &Parts) -> Result<Arc<Caller>, Refusal> {
+        let callers = &self.host.callers;
+        match (&self.proof, authorization(&request.headers, "Bearer")) {
+            (Proof::None, _) => Ok(callers.anonymous()),
+            (_, None) => Err(Refusal::Invalid("a bearer token is needed in the Authorization header".into())),
+            (Proof::Token(known), Some(token)) if secrets::same(known, token) => callers.admit(Applicant::Server).await,
+            (Proof::Token(_), Some(_)) => Err(Refusal::Invalid("the token is wrong".into())),
+            (Proof::Key, Some(secret)) => {
+                let mut query = form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
+                let workspace = query.find_map(|(name, value)| (name == "workspace").then_some(value));
+                callers.admit(Applicant::Key { secret, workspace: workspace.as_deref() }).await
+            }
+            (Proof::Jwt(verifier), Some(token)) => {
+                callers.admit(Applicant::Subject(&verifier.verify(token).await?)).await
+            }
+            (Proof::Oauth(issuer), Some(token)) => issuer.authenticate(token).await,
+        }
+    }
+
+    /// A refusal as RFC 6750 words it.
+    pub fn challenge(&self, request: &Parts, refusal: Refusal) -> Response {
+        let (status, error, description) = match &refusal {
+            Refusal::Invalid(reason) => (StatusCode::UNAUTHORIZED, "invalid_token", reason.as_str()),
+            Refusal::Forbidden(reason) => (StatusCode::FORBIDDEN, "access_denied", reason.as_str()),
+            // The reason names the server's database or hosts, so only the log has it.
+            Refusal::Unavailable(_) => {
+                (StatusCode::SERVICE_UNAVAILABLE, "temporarily_unavailable", "try again in a moment")
+            }
+        };
+        let challenge = (status == StatusCode::UNAUTHORIZED).then(|| {
+            let mut challenge = match self.proof {
+                Proof::Jwt(_) | Proof::Oauth(_) => {
+                    format!("Bearer resource_metadata=\"{}\"", self.host.site.resource_metadata())
+                }
+                _ => "Bearer realm=\"mcp\"".into(),
+            };
+            if authorization(&request.headers, "Bearer").is_some() {
+                challenge += ", error=\"invalid_token\"";
+            }
+            [(header::WWW_AUTHENTICATE, challenge)]
+        });
+        let pause = status.is_server_error().then_some([(header::RETRY_AFTER, "2")]);
+        let body = Json(json!({"error": error, "error_description": description}));
+        explained((status, challenge, pause, body), refusal.to_string())
+    }
+
+    /// The document of RFC 9728, where tokens come from an authorization server.
+    pub fn resource_metadata(&self) -> Option<Value> {
+        let Host { site, service, callers, .. } = &*self.host;
+        let mut document = json!({
+            "resource": site.resource(),
+            "resource_name": service.api.hosting.title,
+            "bearer_methods_supported": ["header"],
+        });
+        match &self.proof {
+            // The person picks the areas on the consent page, so a client has no scope to ask for.
+            Proof::Oauth(_) => document["authorization_servers"] = json!([site.url("")]),
+            Proof::Jwt(verifier) => {
+                document["authorization_servers"] = json!([verifier.issuer]);
+                document["scopes_supported"] = areas_of(&callers.writable()).into_iter().map(scope_of).collect();
+            }
+            _ => return None,
+        }
+        Some(document)
+    }
+
+    /// The caller of this key, with their permissions as they are now, if this server has a
+    /// credential that may send one of their approved calls.
+    pub async fn sender(self: Arc<Self>, key: String) -> Option<Arc<Caller>> {
+        let Host { service, callers, .. } = &*self.host;
+        let holds = approval::list(&service.store, Some(&key), false).await.ok()?;
+        let can_send = |caller: &Arc<Caller>| {
+            let mut approved = holds.iter().filter(|hold| hold.state == State::Approved);
+            caller.key == key && approved.any(|hold| caller.catalogue.get(&hold.operation).is_some())
+        };
+        match &self.proof {
+            Proof::None => Some(callers.anonymous()).filter(can_send),
+            Proof::Token(_) => callers.admit(Applicant::Server).await.ok().filter(can_send),
+            Proof::Key | Proof::Jwt(_) => callers.recent(&key).filter(can_send),
+            Proof::Oauth(issuer) => {
+                for connection in issuer.grants.of(&key).await.ok()? {
+                    if let Some(caller) = issuer.caller(connection).await.ok().filter(can_send) {
+                        return Some(caller);
+                    }
+                }
+                None
+            }
+        }
+    }
+}

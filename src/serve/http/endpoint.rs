@@ -1,0 +1,67 @@
+//! `/mcp`: stateless Streamable HTTP, for the caller that each request proves to be.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::any;
+use axum::{Extension, Router};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+
+use super::auth::Auth;
+use super::gate::{self, Origins, Refused};
+use super::observe::CallerName;
+use super::{Host, shortcut};
+use crate::serve::mcp::Handler;
+
+struct Endpoint {
+    host: Arc<Host>,
+    auth: Arc<Auth>,
+    config: StreamableHttpServerConfig,
+}
+
+pub(super) fn router(host: &Arc<Host>, auth: &Arc<Auth>, largest_request: usize) -> Router {
+    // The gate checks Host and Origin, for every route alike.
+    let config = StreamableHttpServerConfig::default()
+        .disable_allowed_hosts()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(largest_request);
+    let endpoint = Endpoint { host: host.clone(), auth: auth.clone(), config };
+    let admit = async |State(host): State<Arc<Host>>, request: Request, next: Next| {
+        gate::admit(&host, Origins::Guests, request, |request| next.run(request)).await
+    };
+    Router::new()
+        .route("/mcp", any(answer))
+        .route("/mcp/", any(answer))
+        .route_layer(from_fn_with_state(host.clone(), admit))
+        .with_state(Arc::new(endpoint))
+}
+
+/// A stranger's body takes no share of the budget.
+async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Result<Response, Refused> {
+    let Endpoint { host, auth, config } = &*endpoint;
+    let (head, body) = request.into_parts();
+    let caller = match auth.authenticate(&head).await {
+        Ok(caller) => caller,
+        Err(refusal) => return Ok(gate::turn_away(body, auth.challenge(&head, refusal)).await),
+    };
+    let name = Extension(CallerName(caller.name.clone()));
+    let handler =
+        Handler { service: host.service.clone(), caller: caller.traced(|name| head.headers.get(name)?.to_str().ok()) };
+
+    let (body, _share) = host.bodies.read(body, config.max_request_body_bytes).await?;
+    if let Some(response) = shortcut::answer(&handler, &head, &body).await {
+        return Ok((name, response).into_response());
+    }
+    let request = Request::from_parts(head, Body::from(body));
+    let transport = StreamableHttpService::new(
+        move || Ok(handler.clone()),
+        Arc::new(NeverSessionManager::default()),
+        config.clone(),
+    );
+    Ok((name, Box::pin(transport.handle(request)).await.map(Body::new)).into_response())
+}

@@ -1,0 +1,116 @@
+//! `--http`: accepts connections, a bounded number at a time, and lets their requests finish at the end.
+
+use std::future::pending;
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use serde_json::json;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+use url::Url;
+
+use super::{Hosted, Options, observe};
+use crate::serve::cli::{self, stop_signal};
+use crate::table::Api;
+
+/// Further connections wait in the kernel's queue.
+const MAX_CONNECTIONS: usize = 4096;
+const MAX_HEADER_BYTES: usize = 32 * 1024;
+
+/// Serves on every core until the process is asked to stop.
+pub(crate) fn serve(api: &'static Api, server: &cli::Options, options: &Options) -> Result<ExitCode, String> {
+    let runtime = tokio::runtime::Runtime::new().map_err(|error| error.to_string())?;
+    let outcome = runtime.block_on(listen(api, server, options));
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn listen(api: &'static Api, server: &cli::Options, options: &Options) -> Result<ExitCode, String> {
+    let address = options.http.ok_or("--auth is for a server on HTTP, and needs --http")?;
+    let (listener, address) = bind("--http", address).await?;
+    let own_url = || Url::parse(&format!("http://{address}")).map_err(|_| "this address needs --public-url");
+    let public_url = options.public_url.clone().map_or_else(own_url, Ok)?;
+    let hosted = Hosted::new(api, server, options, &public_url)?;
+    let (host, patience) = (hosted.host.clone(), options.patience());
+
+    let mut metrics_address = None;
+    if let Some(address) = options.metrics {
+        let (listener, address) = bind("--metrics", address).await?;
+        tokio::spawn(accept_until(pending::<()>(), listener, observe::metrics(&host), patience));
+        metrics_address = Some(address);
+    }
+    let console = options.has_console().then(|| host.site.url("/console"));
+    let places =
+        json!({"address": address, "url": host.site.resource(), "console": console, "metrics": metrics_address});
+    host.observer.log("info", "listening", places);
+
+    let router = hosted.router().merge(observe::probes(&host));
+    // On a worker, so that connections start on the thread that accepted them.
+    let accepting = tokio::spawn(accept_until(stop_signal(), listener, router, patience));
+    let open = accepting.await.map_err(|error| error.to_string())?;
+    host.observer.log("info", "stopping", json!({"connections": open.count()}));
+    let finish = async {
+        // A client that never reads its answer must not keep the process alive.
+        tokio::time::timeout(patience + server.timeout, open.shutdown()).await.ok();
+        hosted.finish().await;
+    };
+    // The first signal lets the calls in flight finish. A second does not.
+    tokio::select! {
+        () = finish => Ok(ExitCode::SUCCESS),
+        () = stop_signal() => Ok(ExitCode::from(130)),
+    }
+}
+
+async fn bind(option: &str, address: SocketAddr) -> Result<(TcpListener, SocketAddr), String> {
+    let bound = TcpListener::bind(address).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
+    let (address, listener) = bound.map_err(|error| format!("{option}: cannot listen on {address}: {error}"))?;
+    Ok((listener, address))
+}
+
+/// Serves until `stop`, and returns the connections that are still open.
+///
+/// A connection is closed once it has taken `patience` to send the headers of its next request.
+async fn accept_until(
+    stop: impl Future,
+    listener: TcpListener,
+    router: Router,
+    patience: Duration,
+) -> GracefulShutdown {
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(MAX_HEADER_BYTES);
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let open = GracefulShutdown::new();
+    let mut stop = pin!(stop);
+    loop {
+        let next = async { (places.clone().acquire_owned().await, accept(&listener).await) };
+        let (place, stream) = tokio::select! {
+            next = next => next,
+            _ = &mut stop => return open,
+        };
+        let service = TowerToHyperService::new(router.clone());
+        let connection = open.watch(http.serve_connection(TokioIo::new(stream), service));
+        // A connection's fault is its client's to notice.
+        tokio::spawn(async move { (connection.await.ok(), drop(place)) });
+    }
+}
+
+async fn accept(listener: &TcpListener) -> TcpStream {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => {
+                stream.set_nodelay(true).ok();
+                return stream;
+            }
+            // Most likely out of file descriptors, until a connection closes.
+            Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+        }
+    }
+}

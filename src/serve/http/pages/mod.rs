@@ -1,0 +1,229 @@
+//! What all pages share: a language, cookies, protective headers, and a way to say what went wrong.
+//!
+//! Pages are rendered here, and run no script.
+
+mod text;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use askama::Template;
+use axum::extract::{Request, State};
+use axum::http::header::{self, HeaderMap, HeaderName};
+use axum::http::{Method, StatusCode};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{AppendHeaders, Html, IntoResponse, Redirect, Response};
+use axum::routing::get;
+use axum::{Extension, Router};
+use url::form_urlencoded;
+
+use super::gate::{self, Origins};
+use super::observe::explained;
+use super::{Host, Refusal, secrets};
+use crate::table::Wording;
+pub(super) use text::Text;
+use text::{ENGLISH, SPANISH};
+
+/// `form-action` is left out: browsers apply it to the redirect that ends a consent.
+const PROTECTION: [(HeaderName, &str); 5] = [
+    (header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'self'; base-uri 'none'; frame-ancestors 'none'"),
+    (header::X_FRAME_OPTIONS, "DENY"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
+/// Serves `routes` as pages: their handlers find a [`Page`] among the request's extensions.
+pub(super) fn router(host: &Arc<Host>, routes: Router) -> Router {
+    let style =
+        ([(header::CONTENT_TYPE, "text/css"), (header::CACHE_CONTROL, "max-age=600")], include_str!("style.css"));
+    let routes = routes.layer(from_fn_with_state(host.clone(), frame));
+    gate::guard(routes.route("/console/style.css", get(style)), host, Origins::Own)
+}
+
+async fn frame(State(host): State<Arc<Host>>, mut request: Request, next: Next) -> Response {
+    let (page, cookies) = Page::new(host, &request);
+    request.extensions_mut().insert(page.clone());
+    let mut response = next.run(request).await;
+    if let Some(trouble) = response.extensions_mut().remove::<Trouble>() {
+        response = trouble.render(page);
+    }
+    (PROTECTION, AppendHeaders(cookies), response).into_response()
+}
+
+/// One browser's request for a page.
+#[derive(Clone)]
+pub(super) struct Page {
+    host: Arc<Host>,
+    /// The words of the browser's language.
+    pub t: &'static Text,
+    /// The API's title.
+    pub service: &'static str,
+    /// A link to the same page in the other language, where it can be asked for again.
+    pub translation: Option<String>,
+    /// A secret of this browser. A form that is bound to it cannot be sent from another site.
+    pub browser: String,
+    cookies: Vec<(String, String)>,
+}
+
+/// A `Set-Cookie` header.
+pub(super) type SetCookie = (HeaderName, String);
+
+impl Page {
+    fn new(host: Arc<Host>, request: &Request) -> (Page, Vec<SetCookie>) {
+        let query = form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
+        let (chosen, others): (Vec<_>, Vec<_>) = query.partition(|(name, _)| name == "lang");
+        let mut page = Page {
+            t: &ENGLISH,
+            service: host.service.api.hosting.title,
+            translation: None,
+            browser: secrets::random(),
+            cookies: cookies(request.headers()),
+            host,
+        };
+        let mut new_cookies = Vec::new();
+        match page.cookie("browser") {
+            Some(known) => page.browser = known.into(),
+            None => new_cookies.push(page.set_cookie("browser", &page.browser, YEAR)),
+        }
+        let chosen = chosen.first().and_then(|(_, tag)| language(tag));
+        new_cookies.extend(chosen.map(|text| page.set_cookie("language", text.language, YEAR)));
+        let remembered = page.cookie("language").and_then(language);
+        page.t = chosen.or(remembered).or_else(|| preferred(request.headers())).unwrap_or(&ENGLISH);
+        if request.method() == Method::GET {
+            let mut query = form_urlencoded::Serializer::new(String::new());
+            let query = query.extend_pairs(others).append_pair("lang", page.t.other_language);
+            page.translation = Some(format!("?{}", query.finish()));
+        }
+        (page, new_cookies)
+    }
+
+    /// A route as a link.
+    pub fn path(&self, route: &str) -> String {
+        self.host.site.path(route)
+    }
+
+    /// Sends the browser to a route.
+    pub fn redirect(&self, route: &str) -> Response {
+        Redirect::to(&self.path(route)).into_response()
+    }
+
+    /// `text` with `name` in the place of its `{}`.
+    pub fn fill(&self, text: &str, name: impl std::fmt::Display) -> String {
+        text.replacen("{}", &name.to_string(), 1)
+    }
+
+    /// Words from the config, in the page's language.
+    pub fn say(&self, wording: &Wording) -> &'static str {
+        if std::ptr::eq(self.t, &SPANISH) { wording.es } else { wording.en }
+    }
+
+    pub fn cookie(&self, name: &str) -> Option<&str> {
+        let name = self.cookie_name(name);
+        let cookie = self.cookies.iter().find(|(known, value)| *known == name && !value.is_empty());
+        cookie.map(|(_, value)| value.as_str())
+    }
+
+    /// A lifetime of zero deletes the cookie. `Lax` lets it come back from the provider's sign-in.
+    pub fn set_cookie(&self, name: &str, value: &str, lifetime: Duration) -> SetCookie {
+        let (name, seconds) = (self.cookie_name(name), lifetime.as_secs());
+        let secure = if self.host.site.is_https() { "; Secure" } else { "" };
+        (header::SET_COOKIE, format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}"))
+    }
+
+    /// With `__Host-`, a neighbouring subdomain cannot plant the cookie. It then goes to every path and
+    /// port of the host, so only its name keeps the servers there apart.
+    fn cookie_name(&self, name: &str) -> String {
+        let site = &self.host.site;
+        let prefix = if site.is_https() { "__Host-" } else { "" };
+        format!("{prefix}wholeapi-{name}-{}", &secrets::hash(&site.resource())[..8])
+    }
+}
+
+fn cookies(headers: &HeaderMap) -> Vec<(String, String)> {
+    let lines = headers.get_all(header::COOKIE).iter().map(|line| line.as_bytes());
+    let pairs = lines
+        .flat_map(|line| line.split(|&byte| byte == b';'))
+        .filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='));
+    pairs.map(|(name, value)| (name.into(), value.into())).collect()
+}
+
+fn language(tag: &str) -> Option<&'static Text> {
+    let primary = tag.trim().split('-').next()?;
+    [&ENGLISH, &SPANISH].into_iter().find(|text| text.language.eq_ignore_ascii_case(primary))
+}
+
+/// The known language with the greatest weight in `Accept-Language`.
+fn preferred(headers: &HeaderMap) -> Option<&'static Text> {
+    let entries = headers.get(header::ACCEPT_LANGUAGE)?.to_str().ok()?.split(',');
+    let weighed = entries.filter_map(|entry| {
+        let (tag, weight) = entry.split_once(';').unwrap_or((entry, "q=1"));
+        let weight: f32 = weight.trim().strip_prefix("q=")?.parse().ok().filter(|weight| *weight > 0.0)?;
+        Some((language(tag)?, weight))
+    });
+    weighed.min_by(|a, b| b.1.total_cmp(&a.1)).map(|(text, _)| text)
+}
+
+/// A template as a response.
+pub(super) fn html(status: StatusCode, template: impl Template) -> Response {
+    (status, Html(template.render().expect("the templates only format text"))).into_response()
+}
+
+/// What a page's handler gives.
+pub(super) type Shown = Result<Response, Trouble>;
+
+/// Why a page cannot be shown.
+#[derive(Clone)]
+pub(super) enum Trouble {
+    BadRequest(String),
+    /// A form or a sign-in is too old, or from another browser.
+    Expired,
+    Refused(Refusal),
+    Forbidden,
+    NotFound,
+}
+
+impl<T: Into<Refusal>> From<T> for Trouble {
+    fn from(refusal: T) -> Trouble {
+        Trouble::Refused(refusal.into())
+    }
+}
+
+impl IntoResponse for Trouble {
+    /// Leaves the rendering to [`frame`], which knows the language.
+    fn into_response(self) -> Response {
+        Extension(self).into_response()
+    }
+}
+
+#[derive(Template)]
+#[template(path = "trouble.html", config = "src/serve/http/askama.toml")]
+struct TroublePage<'a> {
+    page: Page,
+    title: &'a str,
+    help: &'a str,
+    detail: Option<&'a str>,
+}
+
+impl Trouble {
+    fn render(self, page: Page) -> Response {
+        let t = page.t;
+        let (status, title, help, reason) = match self {
+            Trouble::BadRequest(reason) => (StatusCode::BAD_REQUEST, t.bad_request, t.bad_request_help, Some(reason)),
+            Trouble::Expired => (StatusCode::FORBIDDEN, t.expired, t.expired_help, None),
+            Trouble::Refused(Refusal::Unavailable(reason)) => {
+                (StatusCode::SERVICE_UNAVAILABLE, t.unavailable, t.unavailable_help, Some(reason))
+            }
+            Trouble::Refused(Refusal::Invalid(reason) | Refusal::Forbidden(reason)) => {
+                (StatusCode::FORBIDDEN, t.refused, t.refused_help, Some(reason))
+            }
+            Trouble::Forbidden => (StatusCode::FORBIDDEN, t.forbidden, t.forbidden_help, None),
+            Trouble::NotFound => (StatusCode::NOT_FOUND, t.not_found, t.not_found_help, None),
+        };
+        // The server's own faults name its database and hosts, so only the log has them.
+        let detail = reason.as_deref().filter(|_| !status.is_server_error());
+        let response = html(status, TroublePage { page, title, help, detail });
+        explained(response, reason.unwrap_or_else(|| title.into()))
+    }
+}

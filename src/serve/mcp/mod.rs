@@ -1,0 +1,122 @@
+//! The tools as an MCP server.
+
+mod shortcut;
+mod stdio;
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListResourceTemplatesResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, Resource, ResourceContents, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+
+pub(crate) use shortcut::PlainCall;
+pub(crate) use stdio::serve as serve_stdio;
+
+use crate::call::Service;
+use crate::text::excerpt;
+use crate::tools::{self, resources};
+use crate::upstream::Caller;
+
+/// Answers MCP requests for one caller.
+#[derive(Clone)]
+pub(crate) struct Handler {
+    pub service: Arc<Service>,
+    pub caller: Arc<Caller>,
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        let api = self.service.api;
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.resources = (!api.resources.is_empty()).then(Default::default);
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new(api.slug(), api.version).with_title(api.name))
+            .with_instructions(self.service.tools.instructions(&self.caller.catalogue))
+    }
+
+    async fn list_tools(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let start = page
+            .and_then(|page| page.cursor)
+            .filter(|cursor| !cursor.is_empty())
+            .map_or(Ok(0), |cursor| cursor.parse());
+        let start = start.map_err(|_| ErrorData::invalid_params("Not a cursor of this list", None))?;
+        let (tools, next) = self.service.tools.list(&self.caller.catalogue, start);
+        let mut list = ListToolsResult::with_all_items(tools);
+        list.next_cursor = next.map(|next| next.to_string());
+        list.cache_scope = Some(CacheScope::Private);
+        Ok(list)
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let caller = self.caller.traced(|name| context.meta.get(name)?.as_str());
+        if let Some(tool) = self.service.tools.handwritten(&request.name) {
+            let service = self.service.clone();
+            return tool.call(Handler { service, caller }, request, context).await;
+        }
+        let arguments = request.arguments.unwrap_or_default();
+        match tools::run(&self.service, &caller, &request.name, arguments).await {
+            Some(answer) => Ok(CallToolResult::from(answer).into()),
+            None => Err(unknown_tool(&request.name)),
+        }
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let listed = resources::offered(&self.caller.catalogue).map(|resource| {
+            let mut entry = Resource::new(resource.uri, resource.name).with_mime_type(resources::MEDIA_TYPE);
+            entry.description = Some(resource.description.to_owned()).filter(|text| !text.is_empty());
+            entry
+        });
+        let mut list = ListResourcesResult::with_all_items(listed.collect());
+        list.cache_scope = Some(CacheScope::Private);
+        Ok(list)
+    }
+
+    /// Clients ask every server that has resources, and show a refusal as a fault.
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        let mut list = ListResourceTemplatesResult::with_all_items(Vec::new());
+        list.cache_scope = Some(CacheScope::Private);
+        Ok(list)
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let unknown = || ErrorData::resource_not_found(format!("Unknown resource `{}`", excerpt(&request.uri)), None);
+        let resource = resources::offered(&self.caller.catalogue)
+            .find(|resource| resource.uri == request.uri)
+            .ok_or_else(unknown)?;
+        // rmcp copies one future for all kinds of request several times, so each must be small.
+        let text = Box::pin(resources::read(&self.service, &self.caller, resource)).await;
+        let contents =
+            ResourceContents::text(text.map_err(|error| ErrorData::internal_error(error, None))?, resource.uri);
+        let mut result = ReadResourceResult::new(vec![contents.with_mime_type(resources::MEDIA_TYPE)]);
+        result.cache_scope = Some(CacheScope::Private);
+        Ok(result.into())
+    }
+}
+
+fn unknown_tool(name: &str) -> ErrorData {
+    ErrorData::invalid_params(format!("Unknown tool `{}`", excerpt(name)), None)
+}

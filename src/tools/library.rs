@@ -1,0 +1,123 @@
+//! Handwritten rmcp tools beside the generated ones.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use rmcp::handler::server::router::tool::ToolRouter;
+use rmcp::handler::server::tool::ToolCallContext;
+use rmcp::model::{CallToolRequestParams, CallToolResponse, JsonObject, Tool};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
+
+use crate::request::Call;
+use crate::serve::mcp::Handler;
+use crate::table::Api;
+use crate::tools::{Input, call};
+
+/// A compiled API with tools of your own. It goes wherever a plain `&API` does.
+///
+/// ```
+/// use rmcp::handler::server::router::tool::{CallToolHandlerExt, ToolRouter};
+///
+/// fn serve(api: &'static wholeapi::Api) -> std::process::ExitCode {
+///     let hours = (|| "Monday to Friday, 9 to 6".to_owned()).name("opening_hours");
+///     let router = ToolRouter::new().with_route(hours);
+///     wholeapi::run(wholeapi::Server::new(api).with_tools((), router))
+/// }
+/// ```
+#[derive(Clone)]
+pub struct Server {
+    pub(crate) api: &'static Api,
+    pub(crate) tools: Vec<Handwritten>,
+}
+
+impl Server {
+    /// A server with the generated tools alone.
+    pub fn new(api: &'static Api) -> Self {
+        Server { api, tools: Vec::new() }
+    }
+
+    /// Adds the tools of an rmcp router, such as `#[tool_router]` makes. `state` is their `self`.
+    ///
+    /// Every caller is offered them. They reach the API through a [`Session`], and grants, replay
+    /// and the log cover only what they do through that. A name that is taken stops start-up.
+    pub fn with_tools<S: Send + Sync + 'static>(mut self, state: S, router: ToolRouter<S>) -> Self {
+        let tools = router.list_all();
+        let shared = Arc::new((state, router));
+        let run: Arc<Run> = Arc::new(move |request, context| {
+            let shared = shared.clone();
+            Box::pin(async move {
+                let (state, router) = &*shared;
+                router.call(ToolCallContext::new(state, request, context)).await
+            })
+        });
+        self.tools.extend(tools.into_iter().map(|tool| Handwritten { tool, run: run.clone() }));
+        self
+    }
+}
+
+impl From<&'static Api> for Server {
+    fn from(api: &'static Api) -> Self {
+        Server::new(api)
+    }
+}
+
+/// The API as the present caller has it. A handwritten tool takes it as `Extension<Session>`.
+#[derive(Clone)]
+pub struct Session(Handler);
+
+/// What the API answered to a [`Session`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The whole body.
+    pub body: String,
+    /// What `call_operation` would say in its second block: paging, a replay, cut fields.
+    pub notice: JsonObject,
+}
+
+impl Session {
+    /// Whether the caller has the operation with this id or alias.
+    pub fn has(&self, operation: &str) -> bool {
+        self.0.caller.catalogue.get(operation).is_some()
+    }
+
+    /// Calls an operation with the caller's credential, under every guard of `call_operation`.
+    ///
+    /// `arguments` is an object with that tool's others: `params`, `body`, `fields` and
+    /// `idempotency_key`. An error is the text of a refusal, a held call or a failure.
+    pub async fn call(&self, operation: &str, arguments: serde_json::Value) -> Result<Reply, String> {
+        let mut arguments: JsonObject =
+            serde_json::from_value(arguments).map_err(|error| format!("The arguments of {operation}: {error}"))?;
+        arguments.insert("operation_id".into(), operation.into());
+        let call = call::arguments(operation, Input::new(arguments)).map_err(|refusal| refusal.text)?;
+        let Handler { service, caller } = &self.0;
+        let answer = service.call(caller, Call { whole: true, ..call }).await;
+        match answer.is_error {
+            true => Err(answer.text),
+            false => Ok(Reply { body: answer.text, notice: answer.notice }),
+        }
+    }
+}
+
+/// One of the user's tools, with the type of its state erased.
+#[derive(Clone)]
+pub(crate) struct Handwritten {
+    pub tool: Tool,
+    run: Arc<Run>,
+}
+
+type Outcome = Pin<Box<dyn Future<Output = Result<CallToolResponse, ErrorData>> + Send>>;
+type Run = dyn Fn(CallToolRequestParams, RequestContext<RoleServer>) -> Outcome + Send + Sync;
+
+impl Handwritten {
+    pub fn call(
+        &self,
+        handler: Handler,
+        request: CallToolRequestParams,
+        mut context: RequestContext<RoleServer>,
+    ) -> Outcome {
+        context.extensions.insert(Session(handler));
+        (self.run)(request, context)
+    }
+}
