@@ -19,9 +19,6 @@ pub struct Record {
     pub id: String,
     /// When it began, in RFC 3339.
     pub time: String,
-    /// The caller's key.
-    #[serde(skip)]
-    pub caller: String,
     /// The name of the caller's credential.
     pub credential: String,
     /// The operation's id, or the start of what was asked for if there is none such.

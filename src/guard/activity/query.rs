@@ -64,7 +64,7 @@ async fn select(
     let payloads = if with_payloads { "payloads" } else { "CAST(NULL AS TEXT) AS payloads" };
     // The `+` keeps the planner from the expiry index, which would have it sort every row.
     let sql = format!(
-        "SELECT id, caller, name, operation, writes, outcome, facts, {payloads} FROM activity
+        "SELECT id, name, operation, writes, outcome, facts, {payloads} FROM activity
          WHERE +expires_at > $1{tests} ORDER BY id DESC LIMIT {limit}"
     );
     let select = query_as(AssertSqlSafe(sql)).bind(store::now());
@@ -81,7 +81,6 @@ impl FromRow<'_, AnyRow> for Record {
         Ok(Record {
             id,
             time: store::timestamp(micros / 1000),
-            caller: row.try_get("caller")?,
             credential: row.try_get("name")?,
             operation: row.try_get("operation")?,
             writes: row.try_get::<i64, _>("writes")? != 0,
