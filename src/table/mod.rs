@@ -86,6 +86,14 @@ pub struct FailureMark {
     pub pointer: &'static str,
     /// The value that means failure, as JSON. Without one, any value but null does.
     pub equals: Option<&'static str>,
+    /// The JSON pointer of the error's code.
+    pub error: Option<&'static str>,
+    /// The codes after which a write may have taken effect.
+    pub unknown: &'static [&'static str],
+    /// The codes which mean that a write was not done.
+    pub refusals: &'static [&'static str],
+    /// Whether it is guessed from the document, and not stated by config.
+    pub guessed: bool,
 }
 
 /// A method and a path template.
@@ -140,6 +148,12 @@ pub struct Operation {
     pub deprecated: bool,
     /// What calling it does.
     pub effect: Effect,
+    /// Whether each call makes a new thing. Such a PUT is not safe to send twice.
+    pub creates: bool,
+    /// Whether it counts as a write, though a call may only read.
+    pub may_only_read: bool,
+    /// Whether its successes are JSON, so that an HTML page is not its answer.
+    pub promises_json: bool,
     /// The area that must be granted before it may write.
     pub area: &'static str,
     /// A credential needs all scopes of any one entry. No entry means that it needs none.
@@ -180,6 +194,9 @@ impl Operation {
         tier: None,
         deprecated: false,
         effect: Effect::Read,
+        creates: false,
+        may_only_read: false,
+        promises_json: false,
         area: "",
         scopes: &[],
         verticals: &[],

@@ -4,6 +4,7 @@
 
 mod approval;
 mod credential;
+mod failure;
 mod hosting;
 mod identity;
 mod rule;
@@ -12,6 +13,7 @@ mod value;
 
 pub use approval::{Approval, Span};
 pub use credential::Credential;
+pub use failure::Failure;
 pub use hosting::{Consent, Console, Permission, Provider, Wording};
 pub use identity::{Identity, Workspaces};
 pub use rule::{FieldRule, Rule, Selector};
@@ -48,7 +50,7 @@ pub struct Config {
     /// Hosts outside the API's origin that a read may be redirected to, without the credential.
     pub redirect_hosts: Vec<Located<String>>,
     /// How to tell a failure that the API answers with a success status.
-    pub failure: Option<Failure>,
+    pub failure: Option<Located<Failure>>,
     /// Groups of words and phrases, in any language, that stand for each other in a search.
     pub synonyms: Vec<Vec<String>>,
     /// The operation that tells whose a credential is.
@@ -75,16 +77,6 @@ pub struct Config {
     /// Markdown resources.
     #[serde(rename = "resource")]
     pub resources: Vec<Resource>,
-}
-
-/// A field of a JSON response that marks a failure.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Failure {
-    /// The field, as a dotted path such as `ok` or `meta.status`.
-    pub field: String,
-    /// The value that means failure. Default: any value but null.
-    pub equals: Option<serde_json::Value>,
 }
 
 impl Config {

@@ -76,12 +76,18 @@ pub struct Rule {
     pub multi_segment: Option<Located<List>>,
     /// Whether the API honours the `Idempotency-Key` header, which makes a retry safe.
     pub idempotency_key: Option<bool>,
+    /// Whether each call makes a new thing, so that a PUT is not safe to send twice.
+    pub creates: Option<bool>,
+    /// Whether some calls of these writes only read, so that a repeat never gets an old answer as a success.
+    pub may_only_read: Option<bool>,
+    /// Whether a success is always JSON, so that an HTML page is an error.
+    pub promises_json: Option<bool>,
 }
 
 impl Rule {
     /// Whether an operation that the rule missed could be reached or repeated against its intent.
     pub fn guards(&self) -> bool {
-        let flags = [self.sensitive, self.internal, self.destructive, self.read_only];
+        let flags = [self.sensitive, self.internal, self.destructive, self.read_only, self.creates];
         flags.iter().any(Option::is_some)
             || self.area.is_some()
             || self.scopes.is_some()
@@ -95,7 +101,7 @@ impl Rule {
         !self.guards()
             && self.tier.is_none()
             && self.keywords.is_none()
-            && self.validate.or(self.idempotency_key).is_none()
+            && self.validate.or(self.idempotency_key).or(self.may_only_read).or(self.promises_json).is_none()
             && self.connect_timeout.or(self.timeout).is_none()
             && self.multi_segment.is_none()
     }

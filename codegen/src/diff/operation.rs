@@ -32,6 +32,9 @@ impl<'a> Comparer<'a> {
             tier,
             deprecated,
             honours_idempotency_key,
+            creates,
+            may_only_read,
+            promises_json,
             connect_timeout,
             timeout,
             validated,
@@ -79,6 +82,14 @@ impl<'a> Comparer<'a> {
         let set = (Rule::SettingChanged, "now honours Idempotency-Key");
         let cleared = (Rule::SettingChanged, "no longer honours Idempotency-Key");
         notes.flag("operation", [*honours_idempotency_key, new.honours_idempotency_key], set, cleared);
+        let set = (Rule::SettingChanged, "now creates");
+        notes.flag("operation", [*creates, new.creates], set, (Rule::SettingChanged, "no longer creates"));
+        let set = (Rule::SettingChanged, "may now only read");
+        let cleared = (Rule::SettingChanged, "is no longer in doubt as a read");
+        notes.flag("operation", [*may_only_read, new.may_only_read], set, cleared);
+        let set = (Rule::OutputChanged, "now promises JSON");
+        let cleared = (Rule::OutputChanged, "no longer promises JSON");
+        notes.flag("operation", [*promises_json, new.promises_json], set, cleared);
         for (place, limits) in
             [("connect_timeout", [*connect_timeout, new.connect_timeout]), ("timeout", [*timeout, new.timeout])]
         {

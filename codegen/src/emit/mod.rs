@@ -85,8 +85,14 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
         quote!(Hidden { route: Route(#method, #path), selector: #selector, spanning: &[#(#spanning),*] })
     });
     let failure = option(api.failure.as_ref().map(|failure| {
-        let (pointer, equals) = (&failure.pointer, option(failure.equals.as_ref().map(ToString::to_string)));
-        quote!(FailureMark { pointer: #pointer, equals: #equals })
+        let crate::ir::Failure { pointer, equals, error, unknown, refusals, guessed } = failure;
+        let equals = option(equals.as_ref().map(ToString::to_string));
+        quote! {
+            FailureMark {
+                pointer: #pointer, equals: #equals, error: Some(#error),
+                unknown: &[#(#unknown),*], refusals: &[#(#refusals),*], guessed: #guessed,
+            }
+        }
     }));
     let identity = option(api.identity.as_ref().map(identity::facts));
     let hosting = hosting::facts(&api.hosting);

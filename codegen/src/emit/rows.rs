@@ -45,6 +45,9 @@ fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool
     state("outside", outside.is_some(), option(outside));
     state("deprecated", operation.deprecated, quote!(true));
     state("effect", operation.effect != Effect::Read, variant("Effect", operation.effect));
+    state("creates", operation.creates, quote!(true));
+    state("may_only_read", operation.may_only_read, quote!(true));
+    state("promises_json", operation.promises_json, quote!(true));
     state("scopes", !operation.scopes.is_empty(), quote!(&[#(#scopes),*]));
     state("verticals", !verticals.is_empty(), quote!(&[#(#verticals),*]));
     state("honours_idempotency_key", operation.honours_idempotency_key, quote!(true));

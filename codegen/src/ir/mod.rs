@@ -109,6 +109,14 @@ pub struct Failure {
     pub pointer: String,
     /// The value that means failure. Without one, any value but null does.
     pub equals: Option<serde_json::Value>,
+    /// The JSON pointer of the error's code.
+    pub error: String,
+    /// The codes after which a write may have taken effect.
+    pub unknown: Vec<String>,
+    /// The codes which mean that a write was not done.
+    pub refusals: Vec<String>,
+    /// Whether it is guessed from the document, and not stated by config.
+    pub guessed: bool,
 }
 
 /// An operation that is left out on purpose. Only its route reaches the server.

@@ -39,6 +39,12 @@ pub struct Operation {
 
     /// What calling it does.
     pub effect: Effect,
+    /// Whether each call makes a new thing. Such a PUT is not safe to send twice.
+    pub creates: bool,
+    /// Whether it counts as a write, though a call may only read.
+    pub may_only_read: bool,
+    /// Whether its successes are JSON, so that an HTML page is not its answer.
+    pub promises_json: bool,
     /// The area that must be granted before it may write.
     pub area: String,
     /// A credential needs all scopes of any one entry. No entry means that it needs none.

@@ -6,8 +6,9 @@ use super::markers::Markers;
 use super::path::literal_text;
 use super::source::{Lenient, Source};
 use super::text::{self, words};
+use crate::config::Rule;
 use crate::diagnostics::Severity;
-use crate::ir::Effect;
+use crate::ir::{Effect, Operation};
 
 /// Verbs that end something for good.
 const DESTROYING: &str = "cancel delete destroy drop erase expunge kill obliterate prune purge \
@@ -65,6 +66,22 @@ pub fn of(source: &Source, endpoint: &Endpoint, markers: &Markers) -> Effect {
         false if markers.destructive.map_or_else(by_default, |claim| claim.holds) => Effect::Destroy,
         false => Effect::Write,
     }
+}
+
+/// Adds what a repeat of a write would do.
+pub fn add_repeats(endpoint: &Endpoint, rules: &[&Rule], operation: &mut Operation) {
+    if operation.effect == Effect::Read {
+        return;
+    }
+    let wording = Wording::new(endpoint);
+    let opens_with = |list| starts_among(list, &wording.sentence) || starts_among(list, &wording.id);
+    let only_201 = super::responses::successes(&operation.responses).map(|response| &response.status).eq(["201"]);
+    let creates = matches!(endpoint.method.as_str(), "POST" | "PUT") && (only_201 || opens_with("create add"));
+    operation.creates = rules.iter().find_map(|rule| rule.creates).unwrap_or(creates);
+    let hints = opens_with(READING)
+        || starts_among("search filter count list query execute sql graphql status", &wording.action);
+    let may_only_read = endpoint.method == "POST" && !operation.creates && hints;
+    operation.may_only_read = rules.iter().find_map(|rule| rule.may_only_read).unwrap_or(may_only_read);
 }
 
 /// What the markers say, if they can be believed: a read needs no grant.

@@ -60,6 +60,11 @@ pub fn is_json(media_type: &str) -> bool {
     ["/json", "+json", "/x-json"].iter().any(|end| essence.ends_with(end)) || essence.contains("/x-amz-json")
 }
 
+/// Whether it is HTML, or a range that holds HTML.
+pub fn admits_html(media_type: &str) -> bool {
+    matches!(essence(media_type).as_str(), "text/html" | "application/xhtml+xml" | "text/*" | "*/*")
+}
+
 pub fn is_form(media_type: &str) -> bool {
     essence(media_type) == "application/x-www-form-urlencoded"
 }

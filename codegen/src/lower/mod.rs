@@ -9,6 +9,7 @@ mod body;
 mod credential;
 mod effect;
 mod endpoint;
+mod failure;
 mod fields;
 mod hiding;
 mod hosting;
@@ -36,7 +37,7 @@ use serde_json::Value;
 
 use crate::config::Config;
 use crate::diagnostics::{Diagnostics, Place};
-use crate::ir::{Api, Failure, Hidden, Skipped};
+use crate::ir::{Api, Hidden, Skipped};
 use credential::Credentials;
 use markers::Markers;
 use operation::Context;
@@ -98,10 +99,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
     api.credential = context.credentials.default[0].clone();
     api.schemas = context.schemas.finish(&left_out, diagnostics);
     api.redirect_hosts = server::redirect_hosts(config, diagnostics);
-    api.failure = config
-        .failure
-        .as_ref()
-        .map(|failure| Failure { pointer: source::pointer(&failure.field), equals: failure.equals.clone() });
+    api.failure = failure::lower(config, &api, diagnostics);
     api.synonyms.clone_from(&config.synonyms);
     api.cut_identity_in = verticals::cutting_identity(config, &api, diagnostics);
     api.identity = (config.identity.as_ref()).and_then(|settings| identity::lower(settings, &api, diagnostics));

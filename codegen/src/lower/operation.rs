@@ -8,7 +8,7 @@ use super::ids::Name;
 use super::markers::Markers;
 use super::schema::SchemaTable;
 use super::source::{Lenient, Source};
-use super::{annotations, effect, server, text};
+use super::{annotations, effect, responses, server, text};
 use crate::config::Rule;
 use crate::ir::{Operation, Server};
 
@@ -69,6 +69,9 @@ impl<'a> Context<'_, 'a> {
         if let Some(honours) = rules.iter().find_map(|rule| rule.idempotency_key) {
             operation.honours_idempotency_key = honours;
         }
+        let promises_json = rules.iter().find_map(|rule| rule.promises_json);
+        operation.promises_json = promises_json.unwrap_or_else(|| responses::promise_json(&operation.responses));
+        effect::add_repeats(endpoint, rules, &mut operation);
         Ok(operation)
     }
 }

@@ -46,12 +46,22 @@ fn contents(response: &Value) -> Vec<(String, &Value)> {
     contents
 }
 
+/// The 2xx responses, else the default one.
+pub fn successes(responses: &[Response]) -> impl Iterator<Item = &Response> {
+    let is_success = |response: &Response| response.status.starts_with('2');
+    let documents_success = responses.iter().any(is_success);
+    responses.iter().filter(move |response| is_success(response) || !documents_success && response.status == "default")
+}
+
+/// Whether some success is JSON, and none can be an HTML page.
+pub fn promise_json(responses: &[Response]) -> bool {
+    let types = || successes(responses).flat_map(|response| &response.content).map(|(media_type, _)| media_type);
+    types().any(|media_type| media::is_json(media_type)) && !types().any(|media_type| media::admits_html(media_type))
+}
+
 /// The concrete media types that a success may have, the preferred first.
 pub fn success_types(responses: &[Response]) -> Vec<String> {
-    let is_success = |response: &&Response| response.status.starts_with('2');
-    let documents_success = responses.iter().any(|response| is_success(&response));
-    let successes = (responses.iter()).filter(|r| is_success(r) || (!documents_success && r.status == "default"));
-    let types = successes.flat_map(|response| &response.content);
+    let types = successes(responses).flat_map(|response| &response.content);
     let concrete = types.filter(|(media_type, _)| !media_type.contains('*'));
     let distinct: indexmap::IndexSet<_> = concrete.map(|(t, _)| t.clone()).collect();
     let mut types = Vec::from_iter(distinct);

@@ -48,9 +48,13 @@ pub fn of_api(api: &Api) -> Settings {
         either(OutputGone, MarkerRemoved),
     );
     list.each("synonyms", synonyms.iter().map(sorted), "alike", WORDS);
-    if let Some(Failure { pointer, equals }) = failure {
+    if let Some(Failure { pointer, equals, error, unknown, refusals, guessed }) = failure {
         let value = equals.as_ref().map_or("set".into(), ToString::to_string);
-        list.put("failure", format!("{pointer} is {value}"), always(SettingChanged));
+        let rules = always(SettingChanged);
+        let mark = list.add("failure", format!("{pointer} is {value}"), rules).flag("guessed", *guessed, rules);
+        mark.inner.put("code", format!("at {error}"), rules);
+        mark.inner.put("outcome unknown after", sorted(unknown), rules);
+        mark.inner.put("not done after", sorted(refusals), rules);
     }
     if let Some(identity) = identity {
         list.identity(api, identity);

@@ -87,6 +87,8 @@ impl Block {
         let flags = flags([
             (operation.outside.is_some(), "outside the API"),
             (operation.outside.is_some_and(|outside| !outside.active), "inactive"),
+            (operation.creates, "creates"),
+            (operation.may_only_read, "may only read"),
             (operation.deprecated, "deprecated"),
             (!operation.validated, "unchecked"),
             (operation.honours_idempotency_key, "honours Idempotency-Key"),
