@@ -1,11 +1,11 @@
 //! Compiles the pinned document into `wholeapi-server`.
 
-#[cfg(feature = "command")]
+#[cfg(feature = "pinned")]
 fn main() -> Result<(), wholeapi_codegen::Report> {
     wholeapi_codegen::build("openapi.json")
 }
 
-#[cfg(not(feature = "command"))]
+#[cfg(not(feature = "pinned"))]
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
 }

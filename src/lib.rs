@@ -42,12 +42,6 @@ mod tools;
 
 mod serve;
 
-#[cfg(feature = "command")]
-#[doc(hidden)]
-pub mod command;
-#[cfg(feature = "command")]
-mod demo;
-
 pub use serve::cli::{run, run_with};
 #[cfg(feature = "host")]
 pub use serve::{cli::hosted, http::Hosted};

@@ -31,7 +31,7 @@ jobs:
       - name: Install Rust
         run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - name: Build the command
-        run: cargo install --locked --path . --bin wholeapi --target "$TARGET" --root dist
+        run: cargo install --locked --path command --target "$TARGET" --root dist
         env:
           RUSTFLAGS: ${{ runner.os != 'macOS' && '-Ctarget-feature=+crt-static' || '' }}
       - name: Check that the tag is this version

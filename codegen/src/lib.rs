@@ -22,18 +22,18 @@ pub mod index;
 pub mod ir;
 pub mod load;
 pub mod lower;
-mod package;
 mod report;
 mod settings;
 mod shape;
 mod snapshot;
+mod summary;
 pub mod surface;
 mod words;
 
 pub use builder::{Builder, Lowered, write_if_changed};
-pub use package::{PACKAGE, Package};
 pub use report::{Report, printable};
 pub use snapshot::snapshot;
+pub use summary::summary;
 
 /// Generates the server for the OpenAPI document at this path, from a build script.
 ///

@@ -8,7 +8,9 @@ from harness import assistant, programs, servers
 
 def test_the_tour_ignores_the_users_own_settings_and_leaves_nothing_behind(tmp_path: Path) -> None:
     closed = f"127.0.0.1:{programs.free_port()}"
+    programs.run([servers.wholeapi(), "demo"])  # Once it is built, it needs no Cargo on the PATH.
     own = {
+        "WHOLEAPI_CACHE_DIR": str(servers.unoptimised_cache()),
         "WHOLEAPI_DATABASE_URL": f"postgres://{closed}/production",
         "WHOLEAPI_DEMO_SCOPES": "none",
         "http_proxy": f"http://{closed}",

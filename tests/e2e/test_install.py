@@ -42,7 +42,7 @@ def test_the_command_installs_from_git_and_builds_without_its_sources(tmp_path: 
     shutil.rmtree(repository, ignore_errors=True)
     repository_of_this_checkout(repository)
     # A debug build shares the dependencies that the tests have compiled.
-    install = ["cargo", "install", "--locked", "--debug", "--git", repository.as_uri(), "wholeapi", "--bin", "wholeapi"]
+    install = ["cargo", "install", "--locked", "--debug", "--git", repository.as_uri(), "wholeapi-command"]
     programs.run([*install, "--root", tmp_path, "--target-dir", servers.wholeapi().parents[1]], cwd=tmp_path)
     servers.cargo_programs.cache_clear()  # installing has moved the command out of the target folder
     cargo_home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))

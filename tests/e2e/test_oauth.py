@@ -244,7 +244,9 @@ def test_only_its_owner_decides_a_held_call_and_only_on_the_page(server, crm_wir
 def test_the_demo_hosts_all_this_with_no_set_up(tmp_path):
     port = programs.free_port()
     command = [servers.wholeapi(), "demo", "host", "--port", str(port)]
-    with programs.running(command, ready=lambda: programs.listens(port), env={"TMPDIR": str(tmp_path)}) as process:
+    programs.run([servers.wholeapi(), "demo"])  # Builds it.
+    variables = {"TMPDIR": str(tmp_path), "WHOLEAPI_CACHE_DIR": str(servers.unoptimised_cache())}
+    with programs.running(command, ready=lambda: programs.listens(port), env=variables) as process:
         server = Hosted(process, port, tmp_path, httpx2.Client(base_url=f"http://127.0.0.1:{port}"))
         assert server.call(access_token(server, ANA, "Contacts"), "contacts_create", body={"name": "Zoë"}).json()["id"]
     assert not programs.listens(port)

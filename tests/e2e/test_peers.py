@@ -16,7 +16,7 @@ OWNER = ["--allow-write", "*", "--vertical", "dealership"]
 DOCUMENT = programs.ROOT / "openapi.json"
 PRISM = "@stoplight/prism-cli@5.14.2"
 
-# The calls reach every operation of the document: tests/command/demo_api.rs sees to that.
+# The calls reach every operation of the document: demo/tests/api.rs sees to that.
 HIDDEN = {"GET /api-keys", "GET /contacts/export", "POST /internal/reset"}
 ALL_CALLS = json.loads((programs.ROOT / "tests/demo/calls.json").read_text(encoding="utf-8"))
 CALLS = [call for call in ALL_CALLS if call["operation"] not in HIDDEN]

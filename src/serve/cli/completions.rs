@@ -1,4 +1,4 @@
-//! Completion scripts, for a server and for the `wholeapi` command alike.
+//! Completion scripts.
 
 use std::path::Path;
 

@@ -39,7 +39,7 @@ def fixture_server() -> Path:
 def unoptimised_cache() -> Path:
     """A cache in which `wholeapi build` does all but optimise, which is most of what compiling costs."""
     cache = programs.CACHE / "unoptimised"
-    manifest = tomllib.loads((programs.ROOT / "src/command/build/server/manifest.toml").read_text())
+    manifest = tomllib.loads((programs.ROOT / "command/src/build/server/manifest.toml").read_text())
     profiles = ["release", *(f"release.package.{name}" for name in manifest["profile"]["release"]["package"])]
     # Cargo runs below this folder, and its settings override a manifest's.
     (cache / ".cargo").mkdir(parents=True, exist_ok=True)
@@ -58,5 +58,5 @@ def build(document: Path, server: Path, config: Path | None = None) -> Path:
 def demo_api() -> Iterator[str]:
     """The base URL of a demo API that holds its sample data."""
     port = programs.free_port()
-    with programs.running([wholeapi(), "demo", "api", "--port", str(port)], ready=lambda: programs.listens(port)):
+    with programs.running([cargo_programs()["demo-crm"], str(port)], ready=lambda: programs.listens(port)):
         yield f"http://127.0.0.1:{port}/api/v1"

@@ -1,0 +1,48 @@
+//! Lists the workspace's files that the command carries, for `src/sources.rs`.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// Each has a link in `carried/`, by which `cargo package` copies it into this package.
+const CARRIED: &[&str] = &[
+    "Cargo.lock",
+    "Cargo.toml",
+    "LICENSE-APACHE",
+    "LICENSE-MIT",
+    "build.rs",
+    "codegen/Cargo.toml",
+    "codegen/src",
+    "demo/Cargo.toml",
+    "demo/src",
+    "openapi.json",
+    "src",
+    "wholeapi.toml",
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let package = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let mut rows = String::new();
+    for carried in CARRIED {
+        let place = place_of(carried, &package);
+        println!("cargo::rerun-if-changed={}", place.display());
+        for entry in walkdir::WalkDir::new(&place).sort_by_file_name() {
+            let file = entry?.into_path();
+            if file.is_file() {
+                let name = PathBuf::from_iter(Path::new(carried).iter().chain(file.strip_prefix(&place)?));
+                writeln!(rows, "({name:?}, include_bytes!({file:?})),")?;
+            }
+        }
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("carried.rs"), format!("&[{rows}]"))?)
+}
+
+/// A checkout does without the links, which Git does not make on Windows. Their names are flat,
+/// since `cargo package` leaves out any folder that holds a `Cargo.toml`.
+fn place_of(carried: &str, package: &Path) -> PathBuf {
+    match package.join("Cargo.toml.orig").exists() {
+        true => package.join(format!("carried/wholeapi.{}", carried.replace('/', "."))),
+        false => package.with_file_name(carried),
+    }
+}

@@ -1,0 +1,55 @@
+//! `wholeapi check`: everything but compiling.
+
+use std::process::ExitCode;
+
+use serde_json::{Value, json};
+use wholeapi_codegen::diagnostics::Severity;
+use wholeapi_codegen::ir::Api;
+use wholeapi_codegen::{Report, summary};
+
+use super::document::Document;
+use super::{Error, output};
+
+/// Checks a document and its config, and says what a server would offer.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  wholeapi check openapi.yaml\n  wholeapi check openapi.json --config read-only.toml --json"
+)]
+pub struct Arguments {
+    #[command(flatten)]
+    document: Document,
+    /// Prints the result as one JSON object, with every warning.
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
+    match arguments.document.lower() {
+        Ok(lowered) if arguments.json => output::print(as_json(&lowered.api, &lowered.warnings))?,
+        Ok(lowered) => {
+            output::report(&lowered.warnings);
+            output::print(summary(&lowered.api))?;
+        }
+        Err(faults) => {
+            if arguments.json {
+                let mut result = as_json(&Api::default(), &faults);
+                result["errors"] = faults.lines(Severity::Error).into();
+                output::print(result)?;
+            }
+            return Err(faults.into());
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn as_json(api: &Api, report: &Report) -> Value {
+    let skipped =
+        api.skipped.iter().map(|skipped| json!({ "operation": skipped.route.to_string(), "reason": skipped.reason }));
+    json!({
+        "operations": api.operations.len(),
+        "hidden": api.hidden.len(),
+        "skipped": skipped.collect::<Value>(),
+        "markers": api.markers,
+    "warnings": report.lines(Severity::Warning),
+    })
+}

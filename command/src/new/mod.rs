@@ -1,0 +1,106 @@
+//! `wholeapi new`: a project of the user's own, with the document pinned in it.
+
+mod pinned;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use wholeapi_codegen::{Builder, snapshot, summary};
+
+use super::{Error, output, sources};
+
+/// Contents by path in the project.
+type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+/// The files in which `@NAME@` and `@DOCUMENT@` are filled in.
+const TEMPLATES: [(&str, &str); 8] = [
+    (".github/workflows/ci.yml", include_str!("project/workflow.yml")),
+    (".gitignore", "/target\n*.snap.new\n"),
+    ("Cargo.toml", include_str!("project/manifest.toml")),
+    ("README.md", include_str!("project/README.md")),
+    ("build.rs", include_str!("project/build.rs")),
+    ("examples/diff.rs", include_str!("project/diff.rs")),
+    ("src/main.rs", include_str!("project/main.rs")),
+    ("tests/catalogue.rs", include_str!("project/catalogue.rs")),
+];
+/// The most files in the way that a message names.
+const LISTED: usize = 10;
+/// Names that Cargo's own folders and the project's dependencies have.
+const TAKEN: [&str; 7] = ["build", "deps", "examples", "incremental", "insta", "wholeapi", "wholeapi-codegen"];
+
+/// Writes a Cargo project that pins a document, with a snapshot test and a CI workflow.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wholeapi new billing-mcp --spec openapi.yaml")]
+pub struct Arguments {
+    /// The project's folder, which also names the server. No file in it is overwritten.
+    dir: PathBuf,
+    /// A Swagger 2.0 or OpenAPI 3 document, as JSON or YAML.
+    #[arg(long)]
+    spec: PathBuf,
+    /// The config. Default: a wholeapi.toml beside SPEC, if there is one.
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+pub fn run(Arguments { dir, spec, config }: &Arguments) -> Result<ExitCode, Error> {
+    let lowered = config.iter().fold(Builder::new(spec), Builder::config).lower()?;
+    output::report(&lowered.warnings);
+    output::status("Checked", summary(&lowered.api));
+
+    let (document, mut files) = pinned::copy(spec, &lowered)?;
+    let (name, document) = (package_name(dir)?, document.replace('\\', "/").replace('"', "\\\""));
+    for (path, template) in TEMPLATES {
+        let text = template.replace("@NAME@", &name).replace("@DOCUMENT@", &document);
+        files.insert(path.into(), text.into());
+    }
+    let catalogue = include_str!("project/catalogue.head").to_owned() + &snapshot(&lowered.api);
+    files.insert("snapshots/catalogue.snap".into(), catalogue.into());
+    files.insert(sources::LOCK_FILE.into(), sources::lock_file().into());
+    let vendored = sources::for_projects().into_iter();
+    files.extend(vendored.map(|(path, bytes)| (Path::new("vendor/wholeapi").join(path), bytes.into())));
+
+    create(dir, files)?;
+    output::status("Created", format!("{}; run `cargo test` there", dir.display()));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The folder's name, made into one that Cargo takes.
+fn package_name(dir: &Path) -> Result<String, Error> {
+    let dir = pinned::normal(dir)?;
+    let name = dir.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
+    match name.starts_with(|c: char| c.is_ascii_alphabetic()) && !TAKEN.contains(&&*name) {
+        true => Ok(name),
+        false => Ok(format!("mcp-{name}").trim_end_matches('-').into()),
+    }
+}
+
+/// Writes the files that are not there yet, or none if one is in the way.
+fn create(dir: &Path, mut files: Files) -> Result<(), Error> {
+    files.retain(|path, bytes| !fs::read(dir.join(path)).is_ok_and(|there| there == *bytes));
+    let is_in_the_way = |path: &&PathBuf| {
+        let mut folders = path.ancestors().skip(1).map(|folder| dir.join(folder));
+        dir.join(path).symlink_metadata().is_ok() || folders.any(|folder| folder.is_file())
+    };
+    let taken = Vec::from_iter(files.keys().filter(is_in_the_way).map(|path| path.to_string_lossy()));
+    if !taken.is_empty() {
+        let (shown, rest) = taken.split_at(taken.len().min(LISTED));
+        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let (dir, taken) = (dir.display(), shown.join(", ") + &more);
+        return Err(format!(
+            "nothing was written, since {dir} has other files in the place of {taken}; choose another folder"
+        )
+        .into());
+    }
+    for (path, bytes) in files {
+        let path = dir.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(dir))
+            .and_then(|()| fs::File::create_new(&path)?.write_all(&bytes))
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! Tests of the `wholeapi` command, run as a real process.
+
+mod diff;
+mod folder;
+mod new;
+mod usage;
