@@ -4,3 +4,5 @@ pub(crate) mod cli;
 #[cfg(feature = "host")]
 pub(crate) mod http;
 pub(crate) mod mcp;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod name_service;

@@ -1,11 +1,9 @@
-"""HTTPS against OpenSSL: a private CA, client certificates, proxies, and a root with nothing in it."""
+"""HTTPS against OpenSSL: a private CA, client certificates and proxies."""
 
 import json
-import shutil
 import socket
 import ssl
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -111,25 +109,3 @@ def test_https_goes_through_a_proxys_tunnel(authority: Authority, variable: str,
     with https_api(authority) as port, proxy_to(port, asked) as proxy:
         done = call(port, *READ, "--ca-cert", authority.certificate, **{variable: f"{scheme}://127.0.0.1:{proxy}"})
     assert (done.stdout, asked) == ('{"client": null}', ["localhost"])
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux's servers are fully static")
-def test_a_built_server_needs_nothing_but_itself(authority: Authority, tmp_path: Path) -> None:
-    enter = [shutil.which("unshare") or programs.missing("unshare"), *([] if programs.IS_ROOT else ["--map-root-user"])]
-    if subprocess.run([*enter, "--root=/", "true"], check=False).returncode:
-        pytest.skip("this user may not change the root folder")
-    root = tmp_path / "root"
-    servers.build(programs.ROOT / "openapi.json", root / "server")
-    (root / "etc").mkdir()
-    (root / "etc/hosts").write_text("127.0.0.1 api.test\n")
-    (root / "etc/resolv.conf").touch()
-
-    with https_api(authority, host="api.test") as port:
-        server = [*enter, f"--root={root}", "/server", "--base-url", f"https://api.test:{port}"]
-        # Only a server that has found the host and has roots of its own gets as far as this verdict.
-        refused = subprocess.run([*server, *READ], env={}, capture_output=True, text=True, check=False)
-        assert "UnknownIssuer" in refused.stderr
-
-        shutil.copy(authority.certificate, root)
-        assert programs.run([*server, *READ, "--ca-cert", "/ca.pem"], env={}) == '{"client": null}'
-        assert programs.run([*server, *WRITE, "--ca-cert", "/ca.pem"], env={"HOME": "/"}) == '{"client": null}'

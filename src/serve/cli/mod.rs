@@ -91,6 +91,8 @@ pub fn run_with(server: impl Into<Server>, arguments: Vec<OsString>) -> ExitCode
 
 /// Not generic, so that it is compiled once, with the runtime.
 fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    super::name_service::use_built_in();
     let mut command = command(api);
     let matches = command.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
