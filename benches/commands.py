@@ -11,10 +11,11 @@ from statistics import median
 from typing import Any
 
 import api
-import programs
+import peers
 import workloads
 from documents import READ, WRITE, Document
-from programs import Command
+from harness import programs
+from harness.programs import Command
 from servers import Mcpify, Wholeapi
 from sessions import ENVIRONMENT, Failed
 from table import OURS, Table, bytes_shown
@@ -70,7 +71,7 @@ def subcommands(table: Table, server: Wholeapi, document: Document) -> None:
 
 def check_and_diff(table: Table, document: Document) -> None:
     """mcpify's nearest to `check` is `list`, which reads the document and prints its tools."""
-    ours, theirs, old, new = programs.wholeapi(), programs.mcpify(), document.path, document.changed
+    ours, theirs, old, new = programs.optimised_wholeapi(), peers.mcpify(), document.path, document.changed
     checks = {OURS: typical(lambda: [ours, "check", old]), Mcpify.name: typical(lambda: [theirs, "list", old])}
     table.add("check", document, {**checks})
     diffs = {
@@ -84,16 +85,16 @@ def build(table: Table, document: Document) -> Path:
     """Builds the document's server, and then again with nothing changed."""
     server = document.path.with_suffix("")
     for what in ["build, dependencies cached", "build, nothing changed"]:
-        table.add(what, document, {OURS: once([programs.wholeapi(), "build", document.path, "-o", server])})
+        table.add(what, document, {OURS: once([programs.optimised_wholeapi(), "build", document.path, "-o", server])})
     return server
 
 
 def build_as_library(table: Table, document: Document) -> Path:
     """Builds the document's server in a project of its own, through `build.rs`, and then again."""
-    project, target = document.path.parent / "library", programs.CACHE / "library"
+    project, target = document.path.parent / "library", programs.CACHE / "benches/library"
     cargo: Command = ["cargo", "build", "--release", "--target-dir", target]
     if not project.exists():
-        programs.run([programs.wholeapi(), "new", project, "--spec", programs.ROOT / "openapi.json"])
+        programs.run([programs.optimised_wholeapi(), "new", project, "--spec", programs.ROOT / "openapi.json"])
         (project / "wholeapi.toml").write_text("")
         programs.run(cargo, cwd=project)
     (project / "openapi.json").write_bytes(document.path.read_bytes())

@@ -18,10 +18,11 @@ from typing import Any
 
 import api
 import documents
-import programs
-from programs import Command
+import peers
+from harness import programs
+from harness.programs import Command, free_port
 from servers import Call, Fastmcp, Mcpify, Wholeapi
-from sessions import REVISION, Http, free_port
+from sessions import REVISION, Http
 
 SIZE = 1000
 PATIENCE = 30
@@ -47,7 +48,7 @@ def main() -> None:
     api_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
     with tempfile.TemporaryDirectory() as folder:
         document, built = documents.resized(documents.default(), "small", Path(folder)), Path(folder) / "server"
-        programs.run([programs.wholeapi(), "build", document.path, "-o", built])
+        programs.run([programs.optimised_wholeapi(), "build", document.path, "-o", built])
         print(f"{arguments.clients} clients, {document}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
         print("| | Seconds | Calls a second | Errors | p99, ms | CPU ms a call | Most MiB in each fifth |")
         print("|--|--:|--:|--:|--:|--:|--:|")
@@ -61,7 +62,7 @@ def main() -> None:
         for peer in Mcpify(document.path, api_url), Fastmcp(document.path, api_url):
             port = free_port()
             measure(peer.name, peer.http(port), port, peer.call(documents.READ, params), arguments.clients, seconds)
-        program, port = programs.from_crates_io("rmcp-openapi-server", "0.32.1"), free_port()
+        program, port = peers.from_crates_io("rmcp-openapi-server", "0.32.1"), free_port()
         # It reads neither schemas that refer to themselves nor a path's parameters, so it gets one plain operation.
         paths = {path: {"get": item["get"] | {"parameters": item["parameters"]}} for path, item in own_paths()}
         bare = Path(folder) / "bare.json"

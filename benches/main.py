@@ -14,9 +14,9 @@ from pathlib import Path
 
 import commands
 import documents
-import programs
 import serving
 from api import Api
+from harness import programs
 from servers import PEERS, Server, Wholeapi
 from table import Table, least_leads
 
@@ -50,7 +50,7 @@ def compare(parts: list[str], original: Path, sizes: list[str]) -> None:
     tables = {part: Table(part) for part in [*parts, "compiler"]}
     with tempfile.TemporaryDirectory() as folder:
         # So that no timed build compiles the dependencies.
-        programs.run([programs.wholeapi(), "build", programs.ROOT / "openapi.json", "-o", f"{folder}/pinned"])
+        programs.run([programs.optimised_wholeapi(), "build", programs.ROOT / "openapi.json", "-o", f"{folder}/pinned"])
         api = Api()
         try:
             for size in sizes:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import programs
-from programs import Command
+import peers
+from harness.programs import Command
 
 Call = tuple[str, dict[str, Any]]
 
@@ -65,7 +65,7 @@ class OpenapiMcp(Server):
     name = "openapi-mcp"
 
     def stdio(self) -> Command:
-        return [programs.openapi_mcp(), "--spec", self.source, "--base-url", self.api_url]
+        return [peers.openapi_mcp(), "--spec", self.source, "--base-url", self.api_url]
 
     def search(self, query: str) -> Call:
         return "api_search", {"query": query}
@@ -83,7 +83,7 @@ class Mcpify(Server):
 
     def stdio(self) -> Command:
         fields = ["--fields", ",".join(path.split(".")[-1] for path in self.fields)] if self.fields else []
-        return [programs.mcpify(), "serve", self.source, "--base-url", self.api_url, "--lazy", *fields]
+        return [peers.mcpify(), "serve", self.source, "--base-url", self.api_url, "--lazy", *fields]
 
     def http(self, port: int) -> Command:
         return [*self.stdio(), "--http", f"127.0.0.1:{port}"]
@@ -104,7 +104,7 @@ class Fastmcp(Server):
     name = "FastMCP"
 
     def stdio(self) -> Command:
-        return [programs.fastmcp_python(), Path(__file__).with_name("fastmcp_server.py"), self.source, self.api_url]
+        return [peers.fastmcp_python(), Path(__file__).with_name("fastmcp_server.py"), self.source, self.api_url]
 
     def http(self, port: int) -> Command:
         return [*self.stdio(), str(port)]

@@ -10,9 +10,9 @@ from textwrap import shorten
 import workloads
 from api import Api
 from documents import Document
-from programs import say
+from harness.programs import free_port, say
 from servers import Server
-from sessions import Failed, Http, Session, Stdio, free_port
+from sessions import Failed, Http, Session, Stdio
 from table import Cell, Table, bytes_shown
 from workloads import Step, Subject, Workload
 

@@ -7,7 +7,6 @@ import json
 import os
 import re
 import select
-import socket
 import subprocess
 import tempfile
 import time
@@ -15,7 +14,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, Self
 
-from programs import Command
+from harness.programs import Command
 
 REVISION = "2025-06-18"
 # No server may look for updates, or reach the API through a proxy.
@@ -135,8 +134,3 @@ class Http(Session):
         body = response.read()
         is_stream = "event-stream" in response.getheader("Content-Type", "")
         return (b"\n" + body).rpartition(b"\ndata:")[2] if is_stream else body
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])

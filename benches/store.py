@@ -14,8 +14,8 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-import programs
 from api import Api
+from harness import programs
 from servers import Wholeapi
 from sessions import Stdio
 from table import Cell, Table
@@ -43,7 +43,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         program = Path(sys.argv[1] if sys.argv[1:] else f"{folder}/server").resolve()
         if not sys.argv[1:]:
-            programs.run([programs.wholeapi(), "build", programs.ROOT / "openapi.json", "-o", program])
+            programs.run([programs.optimised_wholeapi(), "build", programs.ROOT / "openapi.json", "-o", program])
         server = Wholeapi(program, Api().url)
         for rows in ROWS:
             for what, cell in measure(server, Path(folder, str(rows)), rows).items():

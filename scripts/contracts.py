@@ -7,13 +7,14 @@ import argparse
 import subprocess
 from pathlib import Path
 
-import programs
+import corpus
+from harness import programs
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    with programs.documents_in(parser.parse_args().folder) as documents, programs.as_fixtures(documents) as env:
+    with corpus.documents_in(parser.parse_args().folder) as documents, corpus.as_fixtures(documents) as env:
         test = ["cargo", "test", "--workspace", "--test", "servers", "--", "contracts::every", "--nocapture"]
         return subprocess.run(test, cwd=programs.ROOT, env=env, check=False).returncode
 

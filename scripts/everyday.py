@@ -14,11 +14,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from subprocess import CalledProcessError
 from typing import Any
 from urllib.parse import parse_qsl
 
-import programs
+import corpus
+from harness import programs
 
 TOKEN = "everyday-token"
 
@@ -75,7 +75,7 @@ class Server:
         """The number of requests that a failed call has sent."""
         try:
             self.call(operation, params, body)
-        except CalledProcessError:
+        except programs.Failed:
             return len(self.recorder.requests)
         raise AssertionError(f"{operation} succeeded")
 
@@ -158,9 +158,9 @@ def build_and_try(name: str, document: Path, server: Server) -> str:
     config: programs.Command = (
         ["--config", programs.ROOT / "examples" / name / "wholeapi.toml"] if name in TASKS else []
     )
-    checked = json.loads(programs.run([programs.wholeapi(), "check", document, *config, "--json"]))
+    checked = json.loads(programs.run([programs.optimised_wholeapi(), "check", document, *config, "--json"]))
     assert not checked["skipped"], checked["skipped"]
-    programs.run([programs.wholeapi(), "build", document, *config, "-o", server.program])
+    programs.run([programs.optimised_wholeapi(), "build", document, *config, "-o", server.program])
     assert json.loads(server.run("search"))["total"] == checked["operations"]
     outcome = f"{checked['operations']} served, {checked['hidden']} hidden, none skipped"
     if task := TASKS.get(name):
@@ -174,7 +174,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     with (
-        programs.documents_in(folder) as documents,
+        corpus.documents_in(folder) as documents,
         tempfile.TemporaryDirectory() as scratch,
         Recorder(("127.0.0.1", 0), Handler) as recorder,
     ):

@@ -7,7 +7,8 @@ import argparse
 import subprocess
 from pathlib import Path
 
-import programs
+import corpus
+from harness import programs
 
 
 def main() -> int:
@@ -16,7 +17,7 @@ def main() -> int:
     parser.add_argument("--bodies", type=int, default=70, help="for each operation")
     arguments = parser.parse_args()
 
-    with programs.documents_in(arguments.folder) as documents, programs.as_fixtures(documents) as env:
+    with corpus.documents_in(arguments.folder) as documents, corpus.as_fixtures(documents) as env:
         test = ["cargo", "test", "--workspace", "--test", "servers", "--", "oracle", "--ignored", "--nocapture"]
         env["BODIES_PER_OPERATION"] = str(arguments.bodies)
         return subprocess.run(test, cwd=programs.ROOT, env=env, check=False).returncode

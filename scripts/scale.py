@@ -14,7 +14,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-import programs
+import corpus
+from harness import programs
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "scale", "version": "1"}}
 MESSAGES = [
@@ -50,15 +51,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("documents", type=Path, nargs="*")
     documents = parser.parse_args().documents or [
-        programs.directory() / name for name in ["github.com/api.github.com.json", "microsoft.com/graph.json"]
+        corpus.directory() / name for name in ["github.com/api.github.com.json", "microsoft.com/graph.json"]
     ]
     with tempfile.TemporaryDirectory() as scratch:
         servers = [Path(scratch, f"server{number}") for number in range(len(documents))]
         # The dependencies compile here, and not in the first build that is measured.
-        cost([programs.wholeapi(), "build", programs.ROOT / "openapi.json", "-o", servers[0]])
+        cost([programs.optimised_wholeapi(), "build", programs.ROOT / "openapi.json", "-o", servers[0]])
         for document, server in zip(documents, servers, strict=True):
-            print(f"{document.name}: check {cost([programs.wholeapi(), 'check', document])}")
-            built = cost([programs.wholeapi(), "build", document, "-o", server])
+            print(f"{document.name}: check {cost([programs.optimised_wholeapi(), 'check', document])}")
+            built = cost([programs.optimised_wholeapi(), "build", document, "-o", server])
             print(f"{document.name}: build {built}, a server of {server.stat().st_size / 1e6:.1f} MB", flush=True)
         # Taking turns gives each server the same share of whatever else the machine is doing.
         rounds = [[start(server) for server in servers] for _ in range(101)]

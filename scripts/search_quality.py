@@ -10,7 +10,8 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-import programs
+import corpus
+from harness import programs
 
 
 def hits(server: Path, name: str, line: str) -> tuple[str, list[bool]]:
@@ -24,9 +25,9 @@ def hits(server: Path, name: str, line: str) -> tuple[str, list[bool]]:
 def main() -> None:
     files = sorted(Path(__file__).with_name("queries").glob("*.tsv"))
     sets = {file.stem: file.read_text(encoding="utf-8").splitlines() for file in files}
-    documents = {name: programs.directory() / lines[0].removeprefix("# ") for name, lines in sets.items()}
-    with programs.as_fixtures(documents) as env:
-        server = programs.cargo_build("fixture-server", env=env)
+    documents = {name: corpus.directory() / lines[0].removeprefix("# ") for name, lines in sets.items()}
+    with corpus.as_fixtures(documents) as env:
+        server = programs.cargo_build("fixture-server", "--workspace", env=env)
 
     by_kind = defaultdict(list)
     for name, lines in sets.items():

@@ -14,7 +14,8 @@ from typing import Any
 
 import yaml
 
-import programs
+import corpus
+from harness import programs
 
 
 def main() -> int:
@@ -25,7 +26,7 @@ def main() -> int:
     random.seed(arguments.seed)
 
     changed = 0
-    with programs.documents_in(arguments.folder) as documents, tempfile.TemporaryDirectory() as copies:
+    with corpus.documents_in(arguments.folder) as documents, tempfile.TemporaryDirectory() as copies:
         root = Path(os.path.commonpath([document.parent for document in documents.values()]))
         for file in sorted(root.rglob("*")):
             if shuffle := {".json": shuffled_json, ".yaml": shuffled_yaml, ".yml": shuffled_yaml}.get(file.suffix):
@@ -33,7 +34,12 @@ def main() -> int:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_text(shuffle(file.read_text()))
         for name, document in documents.items():
-            command: programs.Command = [programs.wholeapi(), "diff", document, copies / document.relative_to(root)]
+            command: programs.Command = [
+                programs.optimised_wholeapi(),
+                "diff",
+                document,
+                copies / document.relative_to(root),
+            ]
             said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout
             print(f"{name}: {said}", end="", flush=True)
             changed += said != "No changes.\n"

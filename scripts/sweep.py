@@ -10,7 +10,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-import programs
+import corpus
+from harness import programs
 
 GOAL = 0.999
 # Documents are compiled together until they come to this many bytes, which bounds the compiler's memory.
@@ -18,7 +19,7 @@ BATCH_BYTES = 12_000_000
 
 
 def check(document: Path) -> dict[str, Any]:
-    command: programs.Command = [programs.wholeapi(), "check", document, "--json"]
+    command: programs.Command = [programs.optimised_wholeapi(), "check", document, "--json"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if not done.stdout:
         raise SystemExit(f"{document} crashed `wholeapi check`:\n{done.stderr}")
@@ -43,8 +44,8 @@ def batches(documents: list[Path]) -> list[list[Path]]:
 
 def compile_and_run(documents: list[Path]) -> None:
     named = {f"api{number}": document for number, document in enumerate(documents)}
-    with programs.as_fixtures(named) as env:
-        server = programs.cargo_build("fixture-server", env=env)
+    with corpus.as_fixtures(named) as env:
+        server = programs.cargo_build("fixture-server", "--workspace", env=env)
     for name in named:
         command: programs.Command = [server, "--base-url", "http://127.0.0.1:9", "--allow-write", "*"]
         found = json.loads(programs.run([*command, "search"], env={"FIXTURE": name}))
@@ -58,7 +59,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
 
-    folder = programs.directory()
+    folder = corpus.directory()
     documents = sorted(path for path in folder.rglob("*.json") if path.name != "_index.json")
     passed, supported, lost = [], 0, 0
     for document in documents:

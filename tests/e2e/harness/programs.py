@@ -1,9 +1,12 @@
-"""Finds or installs real programs, and runs them on loopback for as long as a test needs them."""
+"""Builds, installs and runs programs, for the tests, the scripts and the benchmarks."""
 
+import functools
+import json
 import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,11 +14,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-import pytest
-
 ROOT = Path(__file__).resolve().parents[3]
 if "WHOLEAPI_CACHE_DIR" not in os.environ:
-    raise pytest.UsageError("run these tests with `.ci/python -m pytest`, which sets up their cache folder")
+    raise SystemExit("run this with `.ci/python`, which sets up its cache folder")
 CACHE = Path(os.environ["WHOLEAPI_CACHE_DIR"])
 
 IS_ROOT = os.geteuid() == 0
@@ -26,16 +27,43 @@ UNPRIVILEGED: dict[str, Any] = {"user": NOBODY, "group": NOBODY, "extra_groups":
 Command = Sequence[str | Path]
 
 
+class Failed(Exception):
+    """A program is missing, or did not do what was asked."""
+
+
+def say(progress: str) -> None:
+    """Standard output is kept for results."""
+    print(progress, file=sys.stderr, flush=True)
+
+
 def run(command: Command, **options: Any) -> str:
-    """Runs a command to its end and returns its output. If it fails, so does the test, with all that it said."""
+    """Runs a command to its end and returns its output. A failure quotes all that it said."""
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     if done.returncode:
-        pytest.fail(f"{command[0]} exited with {done.returncode}:\n{done.stdout}{done.stderr}", pytrace=False)
+        raise Failed(f"{command[0]} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
     return str(done.stdout)
 
 
 def missing(what: str) -> NoReturn:
-    pytest.fail(f"this test needs {what}", pytrace=False)
+    raise Failed(f"this needs {what}")
+
+
+def cargo_build(name: str, *options: str, env: dict[str, str] | None = None) -> Path:
+    """Builds one of the workspace's binaries. A compiler's warning counts as a failure."""
+    command = ["cargo", "build", "--bin", name, "--message-format=json", *options]
+    done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True, check=False)
+    messages = [json.loads(line) for line in done.stdout.splitlines()]
+    said = [m["message"]["rendered"] for m in messages if m["reason"] == "compiler-message"]
+    if done.returncode or said:
+        raise Failed("".join(said) or done.stderr)
+    return next(Path(message["executable"]) for message in messages if message.get("executable"))
+
+
+@functools.cache
+def optimised_wholeapi() -> Path:
+    """$WHOLEAPI, or a release build of this checkout."""
+    given = os.environ.get("WHOLEAPI")
+    return Path(given).resolve() if given else cargo_build("wholeapi", "--release", "--package=wholeapi-command")
 
 
 def conda(package: str, *options: str) -> Path:
@@ -116,7 +144,7 @@ def running(command: Command, ready: Callable[[], bool], **options: Any) -> Iter
             while not ready():
                 if process.poll() is not None or time.monotonic() > deadline:
                     log.seek(0)
-                    pytest.fail(f"{command[0]} did not come up:\n{log.read()}", pytrace=False)
+                    raise Failed(f"{command[0]} did not come up:\n{log.read()}")
                 time.sleep(0.05)
             yield process
         finally:
