@@ -8,7 +8,7 @@ const DOCUMENT: &str = "openapi: 3.1.0\ninfo: {title: Pets}\npaths: {/pets: {get
 fn versions() -> Folder {
     Folder::with(&[
         ("old/openapi.yaml", DOCUMENT),
-        ("old/wholeapi.toml", "exclude = ['/toys']"),
+        ("old/wholeapi.toml", "exclude = [{path = '/toys'}]"),
         ("new/openapi.yaml", DOCUMENT),
         ("new/wholeapi.toml", ""),
     ])

@@ -54,7 +54,7 @@ fn a_field_rule_still_stands_when_its_operations_are_excluded() {
 
 #[test]
 fn every_example_is_a_valid_config() {
-    for example in std::fs::read_dir("examples").unwrap() {
+    for example in std::fs::read_dir("../examples").unwrap() {
         if let Ok(text) = std::fs::read_to_string(example.unwrap().path().join("wholeapi.toml")) {
             let mut diagnostics = Diagnostics::default();
             Config::parse(&text, &mut diagnostics);
@@ -65,7 +65,7 @@ fn every_example_is_a_valid_config() {
 
 #[test]
 fn the_published_schema_is_fresh() {
-    let path = Path::new("docs/wholeapi.schema.json");
+    let path = Path::new("../docs/wholeapi.schema.json");
     let fresh = format!("{:#}\n", Config::json_schema());
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         std::fs::write(path, &fresh).unwrap();
