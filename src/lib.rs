@@ -44,7 +44,7 @@ mod serve;
 
 pub use serve::cli::{run, run_with};
 #[cfg(feature = "host")]
-pub use serve::{cli::hosted, http::Hosted};
+pub use serve::{cli::HostError, cli::hosted, http::Hosted};
 pub use table::Api;
 pub use tools::library::{Reply, Server, Session};
 

@@ -1,8 +1,18 @@
 //! The ways in: subcommands, MCP on standard input and output, and MCP over HTTP.
 
-pub(crate) mod cli;
-#[cfg(feature = "host")]
-pub(crate) mod http;
-pub(crate) mod mcp;
+// From the ground up. Each imports only those before it.
+mod log;
+
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod name_service;
+
+mod signals;
+
+mod settings;
+
+pub(crate) mod mcp;
+
+#[cfg(feature = "host")]
+pub(crate) mod http;
+
+pub(crate) mod cli;

@@ -31,15 +31,19 @@ const PAGE_LENGTH: usize = 500;
 const LONGEST_NAME: usize = 72;
 
 /// How the operations are offered.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Surface {
-    /// Three tools: search, describe and call
     Generic,
-    /// Calls go through read_operation and write_operation, so reads need no prompt
+    /// Reads and writes have a tool each.
     Split,
-    /// One typed tool for each operation
+    /// A tool for each operation.
     Each,
 }
+
+/// A handwritten tool would hide another.
+#[derive(Debug, thiserror::Error)]
+#[error("two tools are named `{0}`; rename the handwritten one")]
+pub(crate) struct NameTaken(String);
 
 /// A server's tools, of which each caller sees those that their catalogue allows.
 pub(crate) struct Toolbox {
@@ -55,7 +59,7 @@ impl Toolbox {
     }
 
     /// Adds tools of the user's own, unless one would hide another tool.
-    pub fn with_handwritten(mut self, tools: &[Handwritten]) -> Result<Self, String> {
+    pub fn with_handwritten(mut self, tools: &[Handwritten]) -> Result<Self, NameTaken> {
         for own in tools {
             let name = &*own.tool.name;
             let call_tools = [CallTool::Any, CallTool::Reads, CallTool::Writes].map(CallTool::name);
@@ -65,7 +69,7 @@ impl Toolbox {
                 || self.typed().any(|tools| tools.has(name))
                 || self.handwritten(name).is_some()
             {
-                return Err(format!("two tools are named `{name}`; rename the handwritten one"));
+                return Err(NameTaken(name.into()));
             }
             self.handwritten.push(own.clone());
         }

@@ -19,8 +19,9 @@ pub(crate) struct OauthClient {
 }
 
 /// How a client shows its secret (RFC 6749, section 2.3.1).
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum ClientAuth {
+    #[default]
     Basic,
     Body,
 }

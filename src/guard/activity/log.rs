@@ -1,6 +1,6 @@
 //! Gathers the records of calls and saves them in batches, so that a read never waits for the store.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::{Entry, row};
@@ -15,14 +15,11 @@ const MOST_BYTES: usize = 16 << 20;
 const ROWS_A_COMMIT: usize = 1024;
 
 /// What the record keeps, and for how long.
-#[derive(Debug, Clone, Copy, clap::Args)]
-#[group(skip)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Settings {
-    /// Keeps each call's input and output in the activity log, with sensitive fields masked
-    #[arg(long = "log-payloads", id = "log_payloads", value_parser = clap::builder::BoolishValueParser::new())]
+    /// Whether it keeps each call's input and output.
     pub payloads: bool,
-    /// How many days the activity log keeps a call
-    #[arg(long = "log-days", id = "log_days", value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..))]
+    /// How many days it keeps a call.
     pub days: u16,
 }
 
@@ -41,11 +38,7 @@ pub(crate) struct Log {
     saving: tokio::sync::Mutex<()>,
     /// Ends the wait once a commit's worth of rows is there, so that a busy server holds few.
     full: tokio::sync::Notify,
-    /// Where warnings go in place of standard error.
-    listener: OnceLock<Box<Listener>>,
 }
-
-type Listener = dyn Fn(&str) + Send + Sync;
 
 #[derive(Default)]
 struct Queue {
@@ -59,20 +52,7 @@ struct Queue {
 
 impl Log {
     pub fn new(store: Store, settings: Settings) -> Arc<Self> {
-        Arc::new(Log {
-            settings,
-            store,
-            queue: Mutex::default(),
-            saving: Default::default(),
-            full: Default::default(),
-            listener: OnceLock::new(),
-        })
-    }
-
-    /// Hands its warnings to a server that has a log of its own.
-    #[cfg(feature = "host")]
-    pub fn warn_through(&self, listener: impl Fn(&str) + Send + Sync + 'static) {
-        self.listener.get_or_init(|| Box::new(listener));
+        Arc::new(Log { settings, store, queue: Mutex::default(), saving: Default::default(), full: Default::default() })
     }
 
     /// Starts the record of a call.
@@ -101,7 +81,7 @@ impl Log {
     /// Saves what is waiting, for a process that is about to end.
     pub async fn finish(&self) {
         if let Err(fault) = self.save().await {
-            self.warn(&format!("The latest calls are missing from the activity log: {fault}"));
+            warn(format!("The latest calls are missing from the activity log: {fault}"));
         }
     }
 
@@ -113,7 +93,7 @@ impl Log {
             if let Err(fault) = self.save().await
                 && !std::mem::replace(&mut has_warned, true)
             {
-                self.warn(&format!("The activity log is falling behind: {fault}"));
+                warn(format!("The activity log is falling behind: {fault}"));
             }
             let mut queue = self.queue();
             if queue.rows.is_empty() {
@@ -136,9 +116,7 @@ impl Log {
         }
         let lost = std::mem::take(&mut self.queue().lost);
         if lost > 0 {
-            self.warn(&format!(
-                "{lost} calls are missing from the activity log: the store could not take them in time"
-            ));
+            warn(format!("{lost} calls are missing from the activity log: the store could not take them in time"));
         }
         Ok(())
     }
@@ -150,14 +128,11 @@ impl Log {
         transaction.commit().await
     }
 
-    fn warn(&self, warning: &str) {
-        match self.listener.get() {
-            Some(listener) => listener(warning),
-            None => eprintln!("{warning}"),
-        }
-    }
-
     fn queue(&self) -> MutexGuard<'_, Queue> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn warn(reason: String) {
+    tracing::warn!(reason, "activity");
 }

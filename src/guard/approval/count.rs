@@ -60,7 +60,7 @@ impl Rule {
         if others + values.len() <= free as usize {
             return Ok(Ok(Tally { rule: self, key, values }));
         }
-        let window = spell(self.window);
+        let window = humantime::format_duration(self.window);
         Ok(Err(match self.distinct {
             [] => format!("more than {free} writes to {subject} in {window}"),
             _ => format!("more than {free} different values of {path} in writes to {subject} in {window}"),
@@ -109,11 +109,4 @@ fn collect(value: &Value, path: &[&str], found: &mut BTreeSet<String>) -> Option
         (_, []) => found.extend([sha256([value.to_string()])]),
     }
     Some(())
-}
-
-fn spell(span: Duration) -> String {
-    let seconds = span.as_secs();
-    let units = [(86_400, "d"), (3600, "h"), (60, "min")];
-    let (size, unit) = units.into_iter().find(|(size, _)| seconds.is_multiple_of(*size)).unwrap_or((1, "s"));
-    format!("{} {unit}", seconds / size)
 }

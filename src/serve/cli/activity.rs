@@ -93,10 +93,8 @@ fn table(records: &[Record]) -> String {
 }
 
 fn parse_time(text: &str) -> Result<i64, &'static str> {
-    let ago =
-        |(unit, ms): (char, i64)| Some(store::now() - i64::from(text.strip_suffix(unit)?.parse::<u32>().ok()?) * ms);
-    let units = [('s', 1000), ('m', 60_000), ('h', 3_600_000), ('d', 86_400_000)];
-    (units.into_iter().find_map(ago))
+    let ago = humantime::parse_duration(text).ok().and_then(|ago| i64::try_from(ago.as_millis()).ok());
+    ago.map(|ago| store::now() - ago)
         .or_else(|| Some(DateTime::parse_from_rfc3339(text).ok()?.timestamp_millis()))
         .or_else(|| Some(text.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN).and_utc().timestamp_millis()))
         .ok_or("expected a time such as 15m, 2h, 7d, 2027-01-31 or 2027-01-31T09:00:00Z")

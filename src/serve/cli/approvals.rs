@@ -1,8 +1,8 @@
 //! The `approvals` subcommand.
 
-use std::error::Error;
 use std::time::{Duration, Instant};
 
+use super::error::Error;
 use crate::call::approved;
 use crate::guard::activity::{self, Filter, Outcome};
 use crate::guard::approval::{self, Decision, Hold, State};
@@ -10,7 +10,7 @@ use crate::store::{self, Store};
 use crate::text::terminal::{self, line};
 
 #[derive(Debug, clap::Subcommand)]
-pub(crate) enum Command {
+pub(super) enum Command {
     /// Shows each waiting call as it will be sent
     List {
         /// Also show the calls that were lately sent or denied
@@ -34,7 +34,7 @@ pub(crate) enum Command {
 
 impl Command {
     /// The text to print.
-    pub async fn run(self, store: &Store) -> Result<String, Box<dyn Error>> {
+    pub async fn run(self, store: &Store) -> Result<String, Error> {
         match self {
             Self::List { all, json } => Ok(match approval::list(store, None, all).await?.as_slice() {
                 holds if json => terminal::json(&holds),
@@ -54,18 +54,15 @@ impl Command {
 }
 
 /// The hold as the decision leaves it, with its request.
-async fn decide(store: &Store, id: &str, decision: Decision) -> Result<Hold, Box<dyn Error>> {
-    let find = async || -> Result<Hold, Box<dyn Error>> {
-        let missing = || format!("no held call has the id {}; it may have expired. See `approvals list`", line(id));
-        Ok(approval::find(store, id, None).await?.ok_or_else(missing)?)
-    };
+async fn decide(store: &Store, id: &str, decision: Decision) -> Result<Hold, Error> {
+    let find = async || approval::find(store, id, None).await?.ok_or_else(|| Error::UnknownHold(id.into()));
     let request = find().await?.request;
     let person = std::env::var("USER").unwrap_or_else(|_| "the command line".into());
     let decided = approval::decide(store, id, None, decision, &person).await?;
     let hold = find().await?;
     match decided {
         true => Ok(Hold { request, ..hold }),
-        false => Err(format!("call {id} is already {}", hold.state.name()).into()),
+        false => Err(Error::AlreadyDecided { id: id.into(), state: hold.state.name() }),
     }
 }
 

@@ -7,7 +7,8 @@ use clap::ArgMatches;
 use clap::parser::ValueSource;
 use serde_json::{Map, Value, json};
 
-use super::Options;
+use super::error::Error;
+use crate::serve::settings::Settings;
 use crate::table::Api;
 
 /// What stands for a secret, which is never printed.
@@ -35,29 +36,28 @@ impl Config {
     pub fn print(
         self,
         api: &Api,
-        options: &Options,
+        settings: &Settings,
         command: &clap::Command,
         matches: &ArgMatches,
-    ) -> Result<ExitCode, String> {
+    ) -> Result<ExitCode, Error> {
         // Settings that could not start are better refused now than inside an assistant.
-        options.grant(api)?;
-        options.address(api)?;
-        let program = std::env::current_exe().map_err(|error| format!("cannot find this program's path: {error}"))?;
-        let mut arguments =
-            given_options(command, matches).map_err(|error| format!("cannot make a path absolute: {error}"))?;
-        if options.credential.token_file.is_none()
-            && options.credential.token_env.is_none()
+        settings.grant(api)?;
+        settings.address(api)?;
+        let program = std::env::current_exe().map_err(Error::OwnPath)?;
+        let mut arguments = given_options(command, matches).map_err(Error::RelativePath)?;
+        if settings.credential.token_file.is_none()
+            && settings.credential.token_env.is_none()
             && std::env::var_os(api.variable("TOKEN")).is_some()
         {
             // An assistant does not start its servers from this shell, so the variable would be missing.
             let file = std::env::home_dir().unwrap_or_default().join(format!(".{}-token", api.slug()));
             eprintln!("Save the credential in {}, readable by you alone.", file.display());
             arguments.extend(["--token-file".into(), file.display().to_string()]);
-        } else if options.credential.token_file.is_none() && options.credential.token_env.is_none() {
+        } else if settings.credential.token_file.is_none() && settings.credential.token_env.is_none() {
             eprintln!("If the API needs a credential, save it in a file and run this again with --token-file FILE.");
         }
         let mut server = json!({"command": program.display().to_string(), "args": arguments});
-        let variables = variables(api, options).map_err(|error| format!("cannot make a path absolute: {error}"))?;
+        let variables = variables(api, settings).map_err(Error::RelativePath)?;
         if variables.values().any(|value| value == PLACEHOLDER) {
             eprintln!("Put each secret in place of its {PLACEHOLDER}.");
         }
@@ -72,9 +72,9 @@ impl Config {
                 ("servers", ".vscode/mcp.json")
             }
         };
-        let settings = json!({section: {api.slug(): server}});
+        let printed = json!({section: {api.slug(): server}});
         eprintln!("Add this to {place}:");
-        println!("{settings:#}");
+        println!("{printed:#}");
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -101,7 +101,7 @@ fn given_options(command: &clap::Command, matches: &ArgMatches) -> std::io::Resu
 }
 
 /// The variables of this run that no flag can stand for: the store's place, and secrets.
-fn variables(api: &Api, options: &Options) -> std::io::Result<Map<String, Value>> {
+fn variables(api: &Api, settings: &Settings) -> std::io::Result<Map<String, Value>> {
     let mut variables = Map::new();
     for (name, value) in std::env::vars_os().filter(|(_, value)| !value.is_empty()) {
         let name = name.display().to_string();
@@ -114,7 +114,7 @@ fn variables(api: &Api, options: &Options) -> std::io::Result<Map<String, Value>
             variables.insert(name, PLACEHOLDER.into());
         }
     }
-    let named = options.credential.header_env.iter().map(|(_, name)| name).chain(&options.credential.token_env);
+    let named = settings.credential.header_env.iter().map(|(_, name)| name).chain(&settings.credential.token_env);
     variables.extend(named.map(|name| (name.clone(), PLACEHOLDER.into())));
     Ok(variables)
 }

@@ -5,10 +5,12 @@ use std::process::ExitCode;
 
 use serde_json::Map;
 
-use super::Options;
+use super::error::Error;
 use crate::call::Service;
 use crate::catalogue::Catalogue;
 use crate::request;
+use crate::serve::settings::{Cause, Settings};
+use crate::store;
 use crate::table::Operation;
 use crate::text::{excerpt, printable};
 use crate::upstream::Caller;
@@ -25,8 +27,29 @@ pub(super) struct Doctor {
     operation_id: Option<String>,
 }
 
+/// What is wrong with a set-up. `said` is what the API answered.
+#[derive(Debug, thiserror::Error)]
+enum Problem {
+    #[error(transparent)]
+    Address(Cause),
+    #[error("writes will be refused, since {0}")]
+    Store(#[from] store::Error),
+    #[error("{0}")]
+    NoAnswer(String),
+    #[error("the credential in {place} was refused. {said}")]
+    Refused { place: String, said: String },
+    #[error("no credential: set {variable} or give --token-file. {said}")]
+    NoCredential { variable: String, said: String },
+    #[error("no read succeeded. Check --base-url, its path prefix, and the credential. {said}")]
+    NoSuccess { said: String },
+    #[error("{id} takes arguments: {}", faults.join("; "))]
+    TakesArguments { id: &'static str, faults: Vec<String> },
+    #[error("every read takes arguments, so none was tried. Try one with the `call` command")]
+    NothingToTry,
+}
+
 impl Doctor {
-    pub async fn run(self, service: &Service, caller: &Caller, options: &Options) -> Result<ExitCode, String> {
+    pub async fn run(self, service: &Service, caller: &Caller, settings: &Settings) -> Result<ExitCode, Error> {
         let api = service.api;
         let (offered, writes) = (
             caller.catalogue.operations().count(),
@@ -42,22 +65,22 @@ impl Doctor {
             ),
         );
         let probes = match &self.operation_id {
-            Some(name) => vec![caller.catalogue.find(name)?],
+            Some(name) => vec![caller.catalogue.find(name).map_err(|cause| Error::UnknownOperation(cause.into()))?],
             None => probes(&caller.catalogue),
         };
         if probes.iter().any(|operation| operation.writes()) {
-            return Err("that operation writes, and doctor only reads".into());
+            return Err(Error::ProbeWrites);
         }
         let stranger = Caller {
             key: String::new(),
             name: String::new(),
             credential: Credential { headers: caller.credential.headers.clone(), ..Credential::default() },
-            catalogue: Catalogue::new(api, options.grant(api)?).into(),
+            catalogue: Catalogue::new(api, settings.grant(api)?).into(),
         };
         Ok(match examine(service, caller, &stranger, &probes).await {
             Ok(()) => ExitCode::SUCCESS,
             Err(problem) => {
-                report("FAIL", &problem);
+                report("FAIL", &problem.to_string());
                 ExitCode::FAILURE
             }
         })
@@ -88,9 +111,15 @@ async fn examine(
     caller: &Caller,
     stranger: &Caller,
     probes: &[&'static Operation],
-) -> Result<(), String> {
+) -> Result<(), Problem> {
     let api = service.api;
-    report("ok", &format!("address: {}", service.upstream.address.of(&api.server, &[])?));
+    report(
+        "ok",
+        &format!(
+            "address: {}",
+            service.upstream.address.of(&api.server, &[]).map_err(|cause| Problem::Address(cause.into()))?
+        ),
+    );
     let lacking: BTreeSet<_> = (caller.catalogue.operations())
         .flat_map(|operation| operation.companions)
         .filter(|place| caller.credential.secret_for(**place).is_none())
@@ -100,8 +129,7 @@ async fn examine(
         report("?", &format!("the API takes another secret too, and {variable} is not set"));
     }
     if caller.catalogue.operations().any(Operation::writes) {
-        let usable = service.store.check().await;
-        usable.map_err(|fault| format!("writes will be refused, since {fault}"))?;
+        service.store.check().await?;
         report("ok", &format!("store: {}", service.store));
     }
     let held = caller.credential.is_held();
@@ -114,10 +142,10 @@ async fn examine(
         };
         match reply.status {
             401 if held => {
-                return Err(format!("the credential in {} was refused. {said}", caller.name));
+                return Err(Problem::Refused { place: caller.name.clone(), said });
             }
             401 | 403 if !held => {
-                return Err(format!("no credential: set {} or give --token-file. {said}", api.variable("TOKEN")));
+                return Err(Problem::NoCredential { variable: api.variable("TOKEN"), said });
             }
             _ if reply.failed => refusal = refusal.or(Some(said)),
             _ if held && is_refusal(&read(service, stranger, operation).await?) => {
@@ -135,12 +163,8 @@ async fn examine(
             ),
         ),
         (Some(route), _) => report("ok", &format!("the API answers {route} without a credential")),
-        (None, Some(said)) => {
-            return Err(format!("no read succeeded. Check --base-url, its path prefix, and the credential. {said}"));
-        }
-        (None, None) => {
-            return Err("every read takes arguments, so none was tried. Try one with the `call` command".into());
-        }
+        (None, Some(said)) => return Err(Problem::NoSuccess { said }),
+        (None, None) => return Err(Problem::NothingToTry),
     }
     Ok(())
 }
@@ -150,11 +174,11 @@ fn is_refusal(reply: &Reply) -> bool {
     reply.failed && !matches!(reply.status, 429 | 500..)
 }
 
-async fn read(service: &Service, caller: &Caller, operation: &'static Operation) -> Result<Reply, String> {
+async fn read(service: &Service, caller: &Caller, operation: &'static Operation) -> Result<Reply, Problem> {
     let request = request::build(service.api, operation, &caller.credential.headers, &mut Map::new(), &mut None);
-    let request = request.map_err(|faults| format!("{} takes arguments: {}", operation.id, faults.join("; ")))?;
+    let request = request.map_err(|faults| Problem::TakesArguments { id: operation.id, faults })?;
     let reply = service.upstream.send(&Exchange { caller, operation, request: &request, save_to: None }).await;
-    reply.map_err(|Failure { message, .. }| message)
+    reply.map_err(|Failure { message, .. }| Problem::NoAnswer(message))
 }
 
 fn report(verdict: &str, finding: &str) {

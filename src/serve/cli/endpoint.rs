@@ -1,20 +1,18 @@
-//! Outside endpoints: their secrets and addresses, and `test`, which tries one.
+//! `test`, which tries an outside endpoint.
 
-use std::collections::HashMap;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::{Map, Value};
-use url::Url;
 
+use super::error::Error;
 use crate::call::Service;
 use crate::catalogue::{Catalogue, Grant};
-use crate::table::{Api, Operation};
-use crate::text::{listed, printable};
+use crate::serve::settings::endpoints::{find, secret_variable};
+use crate::text::printable;
 use crate::tools;
 use crate::upstream::Caller;
-use crate::upstream::{Credential, Secret, Token, is_loopback, parse_base_url};
 
 #[derive(clap::Args)]
 pub(super) struct Test {
@@ -26,10 +24,10 @@ pub(super) struct Test {
 }
 
 impl Test {
-    pub async fn run(self, service: &Arc<Service>, mut caller: Caller) -> Result<ExitCode, String> {
+    pub async fn run(self, service: &Arc<Service>, mut caller: Caller) -> Result<ExitCode, Error> {
         let operation = find(service.api, &self.name)?;
         let mut arguments: Map<_, _> =
-            serde_json::from_str(&self.args).map_err(|error| format!("--args must be a JSON object: {error}"))?;
+            serde_json::from_str(&self.args).map_err(|cause| Error::NotAnObject { what: "--args", cause })?;
         println!("input     {}", printable(&Value::from(arguments.clone()).to_string()));
         let mut fields = operation.bodies.iter().flat_map(|body| body.closed_fields.unwrap_or_default());
         if operation.writes() && !fields.any(|field| *field == "idempotency_key") {
@@ -40,12 +38,7 @@ impl Test {
         caller.catalogue = Catalogue::new(service.api, grant).into();
         let started = Instant::now();
         let answer = tools::run(service, &Arc::new(caller), operation.id, arguments).await;
-        let answer = answer.ok_or_else(|| {
-            format!(
-                "{} is not granted. It needs its scopes and, if it writes, --allow-write {}",
-                operation.id, operation.area
-            )
-        })?;
+        let answer = answer.ok_or(Error::NotGranted { id: operation.id, area: operation.area })?;
         println!("output    {}", printable(answer.text.trim_end()));
         println!("status    {}", answer.status.map_or("none".into(), |status| status.to_string()));
         println!("duration  {:.1} ms", started.elapsed().as_secs_f64() * 1000.0);
@@ -60,49 +53,4 @@ impl Test {
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// Who each endpoint's requests go out as, by its position. None holds the API's credential.
-pub(super) fn senders(api: &'static Api) -> HashMap<usize, Caller> {
-    let sender = |operation: &Operation| {
-        let name = secret_variable(api, operation);
-        let secret = std::env::var(&name).ok().filter(|text| !text.trim().is_empty());
-        let token = secret.map_or(Token::None, |text| Token::Fixed(Secret::new(&text)));
-        let credential = Credential { token, ..Credential::default() };
-        (
-            operation.position,
-            Caller { key: String::new(), name, credential, catalogue: Catalogue::new(api, Grant::default()).into() },
-        )
-    };
-    all(api).map(sender).collect()
-}
-
-/// The origins that `--endpoint-origin` puts in place of the config's, by position.
-pub(super) fn origins(api: &Api, given: &[(String, String)]) -> Result<HashMap<usize, Url>, String> {
-    let origin = |(name, url): &(String, String)| {
-        let url = parse_base_url(url)?;
-        match (url.scheme() == "https" || url.host().is_some_and(|host| is_loopback(&host))) && url.path() == "/" {
-            true => Ok((find(api, name)?.position, url)),
-            false => Err("it must be HTTPS, or HTTP on loopback, and have no path".to_owned()),
-        }
-    };
-    given.iter().map(origin).collect::<Result<_, _>>().map_err(|error| format!("--endpoint-origin: {error}"))
-}
-
-fn all(api: &Api) -> impl Iterator<Item = &'static Operation> {
-    // They follow the API's own, so start-up does not read the whole table.
-    api.operations.iter().rev().take_while(|operation| operation.outside.is_some())
-}
-
-fn find(api: &Api, name: &str) -> Result<&'static Operation, String> {
-    all(api).find(|operation| operation.id == name).ok_or_else(|| {
-        match listed(all(api).map(|operation| operation.id)) {
-            names if names.is_empty() => "the config has no outside endpoint".into(),
-            names => format!("`{name}` is no outside endpoint. The config has: {names}"),
-        }
-    })
-}
-
-fn secret_variable(api: &Api, operation: &Operation) -> String {
-    api.variable(&format!("{}_SECRET", operation.id.to_ascii_uppercase()))
 }

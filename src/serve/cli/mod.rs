@@ -4,12 +4,14 @@ mod activity;
 mod approvals;
 mod client_config;
 mod completions;
-mod credential;
 mod doctor;
 mod endpoint;
+mod error;
+#[cfg(feature = "host")]
+mod hosting;
 mod options;
-mod tls;
 mod tools;
+mod values;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -18,14 +20,20 @@ use std::sync::Arc;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub(crate) use completions::Completions;
-pub(crate) use options::Options;
+#[cfg(feature = "host")]
+pub use error::HostError;
 
 use crate::call::Answer;
+use crate::serve::log::Log;
 use crate::serve::mcp::{self, Handler};
+use crate::serve::settings::Settings;
+use crate::serve::signals::Signals;
 use crate::store::Store;
 use crate::table::Api;
 use crate::text::printable;
 use crate::tools::library::Server;
+use error::Error;
+use options::Options;
 
 const EXAMPLES: &str = "\
 With no command, the server speaks MCP on standard input and output.
@@ -47,7 +55,7 @@ struct Cli {
     options: Options,
     #[cfg(feature = "host")]
     #[command(flatten)]
-    hosting: crate::serve::http::Options,
+    hosting: hosting::Options,
 }
 
 #[derive(Subcommand)]
@@ -86,67 +94,62 @@ pub fn run(server: impl Into<Server>) -> ExitCode {
 
 /// [`run`], with other arguments. The first is the program's name.
 pub fn run_with(server: impl Into<Server>, arguments: Vec<OsString>) -> ExitCode {
-    run_server(server.into(), arguments)
+    run_server(server.into(), arguments).unwrap_or_else(|error| {
+        eprintln!("error: {}", printable(&error.to_string()));
+        ExitCode::from(2)
+    })
 }
 
 /// Not generic, so that it is compiled once, with the runtime.
-fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> ExitCode {
+fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> Result<ExitCode, Error> {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     super::name_service::use_built_in();
     let mut command = command(api);
     let matches = command.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
-    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    cli.options.handwritten = tools;
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let settings = cli.options.settings(tools);
     #[cfg(feature = "host")]
-    if cli.command.is_none() && cli.hosting.is_wanted() {
-        return crate::serve::http::serve(api, &cli.options, &cli.hosting).unwrap_or_else(report);
+    {
+        let hosting = cli.hosting.settings();
+        if cli.command.is_none() && hosting.is_wanted() {
+            return Ok(crate::serve::http::serve(api, &settings, &hosting)?);
+        } else if hosting.workspace.is_some() && cli.command.as_ref().is_none_or(Command::leads_to_the_api) {
+            return Err(Error::WorkspaceWithoutHttp);
+        }
     }
-    #[cfg(feature = "host")]
-    if cli.hosting.workspace.is_some() && cli.command.as_ref().is_none_or(Command::leads_to_the_api) {
-        return report("--workspace needs --http. Otherwise name the workspace with --header or --server-var".into());
-    }
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let outcome = runtime.map_err(|error| error.to_string()).and_then(|runtime| {
-        let outcome = match cli.command {
-            Some(Command::Config(config)) => config.print(api, &cli.options, &command, &matches),
-            Some(Command::Approvals(approvals)) => {
-                runtime.block_on(consult(api, async |store| approvals.run(store).await))
-            }
-            Some(Command::Activity(activity)) => {
-                runtime.block_on(consult(api, async |store| activity.run(api, store).await))
-            }
-            Some(Command::Completions(completions)) => tools::print(Answer::success(completions.script(command))),
-            command => runtime.block_on(serve(api, &cli.options, command)),
-        };
-        // A read of a terminal cannot be cancelled, so waiting for it would hang.
-        runtime.shutdown_background();
-        outcome
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = Log::Sentences.during(|| match cli.command {
+        Some(Command::Config(config)) => config.print(api, &settings, &command, &matches),
+        Some(Command::Approvals(approvals)) => runtime.block_on(consult(api, async |store| approvals.run(store).await)),
+        Some(Command::Activity(activity)) => {
+            runtime.block_on(consult(api, async |store| Ok(activity.run(api, store).await?)))
+        }
+        Some(Command::Completions(completions)) => tools::print(Answer::success(completions.script(command))),
+        command => runtime.block_on(serve(api, &settings, command)),
     });
-    outcome.unwrap_or_else(report)
+    // A read of a terminal cannot be cancelled, so waiting for it would hang.
+    runtime.shutdown_background();
+    outcome
 }
 
 /// A server to mount in an axum application of your own. Call it on a tokio runtime.
 ///
 /// `options` are those of the command line, such as `["--auth", "key"]`, and their variables apply
-/// too. `--auth` and `--public-url` are required.
+/// too. `--auth` and `--public-url` are required. The log goes to your `tracing` subscriber.
 #[cfg(feature = "host")]
 pub fn hosted(
     server: impl Into<Server>,
     options: impl IntoIterator<Item = impl Into<OsString> + Clone>,
-) -> Result<crate::Hosted, String> {
-    let Server { api, tools } = server.into();
-    let matches = command(api).no_binary_name(true).try_get_matches_from(options);
-    let mut cli = matches.and_then(|matches| Cli::from_arg_matches(&matches)).map_err(|error| error.to_string())?;
-    cli.options.handwritten = tools;
-    match &cli.hosting.public_url.as_ref().filter(|_| cli.hosting.auth.is_some()) {
-        Some(url) => crate::Hosted::new(api, &cli.options, &cli.hosting, url),
-        None => Err("a mounted server needs --auth and --public-url".into()),
-    }
+) -> Result<crate::Hosted, HostError> {
+    mount(server.into(), options.into_iter().map(Into::into).collect()).map_err(HostError)
 }
 
-fn report(error: String) -> ExitCode {
-    eprintln!("error: {}", printable(&error));
-    ExitCode::from(2)
+#[cfg(feature = "host")]
+fn mount(Server { api, tools }: Server, options: Vec<OsString>) -> Result<crate::Hosted, Error> {
+    let cli = Cli::from_arg_matches(&command(api).no_binary_name(true).try_get_matches_from(options)?)?;
+    let hosting = cli.hosting.settings();
+    let url = hosting.public_url.as_ref().filter(|_| hosting.auth.is_some()).ok_or(Error::NotMountable)?;
+    Ok(crate::Hosted::new(api, &cli.options.settings(tools), &hosting, url)?)
 }
 
 /// The command line, under this API's name and with its variables.
@@ -166,40 +169,39 @@ fn command(api: &Api) -> clap::Command {
 }
 
 /// Runs a command that needs only the store, and so no credential.
-async fn consult<E: ToString>(
-    api: &Api,
-    command: impl AsyncFnOnce(&Store) -> Result<String, E>,
-) -> Result<ExitCode, String> {
+async fn consult(api: &Api, command: impl AsyncFnOnce(&Store) -> Result<String, Error>) -> Result<ExitCode, Error> {
     let store = Store::from_env(&api.slug());
-    let text = command(&store).await.map_err(|error| error.to_string());
+    let text = command(&store).await;
     store.close().await;
     tools::print(Answer::success(text? + "\n"))
 }
 
-async fn serve(api: &'static Api, options: &Options, command: Option<Command>) -> Result<ExitCode, String> {
-    let service = Arc::new(options.service(api)?);
-    let caller = Arc::new(options.caller(&service)?);
+async fn serve(api: &'static Api, settings: &Settings, command: Option<Command>) -> Result<ExitCode, Error> {
+    let service = Arc::new(settings.service(api)?);
+    let caller = Arc::new(settings.caller(&service)?);
+    let mut signals = Signals::listen()?;
     let work = async {
         match command {
             None => {
                 service.start_sending_approved(&caller);
                 let handler = Handler { service: service.clone(), caller: caller.clone() };
-                mcp::serve_stdio(handler).await.map(|()| ExitCode::SUCCESS)
+                mcp::serve_stdio(handler).await?;
+                Ok(ExitCode::SUCCESS)
             }
             Some(Command::Search(search)) => search.run(&caller),
             Some(Command::Describe(describe)) => describe.run(&service, &caller),
             Some(Command::Call(call)) => call.run(&service, &caller).await,
-            Some(Command::Doctor(doctor)) => doctor.run(&service, &caller, options).await,
-            Some(Command::Test(test)) => test.run(&service, options.caller(&service)?).await,
+            Some(Command::Doctor(doctor)) => doctor.run(&service, &caller, settings).await,
+            Some(Command::Test(test)) => test.run(&service, settings.caller(&service)?).await,
             Some(_) => unreachable!("the others need no service"),
         }
     };
     let stopped = async {
-        stop_signal().await;
+        signals.next().await;
         // The first signal lets the calls in flight finish. A second does not.
         tokio::select! {
             () = service.finish() => {}
-            () = stop_signal() => {}
+            () = signals.next() => {}
         }
     };
     tokio::select! {
@@ -209,16 +211,4 @@ async fn serve(api: &'static Api, options: &Options, command: Option<Command>) -
         }
         () = stopped => Ok(ExitCode::from(130)),
     }
-}
-
-/// Ends when the process is asked to stop.
-pub(crate) async fn stop_signal() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        tokio::select! {
-            _ = terminate.recv() => return,
-            _ = tokio::signal::ctrl_c() => return,
-        }
-    }
-    let _ = tokio::signal::ctrl_c().await;
 }

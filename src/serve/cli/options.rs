@@ -1,182 +1,133 @@
-//! The options that every command of a server takes, and the service and caller that they make.
+//! The options that every command of a server takes. No secret is ever an option's value.
 
-use std::num::NonZeroU32;
-use std::path::Path;
-use std::time::Duration;
+use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
+use clap::value_parser;
+use url::Url;
 
-use super::credential::{CredentialOptions, Held};
-use super::endpoint;
-use super::tls::TlsOptions;
-use crate::call::Service;
-use crate::catalogue::{Catalogue, Grant, Writes};
-use crate::guard::activity::{self, Log};
-use crate::guard::rate_limit::RateLimit;
-use crate::store::Store;
-use crate::table::Api;
-use crate::text::listed;
+use super::values::{Rate, Seconds, assignment};
+use crate::guard::activity;
+use crate::serve::settings::{CredentialSettings, Settings, TlsSettings};
+use crate::tools::Surface;
 use crate::tools::library::Handwritten;
-use crate::tools::{Surface, Toolbox};
-use crate::upstream::Caller;
-use crate::upstream::{Address, Upstream, parse_base_url};
+use crate::upstream::ClientAuth;
 
 #[derive(clap::Args)]
-pub(crate) struct Options {
+pub(super) struct Options {
     /// Replaces every server URL of the document, path prefix included
     #[arg(long, value_name = "URL")]
-    pub base_url: Option<String>,
+    base_url: Option<String>,
     /// Sets a variable of the document's server URL
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    pub server_var: Vec<(String, String)>,
+    server_var: Vec<(String, String)>,
     /// Replaces the scheme, host and port of an outside endpoint
     #[arg(long, value_name = "NAME=URL", value_parser = assignment)]
-    pub endpoint_origin: Vec<(String, String)>,
-    #[command(flatten)]
-    pub credential: CredentialOptions,
-    #[command(flatten)]
-    tls: TlsOptions,
-    /// The program sets these, not its user.
-    #[arg(skip)]
-    pub handwritten: Vec<Handwritten>,
+    endpoint_origin: Vec<(String, String)>,
+
+    /// The variable that holds the credential [default: WHOLEAPI_<NAME>_TOKEN]
+    #[arg(long, value_name = "VAR", conflicts_with = "token_file")]
+    token_env: Option<String>,
+    /// The file that holds the credential
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Sends one more header, whose value is no secret. Repeatable
+    #[arg(long, value_name = "HEADER=VALUE", value_parser = assignment)]
+    header: Vec<(String, String)>,
+    /// Sends one more header, whose secret value is in a variable. Repeatable
+    #[arg(long, value_name = "HEADER=VAR", value_parser = assignment, value_delimiter = ',')]
+    header_env: Vec<(String, String)>,
+    /// Gets and renews OAuth access tokens as this client; the credential is then its secret
+    #[arg(long, value_name = "ID", requires = "token_url")]
+    client_id: Option<String>,
+    /// Where --client-id gets its tokens
+    #[arg(long, value_name = "URL", requires = "client_id")]
+    token_url: Option<Url>,
+    /// One more field of the request for a token, such as audience. Repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, requires = "client_id")]
+    token_param: Vec<(String, String)>,
+    /// How --client-id shows its secret to --token-url
+    #[arg(long, value_name = "HOW", value_enum, default_value_t)]
+    client_auth: ClientAuth,
+
+    /// Also trusts the certificates in this PEM file
+    #[arg(long, value_name = "FILE")]
+    ca_cert: Option<PathBuf>,
+    /// Shows the API the certificate in this PEM file
+    #[arg(long, value_name = "FILE")]
+    client_cert: Option<PathBuf>,
+    /// The private key of --client-cert, unless that file holds it
+    #[arg(long, value_name = "FILE", requires = "client_cert")]
+    client_key: Option<PathBuf>,
 
     /// Grants writes in an area, or one operation by its id; '*' grants all. Repeatable
     #[arg(long, value_name = "AREA")]
-    pub allow_write: Vec<String>,
+    allow_write: Vec<String>,
     /// Withholds destructive operations, even where writes are granted
     #[arg(long, value_parser = BoolishValueParser::new())]
-    pub no_destructive: bool,
+    no_destructive: bool,
     /// The scopes that the credential holds; operations that need others are hidden
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    pub scopes: Option<Vec<String>>,
+    scopes: Option<Vec<String>>,
     /// The kind of workspace that the credential belongs to
     #[arg(long, value_name = "NAME")]
-    pub vertical: Option<String>,
+    vertical: Option<String>,
 
     /// How the operations are offered
-    #[arg(long, value_enum, default_value_t = Surface::Generic)]
-    pub tools: Surface,
+    #[arg(long, value_enum, default_value_t = Settings::default().tools)]
+    tools: Surface,
 
     /// Calls a second for each caller
-    #[arg(long, value_name = "N|off", default_value = "100", value_parser = rate)]
-    pub rate_limit: Rate,
+    #[arg(long, value_name = "N|off", default_value_t = Rate(Settings::default().rate_limit))]
+    rate_limit: Rate,
     /// Seconds to wait for a connection to the API
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
-    pub connect_timeout: Duration,
+    #[arg(long, value_name = "SECONDS", default_value_t = Seconds(Settings::default().connect_timeout))]
+    connect_timeout: Seconds,
     /// Seconds to wait for a whole answer
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
-    pub timeout: Duration,
+    #[arg(long, value_name = "SECONDS", default_value_t = Seconds(Settings::default().timeout))]
+    timeout: Seconds,
     /// The most bytes of a body that one answer shows; a cursor reads the rest
-    #[arg(long, value_name = "BYTES", default_value = "60000", value_parser = clap::value_parser!(i32).range(100..))]
-    pub answer_limit: i32,
+    #[arg(long, value_name = "BYTES", default_value_t = Settings::default().answer_limit)]
+    #[arg(value_parser = value_parser!(u32).range(100..=i32::MAX.into()))]
+    answer_limit: u32,
 
-    #[command(flatten)]
-    pub log: activity::Settings,
+    /// Keeps each call's input and output in the activity log, with sensitive fields masked
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    log_payloads: bool,
+    /// How many days the activity log keeps a call
+    #[arg(long, value_name = "N", default_value_t = Settings::default().log.days)]
+    #[arg(value_parser = value_parser!(u16).range(1..))]
+    log_days: u16,
 }
-
-/// Calls a second, or no limit.
-#[derive(Clone, Copy)]
-pub(crate) struct Rate(Option<NonZeroU32>);
 
 impl Options {
-    pub fn service(&self, api: &'static Api) -> Result<Service, String> {
-        let upstream = Upstream {
-            api,
-            address: self.address(api)?,
-            senders: endpoint::senders(api),
-            clients: self.tls.clients()?,
-            connect_timeout: self.connect_timeout,
-            timeout: self.timeout,
-        };
-        let store = Store::from_env(&api.slug());
-        Ok(Service {
-            api,
-            tools: Toolbox::new(api, self.tools).with_handwritten(&self.handwritten)?,
-            upstream,
-            longest_answer: self.answer_limit as usize,
-            rate_limit: self.rate_limit.0.map(RateLimit::new),
-            log: Log::new(store.clone(), self.log),
-            store,
-            approval_page: None,
-            in_flight: Default::default(),
-        })
-    }
-
-    /// The caller whose credential the server holds.
-    pub fn caller(&self, service: &Service) -> Result<Caller, String> {
-        let Held { credential, name, mut identity } = self.credential.read(service.api, self.scopes.as_deref())?;
-        identity.extend(self.tls.client_pem()?);
-        let key = service.caller_key(identity.iter().map(String::as_str));
-        Ok(Caller { key, name, credential, catalogue: Catalogue::new(service.api, self.grant(service.api)?).into() })
-    }
-
-    pub fn grant(&self, api: &Api) -> Result<Grant, String> {
-        let held = |scopes: &Vec<String>| {
-            scopes.iter().flat_map(|scopes| scopes.split_whitespace()).map(str::to_owned).collect()
-        };
-        Ok(Grant {
-            writes: Writes::named(api, &self.allow_write).map_err(|error| format!("--allow-write: {error}"))?,
+    pub fn settings(self, handwritten: Vec<Handwritten>) -> Settings {
+        Settings {
+            base_url: self.base_url,
+            server_var: self.server_var,
+            endpoint_origin: self.endpoint_origin,
+            credential: CredentialSettings {
+                token_env: self.token_env,
+                token_file: self.token_file,
+                header: self.header,
+                header_env: self.header_env,
+                client_id: self.client_id,
+                token_url: self.token_url,
+                token_param: self.token_param,
+                client_auth: self.client_auth,
+            },
+            tls: TlsSettings { ca_cert: self.ca_cert, client_cert: self.client_cert, client_key: self.client_key },
+            allow_write: self.allow_write,
             no_destructive: self.no_destructive,
-            scopes: self.scopes.as_ref().map(held),
-            vertical: self.vertical.as_deref().map(|name| vertical(api, name.trim())).transpose()?,
-            inactive: false,
-        })
-    }
-
-    pub fn address(&self, api: &Api) -> Result<Address, String> {
-        // Parsed here, since clap would repeat a faulty value, and with it any password.
-        let base_url = self.base_url.as_deref().filter(|url| !url.is_empty()).map(parse_base_url).transpose();
-        for (name, _) in &self.server_var {
-            let servers = api.operations.iter().filter_map(|operation| operation.server).chain([&api.server]);
-            let known: std::collections::BTreeSet<_> =
-                servers.flat_map(|server| server.variables).map(|(name, _)| *name).collect();
-            if !known.contains(name.as_str()) {
-                return Err(format!("--server-var: the document has no variable `{name}`. It has: {}", listed(known)));
-            }
+            scopes: self.scopes,
+            vertical: self.vertical,
+            tools: self.tools,
+            handwritten,
+            rate_limit: self.rate_limit.0,
+            connect_timeout: self.connect_timeout.0,
+            timeout: self.timeout.0,
+            answer_limit: self.answer_limit,
+            log: activity::Settings { payloads: self.log_payloads, days: self.log_days },
         }
-        Ok(Address {
-            base_url: base_url.map_err(|error| format!("--base-url: {error}"))?,
-            variables: self.server_var.clone(),
-            origins: endpoint::origins(api, &self.endpoint_origin)?,
-        })
     }
-}
-
-/// A vertical need not be known to the document, but a slip in the name of one that cuts identities would show them.
-fn vertical(api: &Api, name: &str) -> Result<String, String> {
-    let cutting = api.redaction.cut_identity_in;
-    let slips = |other: &str| strsim::osa_distance(&other.to_lowercase(), &name.to_lowercase());
-    let mut known = api.operations.iter().flat_map(|operation| operation.verticals).chain(cutting);
-    match cutting.iter().find(|other| slips(other) <= if other.len() < 8 { 1 } else { 2 }) {
-        Some(near) if !known.any(|other| slips(other) == 0) => {
-            Err(format!("--vertical: identities are cut in `{near}`, and would be shown in `{name}`. Is one misspelt?"))
-        }
-        _ => Ok(name.into()),
-    }
-}
-
-/// A file's text, however an editor saved it.
-pub(super) fn read_text(option: &str, path: &Path) -> Result<String, String> {
-    let bytes = std::fs::read(path).map_err(|error| format!("{option}: cannot read {}: {error}", path.display()))?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(format!("{option}: {} is not UTF-8 text", path.display())),
-    }
-}
-
-pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("it needs a name, then =, then a value")?;
-    Ok((name.trim().to_owned(), value.to_owned()))
-}
-
-fn rate(text: &str) -> Result<Rate, &'static str> {
-    match text.eq_ignore_ascii_case("off") {
-        true => Ok(Rate(None)),
-        false => text.parse().map(|rate| Rate(Some(rate))).map_err(|_| "it must be a whole number above 0, or off"),
-    }
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.trim_end_matches('s').parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.filter(|duration| !duration.is_zero()).ok_or("it must be a number of seconds above 0")
 }

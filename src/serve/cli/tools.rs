@@ -9,10 +9,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::options::{assignment, read_text};
+use super::error::Error;
+use super::values::assignment;
 use crate::call::Answer;
 use crate::call::Service;
 use crate::request::add_value;
+use crate::serve::settings::read_text;
 use crate::table::BodyKind;
 use crate::text::printable;
 use crate::tools::{self, Input};
@@ -79,7 +81,7 @@ pub(super) struct Call {
 }
 
 impl Search {
-    pub fn run(self, caller: &Caller) -> Result<ExitCode, String> {
+    pub fn run(self, caller: &Caller) -> Result<ExitCode, Error> {
         let Search { query, tag, method, limit, offset } = self;
         let arguments =
             json!({"query": query.join(" "), "tag": tag, "method": method, "limit": limit, "offset": offset});
@@ -88,14 +90,14 @@ impl Search {
 }
 
 impl Describe {
-    pub fn run(self, service: &Service, caller: &Caller) -> Result<ExitCode, String> {
+    pub fn run(self, service: &Service, caller: &Caller) -> Result<ExitCode, Error> {
         let arguments = json!({"operation_id": self.operation_id, "part": self.part});
         print(tools::describe::run(service, caller, input(arguments)).unwrap_or_else(|refusal| refusal))
     }
 }
 
 impl Call {
-    pub async fn run(self, service: &Arc<Service>, caller: &Arc<Caller>) -> Result<ExitCode, String> {
+    pub async fn run(self, service: &Arc<Service>, caller: &Arc<Caller>) -> Result<ExitCode, Error> {
         let arguments = json!({
             "operation_id": self.operation_id,
             "params": self.params,
@@ -115,7 +117,7 @@ impl Call {
         print(service.call(caller, call).await)
     }
 
-    fn whole_body(&self, caller: &Caller) -> Result<Value, String> {
+    fn whole_body(&self, caller: &Caller) -> Result<Value, Error> {
         let preferred = caller.catalogue.get(&self.operation_id).and_then(|operation| operation.bodies.first());
         let body = match (&self.body, &self.body_file) {
             (_, Some(path)) if preferred.is_some_and(|media| media.kind == BodyKind::Binary) => file(path)?,
@@ -127,7 +129,7 @@ impl Call {
         }
         let fields = serde_json::from_str(body.as_str().unwrap_or("{}"));
         let mut fields: serde_json::Map<_, _> =
-            fields.map_err(|error| format!("with --file, the body must be a JSON object: {error}"))?;
+            fields.map_err(|cause| Error::NotAnObject { what: "with --file, the body", cause })?;
         for (name, path) in &self.file {
             add_value(fields.entry(name).or_insert(Value::Null), file(path.as_ref())?);
         }
@@ -136,8 +138,8 @@ impl Call {
 }
 
 /// A local file as a call carries one. Only a person at the command line can do this.
-fn file(path: &Path) -> Result<Value, String> {
-    let bytes = std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+fn file(path: &Path) -> Result<Value, Error> {
+    let bytes = std::fs::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
     Ok(
         json!({"filename": path.file_name().unwrap_or_default().to_string_lossy(), "base64": BASE64_STANDARD.encode(bytes)}),
     )
@@ -148,7 +150,7 @@ fn input(arguments: Value) -> Input {
 }
 
 /// Standard output gets the API's exact bytes, unless it is a terminal, where they could be commands.
-pub(super) fn print(answer: Answer) -> Result<ExitCode, String> {
+pub(super) fn print(answer: Answer) -> Result<ExitCode, Error> {
     let mut output = std::io::stdout();
     let written = match (answer.is_error, output.is_terminal()) {
         (true, _) => writeln!(std::io::stderr(), "{}", printable(&answer.text)),
@@ -159,9 +161,7 @@ pub(super) fn print(answer: Answer) -> Result<ExitCode, String> {
         eprintln!("{}", printable(&Value::Object(answer.notice).to_string()));
     }
     match written {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the answer: {error}"))
-        }
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Error::Output(error)),
         _ => Ok(if answer.is_error { ExitCode::FAILURE } else { ExitCode::SUCCESS }),
     }
 }

@@ -12,13 +12,16 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
-use serde_json::json;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use url::Url;
 
-use super::{Hosted, Options, observe};
-use crate::serve::cli::{self, stop_signal};
+use super::error::Error;
+use super::settings::HttpSettings;
+use super::{Hosted, observe};
+use crate::serve::log::{Log, or_null};
+use crate::serve::settings::Settings;
+use crate::serve::signals::Signals;
 use crate::table::Api;
 
 /// Further connections wait in the kernel's queue.
@@ -26,37 +29,42 @@ const MAX_CONNECTIONS: usize = 4096;
 const MAX_HEADER_BYTES: usize = 32 * 1024;
 
 /// Serves on every core until the process is asked to stop.
-pub(crate) fn serve(api: &'static Api, server: &cli::Options, options: &Options) -> Result<ExitCode, String> {
-    let runtime = tokio::runtime::Runtime::new().map_err(|error| error.to_string())?;
-    let outcome = runtime.block_on(listen(api, server, options));
+pub(in crate::serve) fn serve(
+    api: &'static Api,
+    server: &Settings,
+    settings: &HttpSettings,
+) -> Result<ExitCode, Error> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = Log::Json.during(|| runtime.block_on(listen(api, server, settings)));
     runtime.shutdown_background();
     outcome
 }
 
-async fn listen(api: &'static Api, server: &cli::Options, options: &Options) -> Result<ExitCode, String> {
-    let address = options.http.ok_or("--auth is for a server on HTTP, and needs --http")?;
+async fn listen(api: &'static Api, server: &Settings, settings: &HttpSettings) -> Result<ExitCode, Error> {
+    let address = settings.http.ok_or(Error::NoAddress)?;
     let (listener, address) = bind("--http", address).await?;
-    let own_url = || Url::parse(&format!("http://{address}")).map_err(|_| "this address needs --public-url");
-    let public_url = options.public_url.clone().map_or_else(own_url, Ok)?;
-    let hosted = Hosted::new(api, server, options, &public_url)?;
-    let (host, patience) = (hosted.host.clone(), options.patience());
+    let own_url = || Url::parse(&format!("http://{address}")).map_err(|_| Error::NoPublicUrl);
+    let public_url = settings.public_url.clone().map_or_else(own_url, Ok)?;
+    let hosted = Hosted::new(api, server, settings, &public_url)?;
+    let (host, patience) = (hosted.host.clone(), settings.read_timeout);
 
     let mut metrics_address = None;
-    if let Some(address) = options.metrics {
+    if let Some(address) = settings.metrics {
         let (listener, address) = bind("--metrics", address).await?;
         tokio::spawn(accept_until(pending::<()>(), listener, observe::metrics(&host), patience));
         metrics_address = Some(address);
     }
-    let console = options.has_console().then(|| host.site.url("/console"));
-    let places =
-        json!({"address": address, "url": host.site.resource(), "console": console, "metrics": metrics_address});
-    host.observer.log("info", "listening", places);
+    let console = settings.has_console().then(|| host.site.url("/console"));
+    let mut signals = Signals::listen()?;
+    let url = host.site.resource();
+    tracing::info!(%address, url, console = or_null(console), metrics = or_null(metrics_address), "listening");
 
     let router = hosted.router().merge(observe::probes(&host));
     // On a worker, so that connections start on the thread that accepted them.
-    let accepting = tokio::spawn(accept_until(stop_signal(), listener, router, patience));
-    let open = accepting.await.map_err(|error| error.to_string())?;
-    host.observer.log("info", "stopping", json!({"connections": open.count()}));
+    let accepting =
+        tokio::spawn(async move { (accept_until(signals.next(), listener, router, patience).await, signals) });
+    let (open, mut signals) = accepting.await.map_err(std::io::Error::from)?;
+    tracing::info!(connections = open.count(), "stopping");
     let finish = async {
         // A client that never reads its answer must not keep the process alive.
         tokio::time::timeout(patience + server.timeout, open.shutdown()).await.ok();
@@ -65,13 +73,13 @@ async fn listen(api: &'static Api, server: &cli::Options, options: &Options) -> 
     // The first signal lets the calls in flight finish. A second does not.
     tokio::select! {
         () = finish => Ok(ExitCode::SUCCESS),
-        () = stop_signal() => Ok(ExitCode::from(130)),
+        () = signals.next() => Ok(ExitCode::from(130)),
     }
 }
 
-async fn bind(option: &str, address: SocketAddr) -> Result<(TcpListener, SocketAddr), String> {
+async fn bind(option: &'static str, address: SocketAddr) -> Result<(TcpListener, SocketAddr), Error> {
     let bound = TcpListener::bind(address).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
-    let (address, listener) = bound.map_err(|error| format!("{option}: cannot listen on {address}: {error}"))?;
+    let (address, listener) = bound.map_err(|cause| Error::Listen { option, address, cause })?;
     Ok((listener, address))
 }
 

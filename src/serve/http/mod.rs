@@ -10,14 +10,15 @@ mod cache;
 mod callers;
 mod console;
 mod endpoint;
+mod error;
 mod fetch;
 mod gate;
 mod listen;
 mod oauth;
 mod observe;
-mod options;
 mod pages;
 mod secrets;
+mod settings;
 mod shared_secrets;
 mod shortcut;
 mod site;
@@ -32,12 +33,13 @@ use axum::{Json, Router};
 use serde_json::Value;
 use url::Url;
 
-pub(crate) use listen::serve;
-pub(crate) use options::Options;
+pub(crate) use error::Error;
+pub(super) use listen::serve;
+pub(crate) use settings::{HttpSettings, Mode, Secrets};
 
 use crate::call::Service;
 use crate::call::identity::Refusal;
-use crate::serve::cli;
+use crate::serve::settings::Settings;
 use crate::store;
 use crate::table::Api;
 use crate::upstream::Caller;
@@ -75,59 +77,52 @@ impl Hosted {
     pub async fn finish(self) {
         self.host.service.finish().await;
         self.approved_calls.abort();
-        self.host.observer.flush().await;
     }
 
-    pub(crate) fn new(
+    pub(super) fn new(
         api: &'static Api,
-        server: &cli::Options,
-        options: &Options,
+        server: &Settings,
+        settings: &HttpSettings,
         public_url: &Url,
-    ) -> Result<Hosted, String> {
-        options.check_mode()?;
-        let site = Site::new(public_url, &options.allow_host, &options.allow_origin)?;
+    ) -> Result<Hosted, Error> {
+        settings.check_mode()?;
+        let site = Site::new(public_url, &settings.allow_host, &settings.allow_origin)?;
         let mut service = server.service(api)?;
-        service.approval_page = options.has_console().then(|| site.url("/console/approvals/"));
+        service.approval_page = settings.has_console().then(|| site.url("/console/approvals/"));
         let service = Arc::new(service);
-        let caller = own_caller(&service, server, options)?;
+        let caller = own_caller(&service, server, settings)?;
         let host = Arc::new(Host {
-            callers: Callers::new(&service, caller, options.workspace.clone()),
-            bodies: Bodies::new(options.patience(), options.max_request_bytes as usize),
-            observer: Observer::new(options.quiet),
+            callers: Callers::new(&service, caller, settings.workspace.clone()),
+            bodies: Bodies::new(settings.read_timeout, settings.max_request_bytes as usize),
+            observer: Observer::new(settings.quiet),
             service: service.clone(),
             site,
         });
-        let running = Arc::downgrade(&host);
-        service.log.warn_through(move |warning| {
-            if let Some(host) = running.upgrade() {
-                host.observer.log("warn", "activity", serde_json::json!({"reason": warning}));
-            }
-        });
-        let auth = Arc::new(Auth::new(&host, options)?);
-        let router = routes(&host, &auth, options)?;
+        let auth = Arc::new(Auth::new(&host, settings)?);
+        let router = routes(&host, &auth, settings)?;
         // Callers cannot mend a missing address, so the operator is told.
         if api.operations.iter().any(|operation| operation.server.is_none()) {
-            service.upstream.address.of(&api.server, &[])?;
+            service.upstream.address.of(&api.server, &[]).map_err(Error::address)?;
         }
         let approved_calls = tokio::spawn(service.keep_sending_approved(move |key| auth.clone().sender(key)));
         Ok(Hosted { host, router, approved_calls })
     }
 }
 
-/// The caller that the server's options make, if those are fit to serve others.
-fn own_caller(service: &Service, server: &cli::Options, options: &Options) -> Result<Caller, String> {
+/// The caller that the server's settings make, if those are fit to serve others.
+fn own_caller(service: &Service, server: &Settings, settings: &HttpSettings) -> Result<Caller, Error> {
     let Service { api, upstream, .. } = service;
-    workspace::check(upstream, options.workspace.as_deref())?;
+    workspace::check(upstream, settings.workspace.as_deref())?;
     let mut caller = server.caller(service)?;
     shared_secrets::recognise_secret_headers(api, &mut caller.credential);
-    shared_secrets::check(options.auth, upstream, &caller.credential)?;
+    shared_secrets::check(settings.auth, upstream, &caller.credential)?;
     Ok(caller)
 }
 
-fn routes(host: &Arc<Host>, auth: &Arc<Auth>, options: &Options) -> Result<Router, String> {
-    let mut routes = endpoint::router(host, auth, options.max_request_bytes as usize);
-    if options.has_console() {
-        let console = Console::new(host, auth, options.operator_secret()?).pages();
+fn routes(host: &Arc<Host>, auth: &Arc<Auth>, settings: &HttpSettings) -> Result<Router, Error> {
+    let mut routes = endpoint::router(host, auth, settings.max_request_bytes as usize);
+    if settings.has_console() {
+        let console = Console::new(host, auth, settings.operator_secret()?).pages();
         let consent = auth.issuer().map(|issuer| issuer.pages());
         routes = routes.merge(pages::router(host, console.merge(consent.unwrap_or_default())));
     }

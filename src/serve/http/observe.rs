@@ -1,9 +1,8 @@
-//! What an operator watches: JSON logs, Prometheus metrics, and probes of health and readiness.
+//! What an operator watches: a log of requests, Prometheus metrics, and probes of health and readiness.
 
-use std::io::Write;
 use std::sync::Arc;
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::time::{Duration, Instant};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use axum::Router;
 use axum::extract::{MatchedPath, Request, State};
@@ -17,14 +16,11 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
-use serde::Serialize;
-use tokio::sync::oneshot;
+use tracing::Level;
 
 use super::Host;
+use crate::serve::log::DROPPED_LINES;
 use crate::text::excerpt;
-
-/// The lines that may wait for a slow reader of standard error. Further ones are counted and dropped.
-const BACKLOG: usize = 4096;
 
 /// `/healthz` and `/readyz`. Probes come by address, so these do not check the host.
 pub(super) fn probes(host: &Arc<Host>) -> Router {
@@ -42,6 +38,7 @@ pub(super) fn probes(host: &Arc<Host>) -> Router {
 /// `/metrics`
 pub(super) fn metrics(host: &Arc<Host>) -> Router {
     let scrape = async |State(host): State<Arc<Host>>| {
+        host.observer.dropped_lines.inner().store(DROPPED_LINES.load(Relaxed), Relaxed);
         let mut body = String::new();
         text::encode(&mut body, &host.observer.registry).expect("a string takes any text");
         ([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], body)
@@ -72,39 +69,29 @@ pub(super) async fn observe(State(host): State<Arc<Host>>, request: Request, nex
     let (route, status) = (path.as_ref().map_or("", MatchedPath::as_str), response.status());
     let seconds = started.elapsed().as_secs_f64();
     observer.requests.get_or_create(&Labels { route: route.into(), status: status.as_u16() }).observe(seconds);
-    let level = match status.as_u16() {
-        500.. => "error",
-        400.. => "warn",
-        _ if observer.quiet || route.ends_with("/healthz") || route.ends_with("/readyz") => {
-            return response;
-        }
-        _ => "info",
-    };
-    let line = RequestLine {
-        method: &excerpt(method.as_str()),
-        route,
-        status: status.as_u16(),
-        duration_ms: (seconds * 1e6).round() / 1e3,
-        caller: response.extensions().get().map(|CallerName(name)| name.as_str()),
-        trace_id: trace.as_ref().and_then(|parent| parent.to_str().ok()?.get(3..35)),
-        reason: response.extensions().get().map(|Reason(reason)| reason.as_str()),
-    };
-    observer.log(level, "request", line);
+    // The level of an event must be a constant.
+    macro_rules! log {
+        ($level:expr) => {
+            tracing::event!(
+                $level,
+                method = &*excerpt(method.as_str()),
+                route,
+                status = status.as_u16(),
+                duration_ms = (seconds * 1e6).round() / 1e3,
+                caller = response.extensions().get().map(|CallerName(name)| name.as_str()),
+                trace_id = trace.as_ref().and_then(|parent| parent.to_str().ok()?.get(3..35)),
+                reason = response.extensions().get().map(|Reason(reason)| reason.as_str()),
+                "request"
+            )
+        };
+    }
+    match status.as_u16() {
+        500.. => log!(Level::ERROR),
+        400.. => log!(Level::WARN),
+        _ if observer.quiet || route.ends_with("/healthz") || route.ends_with("/readyz") => {}
+        _ => log!(Level::INFO),
+    }
     response
-}
-
-#[derive(Serialize)]
-struct RequestLine<'a> {
-    method: &'a str,
-    route: &'a str,
-    status: u16,
-    duration_ms: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    caller: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    trace_id: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
@@ -129,19 +116,13 @@ impl Drop for InFlight<'_> {
     }
 }
 
-/// The server's metrics and its log.
+/// The server's metrics, and how much it logs.
 pub(super) struct Observer {
     registry: Registry,
     requests: Family<Labels, Histogram>,
     in_flight: Gauge,
     dropped_lines: Counter,
-    output: SyncSender<Output>,
     quiet: bool,
-}
-
-enum Output {
-    Line(Vec<u8>),
-    Flush(oneshot::Sender<()>),
 }
 
 impl Observer {
@@ -154,51 +135,6 @@ impl Observer {
         registry.register("http_request_duration_seconds", "Time to answer a request", requests.clone());
         registry.register("http_requests_in_flight", "Requests being answered", in_flight.clone());
         registry.register("log_lines_dropped", "Lines that standard error could not take", dropped_lines.clone());
-        Observer { registry, requests, in_flight, dropped_lines, output: spawn_writer(), quiet }
+        Observer { registry, requests, in_flight, dropped_lines, quiet }
     }
-
-    /// Logs one JSON object, with the members of `fields`.
-    pub fn log(&self, level: &str, event: &str, fields: impl Serialize) {
-        #[derive(Serialize)]
-        struct Line<'a, T> {
-            time: String,
-            level: &'a str,
-            event: &'a str,
-            #[serde(flatten)]
-            fields: T,
-        }
-        let time = chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Millis, true);
-        let mut line = serde_json::to_vec(&Line { time, level, event, fields }).expect("the fields are an object");
-        line.push(b'\n');
-        if self.output.try_send(Output::Line(line)).is_err() {
-            self.dropped_lines.inc();
-        }
-    }
-
-    /// Waits a moment for the lines that are not yet written.
-    pub async fn flush(&self) {
-        let (done, written) = oneshot::channel();
-        self.output.try_send(Output::Flush(done)).ok();
-        tokio::time::timeout(Duration::from_secs(1), written).await.ok();
-    }
-}
-
-/// Standard error can block, so a thread of its own writes to it, many lines at a time.
-fn spawn_writer() -> SyncSender<Output> {
-    let (sender, receiver) = sync_channel(BACKLOG);
-    std::thread::spawn(move || {
-        while let Ok(first) = receiver.recv() {
-            let (mut lines, mut waiting) = (Vec::new(), Vec::new());
-            for output in std::iter::once(first).chain(receiver.try_iter().take(BACKLOG)) {
-                match output {
-                    Output::Line(line) => lines.extend(line),
-                    Output::Flush(done) => waiting.push(done),
-                }
-            }
-            std::io::stderr().write_all(&lines).ok();
-            drop(waiting);
-            std::thread::sleep(Duration::from_millis(10));
-        }
-    });
-    sender
 }

@@ -3,7 +3,8 @@
 
 use axum::http::header::{AUTHORIZATION, COOKIE, HeaderName};
 
-use super::options::{CHOOSE_A_MODE, Mode};
+use super::error::Error;
+use super::settings::Mode;
 use crate::table::{Api, Placement};
 use crate::upstream::{Credential, Secret, Upstream};
 
@@ -14,24 +15,17 @@ pub(super) fn recognise_secret_headers(api: &Api, credential: &mut Credential) {
     credential.secret_headers.extend(secret);
 }
 
-pub(super) fn check(mode: Option<Mode>, upstream: &Upstream, held: &Credential) -> Result<(), String> {
+pub(super) fn check(mode: Option<Mode>, upstream: &Upstream, held: &Credential) -> Result<(), Error> {
     // Even callers with a credential of their own use these.
     let shares_secrets = upstream.clients.have_identity()
         || upstream.senders.values().any(|sender| sender.credential.is_held())
         || !held.others.is_empty();
     match mode {
-        None if held.is_held() || shares_secrets => {
-            Err(format!("this server holds a credential, and would lend it to anyone. {CHOOSE_A_MODE}"))
+        None if held.is_held() || shares_secrets => Err(Error::SecretForAnyone),
+        Some(Mode::Key) if shares_secrets && upstream.api.identity.is_none() => Err(Error::SecretForAnyKey),
+        Some(Mode::Key | Mode::Oauth) => {
+            rival_of_own_keys(upstream.api, held).map_or(Ok(()), |rival| Err(Error::SecretBesideOwnKeys(rival)))
         }
-        Some(Mode::Key) if shares_secrets && upstream.api.identity.is_none() => Err(
-            "--auth key would lend a client certificate or another secret of the server's to any key. Add an [identity] section to wholeapi.toml, which proves keys, and build again".into(),
-        ),
-        Some(Mode::Key | Mode::Oauth) => match rival_of_own_keys(upstream.api, held) {
-            Some(source) => Err(format!(
-                "with --auth key or oauth the API gets each caller's own credential, and {source} could let a stranger in as the server. Leave it out, or use --auth token or jwt"
-            )),
-            None => Ok(()),
-        },
         _ => Ok(()),
     }
 }

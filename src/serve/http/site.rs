@@ -3,6 +3,7 @@
 use axum::http::uri::Authority;
 use url::{Host, Url};
 
+use super::error::Error;
 use crate::upstream::is_loopback;
 
 /// The server's public address.
@@ -18,10 +19,10 @@ pub(super) struct Site {
 }
 
 impl Site {
-    pub fn new(public_url: &Url, more_hosts: &[String], guests: &[Url]) -> Result<Site, String> {
+    pub fn new(public_url: &Url, more_hosts: &[String], guests: &[Url]) -> Result<Site, Error> {
         let path = public_url.path().trim_end_matches('/');
         if path.contains("//") || path.contains([':', '*']) || public_url.query().is_some() {
-            return Err("--public-url takes a host and a plain path, such as https://example.com/assistants".into());
+            return Err(Error::PublicUrl);
         }
         let hosts = public_url.host_str().into_iter().chain(more_hosts.iter().map(String::as_str));
         Ok(Site {

@@ -2,24 +2,24 @@
 
 use axum::http::{HeaderName, HeaderValue};
 
-use super::Refusal;
+use super::error::Error;
+use crate::call::identity::Refusal;
 use crate::table::{Api, Placement, WorkspaceList};
 use crate::text::excerpt;
 use crate::upstream::{Credential, Upstream};
 
 /// Refuses a server whose callers would pick a workspace that never reaches the API.
-pub(super) fn check(upstream: &Upstream, own_workspace: Option<&str>) -> Result<(), String> {
+pub(super) fn check(upstream: &Upstream, own_workspace: Option<&str>) -> Result<(), Error> {
     let Upstream { api, address, .. } = upstream;
     let Some(list) = configured(api) else {
-        let unknown = "--workspace needs an [identity.workspaces] section in wholeapi.toml";
-        return own_workspace.map_or(Ok(()), |_| Err(unknown.into()));
+        return own_workspace.map_or(Ok(()), |_| Err(Error::NoWorkspaces));
     };
     let Some(name) = list.variable.filter(|_| address.base_url.is_some()) else {
         return Ok(());
     };
-    let url_of = |id: &str| address.of(&api.server, &[(name.into(), id.into())]);
+    let url_of = |id: &str| address.of(&api.server, &[(name.into(), id.into())]).map_err(Error::address);
     match url_of("one")? == url_of("other")? {
-        true => Err(format!("--base-url must hold {{{name}}}, which tells the API a caller's workspace")),
+        true => Err(Error::WorkspaceNotInUrl(name)),
         false => Ok(()),
     }
 }

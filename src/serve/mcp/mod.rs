@@ -14,7 +14,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 pub(crate) use shortcut::PlainCall;
-pub(crate) use stdio::serve as serve_stdio;
+pub(crate) use stdio::{SessionError, serve as serve_stdio};
 
 use crate::call::Service;
 use crate::text::excerpt;
@@ -109,8 +109,10 @@ impl ServerHandler for Handler {
             .ok_or_else(unknown)?;
         // rmcp copies one future for all kinds of request several times, so each must be small.
         let text = Box::pin(resources::read(&self.service, &self.caller, resource)).await;
-        let contents =
-            ResourceContents::text(text.map_err(|error| ErrorData::internal_error(error, None))?, resource.uri);
+        let contents = ResourceContents::text(
+            text.map_err(|failure| ErrorData::internal_error(failure.text, None))?,
+            resource.uri,
+        );
         let mut result = ReadResourceResult::new(vec![contents.with_mime_type(resources::MEDIA_TYPE)]);
         result.cache_scope = Some(CacheScope::Private);
         Ok(result.into())

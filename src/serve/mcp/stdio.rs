@@ -16,15 +16,24 @@ use rmcp::transport::io::{StdioReader, StdioWriter, stdio_pipes};
 use rmcp::{RoleServer, ServiceExt};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::Mutex;
-use tokio::task::JoinSet;
+use tokio::task::{JoinError, JoinSet};
 
 use super::{Handler, PlainCall};
 
 /// The largest message. It has room for a file of 24 MiB in base64.
 pub(crate) const LONGEST_MESSAGE: usize = 32 << 20;
 
+/// Why a session ended before its client did.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum SessionError {
+    #[error(transparent)]
+    Handshake(ServerInitializeError),
+    #[error(transparent)]
+    Crashed(JoinError),
+}
+
 /// Serves until the client closes our input.
-pub(crate) async fn serve(handler: Handler) -> Result<(), String> {
+pub(crate) async fn serve(handler: Handler) -> Result<(), Box<SessionError>> {
     let (input, writer) = stdio_pipes();
     let lines = Lines {
         input: BufReader::new(input),
@@ -36,9 +45,9 @@ pub(crate) async fn serve(handler: Handler) -> Result<(), String> {
         tasks: JoinSet::new(),
     };
     match handler.serve(lines).await {
-        Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
+        Ok(running) => running.waiting().await.map(drop).map_err(|error| SessionError::Crashed(error).into()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(error) => Err(error.to_string()),
+        Err(error) => Err(SessionError::Handshake(error).into()),
     }
 }
 

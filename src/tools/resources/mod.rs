@@ -4,7 +4,7 @@ mod markdown;
 
 use std::sync::Arc;
 
-use crate::call::Service;
+use crate::call::{Answer, Service};
 use crate::catalogue::Catalogue;
 use crate::request::Call;
 use crate::table::{Resource, Section};
@@ -21,8 +21,8 @@ pub(crate) fn offered(catalogue: &Catalogue) -> impl Iterator<Item = &'static Re
     catalogue.api.resources.iter().filter(move |resource| resource.sections.iter().all(is_open))
 }
 
-/// A resource's text, or the error of the first read that failed.
-pub(crate) async fn read(service: &Arc<Service>, caller: &Arc<Caller>, resource: &Resource) -> Result<String, String> {
+/// A resource's text, or the answer of the first read that failed.
+pub(crate) async fn read(service: &Arc<Service>, caller: &Arc<Caller>, resource: &Resource) -> Result<String, Answer> {
     let mut texts = Vec::new();
     for section in resource.sections {
         texts.push(match *section {
@@ -36,7 +36,7 @@ pub(crate) async fn read(service: &Arc<Service>, caller: &Arc<Caller>, resource:
                     ..Call::default()
                 };
                 match service.call(caller, call).await {
-                    answer if answer.is_error => return Err(answer.text),
+                    answer if answer.is_error => return Err(answer),
                     answer => markdown::section(heading, &answer),
                 }
             }

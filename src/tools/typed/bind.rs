@@ -20,7 +20,7 @@ impl<'a> Offered<'a> {
         mut given: Map<String, Value>,
     ) -> Result<Answer, Answer> {
         let refuse = |faults: Vec<String>| Answer::refusal(&self.tool.name, &faults);
-        let (action, operation) = self.choose(&mut given).map_err(|fault| refuse(vec![fault]))?;
+        let (action, operation) = self.choose(&mut given)?;
         let parts = self.bind(action, operation, given).map_err(refuse)?;
         let mut answer = service.call(caller, call::arguments(&self.tool.name, Input::new(parts))?).await;
         self.reword(action, operation, &mut answer);
@@ -65,14 +65,16 @@ impl<'a> Offered<'a> {
     }
 
     /// An action that the credential lacks reads like one that never was.
-    fn choose(&self, given: &mut Map<String, Value>) -> Result<(&'a Action, &'static Operation), String> {
+    fn choose(&self, given: &mut Map<String, Value>) -> Result<(&'a Action, &'static Operation), Answer> {
         if !self.has_action_argument() {
             return Ok(self.actions[0]);
         }
         let wanted = given.shift_remove(ACTION).unwrap_or_default();
         let chosen = self.actions.iter().find(|(action, _)| wanted == action.name);
         let names = self.actions.iter().map(|(action, _)| &action.name);
-        chosen.copied().ok_or_else(|| format!("{ACTION}: must be one of {}", listed(names)))
+        chosen
+            .copied()
+            .ok_or_else(|| Answer::refusal(&self.tool.name, &[format!("{ACTION}: must be one of {}", listed(names))]))
     }
 
     /// Null and `""` stand for no value, except where a body can hold them.

@@ -13,8 +13,10 @@ use url::Url;
 
 use crate::call::identity::words;
 use crate::serve::http::callers::Subject;
+use crate::serve::http::error::Error;
+use crate::serve::http::settings::HttpSettings;
 use crate::serve::http::site::is_secure;
-use crate::serve::http::{Host, Options, Refusal, fetch};
+use crate::serve::http::{Host, Refusal, fetch};
 use crate::store::now;
 
 const MAX_BYTES: usize = 256 * 1024;
@@ -33,7 +35,7 @@ pub(super) struct Verifier {
     http: reqwest::Client,
     keys: RwLock<Option<(Keys, Instant)>>,
     /// When keys were last asked for, and what came of it.
-    attempt: Mutex<Option<(Instant, Result<Keys, String>)>>,
+    attempt: Mutex<Option<(Instant, Result<Keys, Arc<KeysError>>)>>,
 }
 
 type Keys = Arc<[Key]>;
@@ -41,6 +43,24 @@ type Keys = Arc<[Key]>;
 struct Key {
     id: Option<String>,
     decoding: DecodingKey,
+}
+
+/// Why the issuer's keys cannot be had.
+#[derive(Debug, thiserror::Error)]
+enum KeysError {
+    #[error(transparent)]
+    Issuer(#[from] url::ParseError),
+    #[error(transparent)]
+    Fetch(#[from] fetch::Error),
+    #[error("{0} is not JSON")]
+    NotJson(String),
+    #[error("{url} names the issuer {issuer}")]
+    OtherIssuer { url: String, issuer: String },
+    #[error("{0} has no HTTPS jwks_uri")]
+    NoKeysUrl(String),
+    /// What was wrong at each place that metadata can be in.
+    #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))]
+    Undiscovered(Vec<KeysError>),
 }
 
 #[derive(Deserialize)]
@@ -59,13 +79,13 @@ struct Claims {
 }
 
 impl Verifier {
-    pub fn new(host: &Host, options: &Options) -> Result<Verifier, String> {
-        let issuer = options.jwt_issuer.clone().ok_or("--auth jwt needs --jwt-issuer")?;
-        let keys_url = options.jwks_url.clone();
+    pub fn new(host: &Host, settings: &HttpSettings) -> Result<Verifier, Error> {
+        let issuer = settings.jwt_issuer.clone().ok_or(Error::NoIssuer)?;
+        let keys_url = settings.jwks_url.clone();
         if !keys_url.clone().or_else(|| Url::parse(&issuer).ok()).is_some_and(|url| is_secure(&url)) {
-            return Err("the issuer's keys must come over HTTPS or loopback: check --jwt-issuer and --jwks-url".into());
+            return Err(Error::InsecureKeys);
         }
-        let audience = options.jwt_audience.clone().unwrap_or_else(|| host.site.resource());
+        let audience = settings.jwt_audience.clone().unwrap_or_else(|| host.site.resource());
         let http = fetch::client(&host.service.upstream.clients, |client| client)?;
         Ok(Verifier { issuer, audience, keys_url, http, keys: RwLock::default(), attempt: Mutex::default() })
     }
@@ -83,7 +103,8 @@ impl Verifier {
         validation.validate_exp = false;
 
         let named = |key: &Key| header.kid.is_none() || key.id == header.kid;
-        let keys = self.keys_with(named).await.map_err(Refusal::Unavailable)?;
+        let keys = self.keys_with(named).await;
+        let keys = keys.map_err(|cause| Refusal::Unavailable(format!("the issuer's keys cannot be had: {cause}")))?;
         for key in keys.iter().filter(|key| named(key)) {
             match jsonwebtoken::decode::<Claims>(token, &key.decoding, &validation) {
                 Ok(token) => return token.claims.in_force().map(Subject::from).map_err(invalid),
@@ -105,7 +126,7 @@ impl Verifier {
     }
 
     /// The issuer's keys, fetched again if they are old or none is `wanted`.
-    async fn keys_with(&self, wanted: impl Fn(&Key) -> bool) -> Result<Keys, String> {
+    async fn keys_with(&self, wanted: impl Fn(&Key) -> bool) -> Result<Keys, Arc<KeysError>> {
         if let Some((keys, fetched)) = &*self.keys.read().await
             && fetched.elapsed() < KEY_LIFETIME
             && keys.iter().any(wanted)
@@ -118,14 +139,14 @@ impl Verifier {
         {
             return outcome.clone();
         }
-        let outcome = self.fetch_keys().await.map_err(|reason| format!("the issuer's keys cannot be had: {reason}"));
+        let outcome = self.fetch_keys().await.map_err(Arc::new);
         if let Ok(keys) = &outcome {
             *self.keys.write().await = Some((keys.clone(), Instant::now()));
         }
         attempt.insert((Instant::now(), outcome)).1.clone()
     }
 
-    async fn fetch_keys(&self) -> Result<Keys, String> {
+    async fn fetch_keys(&self) -> Result<Keys, KeysError> {
         let url = match &self.keys_url {
             Some(url) => url.clone(),
             None => self.discover().await?,
@@ -143,8 +164,8 @@ impl Verifier {
     }
 
     /// Tries the places of RFC 8414 and of OpenID Connect.
-    async fn discover(&self) -> Result<Url, String> {
-        let mut url = Url::parse(&self.issuer).map_err(|error| error.to_string())?;
+    async fn discover(&self) -> Result<Url, KeysError> {
+        let mut url = Url::parse(&self.issuer)?;
         let path = url.path().trim_end_matches('/').to_owned();
         let mut faults = Vec::new();
         for place in [
@@ -154,23 +175,23 @@ impl Verifier {
             url.set_path(&place);
             match self.json(url.clone()).await {
                 Ok(metadata) if metadata["issuer"] != self.issuer => {
-                    faults.push(format!("{url} names the issuer {}", metadata["issuer"]))
+                    faults.push(KeysError::OtherIssuer { url: url.to_string(), issuer: metadata["issuer"].to_string() })
                 }
                 Ok(metadata) => {
                     match metadata["jwks_uri"].as_str().and_then(|uri| Url::parse(uri).ok()).filter(is_secure) {
                         Some(keys_url) => return Ok(keys_url),
-                        None => faults.push(format!("{url} has no HTTPS jwks_uri")),
+                        None => faults.push(KeysError::NoKeysUrl(url.to_string())),
                     }
                 }
                 Err(fault) => faults.push(fault),
             }
         }
-        Err(faults.join("; "))
+        Err(KeysError::Undiscovered(faults))
     }
 
-    async fn json(&self, url: Url) -> Result<Value, String> {
+    async fn json(&self, url: Url) -> Result<Value, KeysError> {
         let response = fetch::get(&self.http, url.clone(), MAX_BYTES).await?;
-        serde_json::from_slice(response.body()).map_err(|_| format!("{url} is not JSON"))
+        serde_json::from_slice(response.body()).map_err(|_| KeysError::NotJson(url.into()))
     }
 }
 

@@ -13,10 +13,11 @@ use url::form_urlencoded;
 
 use super::areas::{areas_of, scope_of};
 use super::callers::Applicant;
+use super::error::Error;
 use super::oauth::Issuer;
 use super::observe::explained;
-use super::options::{CHOOSE_A_MODE, Mode};
-use super::{Host, Options, Refusal, authorization, secrets};
+use super::settings::{HttpSettings, Mode};
+use super::{Host, Refusal, authorization, secrets};
 use crate::guard::approval::{self, State};
 use crate::upstream::Caller;
 use jwt::Verifier;
@@ -36,15 +37,13 @@ enum Proof {
 }
 
 impl Auth {
-    pub fn new(host: &Arc<Host>, options: &Options) -> Result<Auth, String> {
-        let proof = match options.auth {
-            Some(Mode::Token) => Proof::Token(options.access_token()?),
+    pub fn new(host: &Arc<Host>, settings: &HttpSettings) -> Result<Auth, Error> {
+        let proof = match settings.auth {
+            Some(Mode::Token) => Proof::Token(settings.access_token()?),
             Some(Mode::Key) => Proof::Key,
-            Some(Mode::Jwt) => Proof::Jwt(Box::new(Verifier::new(host, options)?)),
-            Some(Mode::Oauth) => Proof::Oauth(Arc::new(Issuer::new(host.clone(), options)?)),
-            None if !options.is_private() => {
-                return Err(format!("this server can be reached from beyond loopback. {CHOOSE_A_MODE}"));
-            }
+            Some(Mode::Jwt) => Proof::Jwt(Box::new(Verifier::new(host, settings)?)),
+            Some(Mode::Oauth) => Proof::Oauth(Arc::new(Issuer::new(host.clone(), settings)?)),
+            None if !settings.is_private() => return Err(Error::OpenToNetwork),
             None => Proof::None,
         };
         Ok(Auth { host: host.clone(), proof })

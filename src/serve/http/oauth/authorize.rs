@@ -169,7 +169,7 @@ impl Issuer {
         self.check_resource(query)?;
 
         let id = query.required("client_id")?;
-        let client = self.client(id).await.map_err(|reason| Fault::new("invalid_client", reason))?;
+        let client = self.client(id).await?;
         let redirect = client.redirect(query.optional("redirect_uri")?).filter(|url| self.may_redirect_to(url));
         let document = client::is_url(id).then(|| Url::parse(id).ok()).flatten();
         Ok(Request {

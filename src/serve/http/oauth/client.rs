@@ -132,11 +132,12 @@ pub(super) async fn register(State(issuer): State<Arc<Issuer>>, body: Bytes) -> 
 
 impl Issuer {
     /// The client that an authorization request names.
-    pub(super) async fn client(&self, id: &str) -> Result<Client, String> {
+    pub(super) async fn client(&self, id: &str) -> Result<Client, Fault> {
+        let unknown = |reason| Fault::new("invalid_client", reason);
         if is_url(id) {
-            return Ok(self.documents.get(id).await?.into_client(false));
+            return Ok(self.documents.get(id).await.map_err(|error| unknown(error.to_string()))?.into_client(false));
         }
-        self.key.open("client", id).ok_or_else(|| "client_id is not registered here".into())
+        self.key.open("client", id).ok_or_else(|| unknown("client_id is not registered here".into()))
     }
 
     /// The hashed id of the client that sent a request, once it has shown its secret if it has one.

@@ -24,6 +24,25 @@ const MAX_DOCUMENTS: usize = 256;
 const DEFAULT_LIFETIME: Duration = Duration::from_secs(5 * 60);
 const MAX_LIFETIME: Duration = Duration::from_secs(60 * 60);
 
+/// Why a client's document cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Error {
+    #[error("client_id must be a normalised HTTPS URL with a host name and a path, and no user or fragment")]
+    Location,
+    #[error("too many clients are being looked up; try again")]
+    Busy,
+    #[error(transparent)]
+    Fetch(#[from] fetch::Error),
+    #[error("the client's document is not valid: {0}")]
+    Invalid(#[from] serde_json::Error),
+    #[error("the client_id in the client's document differs from its URL")]
+    OtherId,
+    #[error("the client's document has no client_name")]
+    NoName,
+    #[error("the client's document must allow the token_endpoint_auth_method none")]
+    NeedsSecret,
+}
+
 /// Fetches documents, and keeps them for as long as their headers allow.
 pub(super) struct Documents {
     http: reqwest::Client,
@@ -32,11 +51,11 @@ pub(super) struct Documents {
 }
 
 impl Documents {
-    pub fn new() -> Result<Documents, String> {
+    pub fn new() -> Result<Documents, fetch::Error> {
         Documents::resolving_with(SystemResolver)
     }
 
-    fn resolving_with(resolver: impl Resolve + 'static) -> Result<Documents, String> {
+    fn resolving_with(resolver: impl Resolve + 'static) -> Result<Documents, fetch::Error> {
         // A proxy would resolve the name itself, out of the guard's sight.
         let http = fetch::client(&Clients::default(), |client| {
             client.no_proxy().pool_max_idle_per_host(0).dns_resolver(Arc::new(PublicOnly(resolver)))
@@ -45,12 +64,12 @@ impl Documents {
     }
 
     /// The document at a client's id.
-    pub async fn get(&self, id: &str) -> Result<Metadata, String> {
+    pub async fn get(&self, id: &str) -> Result<Metadata, Error> {
         if let Some(metadata) = self.known.get(id) {
             return Ok(metadata);
         }
         let url = location(id)?;
-        let _turn = self.fetches.try_acquire().map_err(|_| "too many clients are being looked up; try again")?;
+        let _turn = self.fetches.try_acquire().map_err(|_| Error::Busy)?;
         let response = fetch::get(&self.http, url, MAX_BYTES).await?;
         let metadata = parse(id, response.body())?;
         self.known.put(id, metadata.clone(), lifetime(response.headers()));
@@ -58,29 +77,26 @@ impl Documents {
     }
 }
 
-fn location(id: &str) -> Result<Url, String> {
+fn location(id: &str) -> Result<Url, Error> {
     // Parsing removes dot segments, so a URL that survives it unchanged has none.
     let url = Url::parse(id).ok().filter(|url| {
         let plain = url.username().is_empty() && url.password().is_none() && url.fragment().is_none();
         // An address in place of a name would not pass through the resolver.
         url.as_str() == id && url.scheme() == "https" && url.domain().is_some() && url.path() != "/" && plain
     });
-    url.ok_or_else(|| {
-        "client_id must be a normalised HTTPS URL with a host name and a path, and no user or fragment".into()
-    })
+    url.ok_or(Error::Location)
 }
 
-fn parse(id: &str, body: &[u8]) -> Result<Metadata, String> {
-    let metadata: Metadata =
-        serde_json::from_slice(body).map_err(|error| format!("the client's document is not valid: {error}"))?;
+fn parse(id: &str, body: &[u8]) -> Result<Metadata, Error> {
+    let metadata: Metadata = serde_json::from_slice(body)?;
     if metadata.client_id.as_deref() != Some(id) {
-        return Err("the client_id in the client's document differs from its URL".into());
+        return Err(Error::OtherId);
     }
     if metadata.client_name.is_none() {
-        return Err("the client's document has no client_name".into());
+        return Err(Error::NoName);
     }
     if !metadata.can_be_public() {
-        return Err("the client's document must allow the token_endpoint_auth_method none".into());
+        return Err(Error::NeedsSecret);
     }
     Ok(metadata)
 }
@@ -200,9 +216,9 @@ mod tests {
         let address = listener.local_addr().unwrap();
         let documents = Documents::resolving_with(Fixed(vec![address])).unwrap();
         let by_name = documents.get(&format!("https://client.test:{}/c.json", address.port())).await;
-        assert!(by_name.unwrap_err().contains("no public address"));
+        assert!(by_name.unwrap_err().to_string().contains("no public address"));
         let by_address = documents.get(&format!("https://{address}/c.json")).await;
-        assert!(by_address.unwrap_err().contains("host name"));
+        assert!(by_address.unwrap_err().to_string().contains("host name"));
         assert!(listener.accept().is_err());
     }
 

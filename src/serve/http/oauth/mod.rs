@@ -23,10 +23,12 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 use url::form_urlencoded;
 
+use super::Host;
 use super::areas::{self, Choice};
+use super::error::Error;
 use super::observe::explained;
 use super::secrets::Key;
-use super::{Host, Options};
+use super::settings::HttpSettings;
 use crate::store;
 use document::Documents;
 use grants::Grants;
@@ -44,23 +46,23 @@ pub(super) struct Issuer {
 }
 
 impl Issuer {
-    pub fn new(host: Arc<Host>, options: &Options) -> Result<Issuer, String> {
+    pub fn new(host: Arc<Host>, settings: &HttpSettings) -> Result<Issuer, Error> {
         let service = &host.service;
         if service.api.identity.is_none() {
-            return Err("--auth oauth must learn who has signed in: add an [identity] section to wholeapi.toml, and build again".into());
+            return Err(Error::NoIdentity);
         }
         if !host.site.is_secure() {
-            return Err("--auth oauth needs a --public-url that is HTTPS or on loopback".into());
+            return Err(Error::InsecureSite);
         }
         let provider = service.api.hosting.provider.as_ref();
-        let provider = provider.map(|facts| Provider::new(facts, &host, options));
+        let provider = provider.map(|facts| Provider::new(facts, &host, settings));
         Ok(Issuer {
-            key: Key::new(&options.encryption_key(&service.store)?),
+            key: Key::new(&settings.encryption_key(&service.store)?),
             grants: Grants(service.store.clone()),
             documents: Documents::new()?,
             provider: provider.transpose()?,
             choices: areas::choices(service.api, &host.callers.writable()),
-            redirect_schemes: options.allow_redirect_scheme.clone(),
+            redirect_schemes: settings.allow_redirect_scheme.clone(),
             host,
         })
     }

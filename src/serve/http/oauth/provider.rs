@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::call::identity::words;
+use crate::serve::http::error::Error;
+use crate::serve::http::settings::HttpSettings;
 use crate::serve::http::site::is_secure;
-use crate::serve::http::{Host, Options, Refusal, fetch, secrets};
+use crate::serve::http::{Host, Refusal, fetch, secrets};
 use crate::store::{after, now};
 use crate::table;
 use crate::text::{excerpt, with_causes};
@@ -65,13 +67,13 @@ pub(super) struct Provider {
 
 impl Provider {
     /// The provider's URLs may be relative to the API's.
-    pub fn new(facts: &'static table::Provider, host: &Host, options: &Options) -> Result<Provider, String> {
+    pub fn new(facts: &'static table::Provider, host: &Host, settings: &HttpSettings) -> Result<Provider, Error> {
         let upstream = &host.service.upstream;
-        let base = upstream.address.of(&upstream.api.server, &[])?;
-        let (id, secret) = options.provider_client()?;
+        let base = upstream.address.of(&upstream.api.server, &[]).map_err(Error::address)?;
+        let (id, secret) = settings.provider_client()?;
         let locate = |address| {
             let url = base.join(address).ok().filter(is_secure);
-            url.ok_or_else(|| format!("the provider's address {address} must be HTTPS or on loopback"))
+            url.ok_or(Error::InsecureProvider(address))
         };
         let auth = if facts.secret_in_body { ClientAuth::Body } else { ClientAuth::Basic };
         Ok(Provider {
@@ -130,7 +132,7 @@ impl Provider {
     async fn ask(&self, url: &Url, form: &[(&str, &str)]) -> Result<ProviderAnswer, Refusal> {
         let failed = |cause| Refusal::Unavailable(format!("the API's provider failed: {cause}"));
         let request = self.client.post(&self.http, url, form).build().map_err(|error| failed(with_causes(&error)))?;
-        let response = fetch::send(&self.http, request, MAX_BYTES).await.map_err(failed)?;
+        let response = fetch::send(&self.http, request, MAX_BYTES).await.map_err(|error| failed(error.to_string()))?;
         let answer = ProviderAnswer::parse(response.body());
         match response.status().is_success() && answer.text("error").is_none() {
             true => Ok(answer),

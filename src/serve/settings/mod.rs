@@ -1,0 +1,148 @@
+//! A server's settings as plain data, and the service and caller that they make.
+
+mod credential;
+pub(super) mod endpoints;
+mod error;
+mod file;
+mod tls;
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+pub(super) use credential::CredentialSettings;
+pub(super) use error::{Cause, Error};
+pub(super) use file::read_text;
+pub(super) use tls::TlsSettings;
+
+use crate::call::Service;
+use crate::catalogue::{Catalogue, Grant, Writes};
+use crate::guard::activity::{self, Log};
+use crate::guard::rate_limit::RateLimit;
+use crate::store::Store;
+use crate::table::Api;
+use crate::text::listed;
+use crate::tools::library::Handwritten;
+use crate::tools::{Surface, Toolbox};
+use crate::upstream::{Address, Caller, Upstream, parse_base_url};
+use credential::Held;
+
+/// What every command of a server is told. A field has the name of its option.
+pub(super) struct Settings {
+    pub base_url: Option<String>,
+    pub server_var: Vec<(String, String)>,
+    pub endpoint_origin: Vec<(String, String)>,
+    pub credential: CredentialSettings,
+    pub tls: TlsSettings,
+    pub allow_write: Vec<String>,
+    pub no_destructive: bool,
+    pub scopes: Option<Vec<String>>,
+    pub vertical: Option<String>,
+    pub tools: Surface,
+    /// The program sets these, not its user.
+    pub handwritten: Vec<Handwritten>,
+    /// Calls a second for each caller.
+    pub rate_limit: Option<NonZeroU32>,
+    pub connect_timeout: Duration,
+    pub timeout: Duration,
+    /// In bytes.
+    pub answer_limit: u32,
+    pub log: activity::Settings,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            base_url: None,
+            server_var: Vec::new(),
+            endpoint_origin: Vec::new(),
+            credential: CredentialSettings::default(),
+            tls: TlsSettings::default(),
+            allow_write: Vec::new(),
+            no_destructive: false,
+            scopes: None,
+            vertical: None,
+            tools: Surface::Generic,
+            handwritten: Vec::new(),
+            rate_limit: NonZeroU32::new(100),
+            connect_timeout: Duration::from_secs(10),
+            timeout: Duration::from_secs(30),
+            answer_limit: 60_000,
+            log: activity::Settings { payloads: false, days: 30 },
+        }
+    }
+}
+
+impl Settings {
+    pub fn service(&self, api: &'static Api) -> Result<Service, Error> {
+        let upstream = Upstream {
+            api,
+            address: self.address(api)?,
+            senders: endpoints::senders(api),
+            clients: self.tls.clients()?,
+            connect_timeout: self.connect_timeout,
+            timeout: self.timeout,
+        };
+        let store = Store::from_env(&api.slug());
+        Ok(Service {
+            api,
+            tools: Toolbox::new(api, self.tools).with_handwritten(&self.handwritten)?,
+            upstream,
+            longest_answer: self.answer_limit as usize,
+            rate_limit: self.rate_limit.map(RateLimit::new),
+            log: Log::new(store.clone(), self.log),
+            store,
+            approval_page: None,
+            in_flight: Default::default(),
+        })
+    }
+
+    /// The caller whose credential the server holds.
+    pub fn caller(&self, service: &Service) -> Result<Caller, Error> {
+        let Held { credential, name, mut identity } = self.credential.read(service.api, self.scopes.as_deref())?;
+        identity.extend(self.tls.client_pem()?);
+        let key = service.caller_key(identity.iter().map(String::as_str));
+        Ok(Caller { key, name, credential, catalogue: Catalogue::new(service.api, self.grant(service.api)?).into() })
+    }
+
+    pub fn grant(&self, api: &Api) -> Result<Grant, Error> {
+        let held = |scopes: &Vec<String>| {
+            scopes.iter().flat_map(|scopes| scopes.split_whitespace()).map(str::to_owned).collect()
+        };
+        Ok(Grant {
+            writes: Writes::named(api, &self.allow_write).map_err(Error::in_option("--allow-write"))?,
+            no_destructive: self.no_destructive,
+            scopes: self.scopes.as_ref().map(held),
+            vertical: self.vertical.as_deref().map(|name| vertical(api, name.trim())).transpose()?,
+            inactive: false,
+        })
+    }
+
+    pub fn address(&self, api: &Api) -> Result<Address, Error> {
+        // Parsed only here, since a command line repeats a faulty value, and with it any password.
+        let base_url = self.base_url.as_deref().filter(|url| !url.is_empty()).map(parse_base_url).transpose();
+        for (name, _) in &self.server_var {
+            let servers = api.operations.iter().filter_map(|operation| operation.server).chain([&api.server]);
+            let known: std::collections::BTreeSet<_> =
+                servers.flat_map(|server| server.variables).map(|(name, _)| *name).collect();
+            if !known.contains(name.as_str()) {
+                return Err(Error::UnknownVariable { name: name.clone(), known: listed(known) });
+            }
+        }
+        Ok(Address {
+            base_url: base_url.map_err(Error::in_option("--base-url"))?,
+            variables: self.server_var.clone(),
+            origins: endpoints::origins(api, &self.endpoint_origin)?,
+        })
+    }
+}
+
+/// A vertical need not be known to the document, but a slip in the name of one that cuts identities would show them.
+fn vertical(api: &Api, name: &str) -> Result<String, Error> {
+    let cutting = api.redaction.cut_identity_in;
+    let slips = |other: &str| strsim::osa_distance(&other.to_lowercase(), &name.to_lowercase());
+    let mut known = api.operations.iter().flat_map(|operation| operation.verticals).chain(cutting);
+    match cutting.iter().find(|other| slips(other) <= if other.len() < 8 { 1 } else { 2 }) {
+        Some(near) if !known.any(|other| slips(other) == 0) => Err(Error::MisspeltVertical { name: name.into(), near }),
+        _ => Ok(name.into()),
+    }
+}
