@@ -15,6 +15,6 @@ fn a_handwritten_tool_cannot_take_a_name_that_is_taken() {
         let options =
             ["--auth=key", "--public-url=http://127.0.0.1:1", "--base-url=http://127.0.0.1:1", "--tools", surface];
         let error = wholeapi::hosted(server, options).err().unwrap();
-        assert!(error.contains(&format!("two tools are named `{name}`")), "{error}");
+        assert!(error.to_string().contains(&format!("two tools are named `{name}`")), "{error}");
     }
 }

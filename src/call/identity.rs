@@ -71,7 +71,7 @@ impl Service {
         let answered = |what: &str| format!("{} answered {}{what}", operation.route(), reply.status);
         match (reply.failed, reply.status, &reply.content) {
             (false, _, Content::Text(text)) => {
-                let response = serde_json::from_str(text).unwrap_or_default();
+                let response = crate::json::parse(text).unwrap_or_default();
                 Identity::read(source, &response, chosen_workspace(source, caller))
                     .ok_or_else(|| Refusal::Unavailable(answered(&format!(", with no id at {}", source.person.id))))
             }

@@ -34,7 +34,7 @@ pub(super) fn parameter(value: &mut Value, parameter: &Parameter) {
 fn fit(value: &mut Value, types: Types) {
     if !types.accepts(value) {
         let reading = match &*value {
-            Value::String(text) => serde_json::from_str(text).ok().filter(|read: &Value| !read.is_null()),
+            Value::String(text) => crate::json::parse(text).ok().filter(|read: &Value| !read.is_null()),
             Value::Number(_) | Value::Bool(_) => Some(value.to_string().into()),
             _ => None,
         };
@@ -59,7 +59,7 @@ fn spell_plainly(value: &mut Value, may_be_integer: bool) {
 
 /// The object or list that a value holds as JSON text.
 fn structure_in(value: &Value) -> Option<Value> {
-    serde_json::from_str(value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']))?).ok()
+    crate::json::parse(value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']))?).ok()
 }
 
 pub(super) fn body(value: &mut Value, media: &Body) -> Result<(), String> {
@@ -98,9 +98,9 @@ fn parse_text(value: &mut Value, media: &Body) -> Result<(), serde_json::Error> 
     let structured = text.trim_start().starts_with(['{', '[']);
     let parsed = match media.kind {
         BodyKind::Text | BodyKind::Binary => return Ok(()),
-        BodyKind::Json if media.types == Types::ANY && structured => serde_json::from_str(text),
+        BodyKind::Json if media.types == Types::ANY && structured => crate::json::parse(text),
         BodyKind::Json if media.types.includes(Types::STRING) => return Ok(()),
-        _ => serde_json::from_str(text),
+        _ => crate::json::parse(text),
     };
     *value = parsed?;
     Ok(())

@@ -25,7 +25,8 @@ pub(super) fn tools(api: &Api) -> impl Iterator<Item = Tool> {
     );
     let now = (NOW, "Current time", "Show the current time, in UTC and in milliseconds since 1970.");
     let wanted = [api.whoami.then_some(whoami), api.now.then_some(now)].into_iter().flatten();
-    wanted.map(|(name, title, description)| read_only_tool(name, title, description.into(), json!({}), &[]))
+    let no_arguments = || rmcp::model::object(json!({"type": "object", "properties": {}}));
+    wanted.map(move |(name, title, description)| read_only_tool(name, title, description.into(), no_arguments()))
 }
 
 pub(super) async fn run(

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use rmcp::model::{Tool, ToolAnnotations};
-use serde_json::json;
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use serde_json::Value;
 
-use super::{Input, input_schema};
+use super::input::{self, Input};
 use crate::call::Answer;
 use crate::call::Service;
 use crate::call::present::MOST_FIELDS;
@@ -15,6 +15,23 @@ use crate::table::Operation;
 use crate::upstream::Caller;
 
 pub(crate) const NAME: &str = "call_operation";
+
+input::arguments! {
+    struct Arguments {
+        operation_id: String,
+        /// Path, query, header and cookie parameters
+        params: Option<JsonObject>,
+        /// Or the array, string or JSON text that it takes
+        #[schemars(with = "Option<JsonObject>")]
+        body: Option<Value>,
+        /// An identical write is replayed, not sent. A new key sends it again
+        idempotency_key: Option<String>,
+        /// Keep only these, such as "items.id"
+        fields: Option<Vec<String>>,
+        /// Reads on in a long answer
+        cursor: Option<String>,
+    }
+}
 
 /// A tool that calls an operation by its id, and which operations it lets through.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,18 +57,13 @@ impl CallTool {
             CallTool::Writes => "Call a write operation",
         };
         let description = format!("{title} of {api_name}. The first block of the answer is the API's own.");
-        let mut properties = rmcp::model::object(json!({
-            "operation_id": {"type": "string"},
-            "params": {"type": "object", "description": "Path, query, header and cookie parameters"},
-            "body": {"type": "object", "description": "Or the array, string or JSON text that it takes"},
-            "idempotency_key": {"type": "string", "description": "An identical write is replayed, not sent. A new key sends it again"},
-            "fields": {"type": "array", "items": {"type": "string"}, "description": "Keep only these, such as \"items.id\""},
-            "cursor": {"type": "string", "description": "Reads on in a long answer"},
-        }));
-        properties.retain(|name, _| self != CallTool::Reads || name != "idempotency_key");
+        let mut schema = input::schema::<Arguments>();
+        if let (CallTool::Reads, Value::Object(properties)) = (self, &mut schema["properties"]) {
+            properties.shift_remove("idempotency_key");
+        }
         // In MCP, "destructive" covers every write that does more than add, so any write may be.
         let writes = self != CallTool::Reads && catalogue.operations().any(Operation::writes);
-        Tool::new(self.name(), description, input_schema(properties.into(), &["operation_id"]))
+        Tool::new(self.name(), description, schema)
             .with_title(title)
             .with_annotations(ToolAnnotations::new().read_only(!writes).destructive(writes))
     }
@@ -68,15 +80,9 @@ impl CallTool {
 }
 
 pub(crate) fn arguments(tool: &str, mut input: Input) -> Result<Call, Answer> {
-    let mut call = Call {
-        operation_id: input.required_string("operation_id"),
-        params: input.object("params"),
-        body: input.raw("body"),
-        idempotency_key: input.string("idempotency_key"),
-        fields: input.strings("fields"),
-        cursor: input.string("cursor"),
-        ..Call::default()
-    };
+    let Arguments { operation_id, params, body, idempotency_key, fields, cursor } = Arguments::read(&mut input);
+    let (params, fields) = (params.unwrap_or_default(), fields.unwrap_or_default());
+    let mut call = Call { operation_id, params, body, idempotency_key, fields, cursor, ..Call::default() };
     call.fields.retain(|path| !path.trim().is_empty());
     if call.fields.len() > MOST_FIELDS {
         input.fault(format!("fields: may have {MOST_FIELDS} paths at most"));

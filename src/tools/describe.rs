@@ -1,8 +1,8 @@
 //! `describe_operation`
 
 use rmcp::model::Tool;
-use serde_json::json;
 
+use super::input::{arguments, schema};
 use super::{Input, read_only_tool};
 use crate::call::Answer;
 use crate::call::Service;
@@ -10,19 +10,23 @@ use crate::upstream::Caller;
 
 pub(crate) const NAME: &str = "describe_operation";
 
+arguments! {
+    struct Describe {
+        operation_id: String,
+        /// Opens a part that was folded away
+        part: Option<String>,
+    }
+}
+
 pub(super) fn tool() -> Tool {
     let description = "Show an operation's parameters, body and response. Read this before calling it.";
-    let properties = json!({
-        "operation_id": {"type": "string"},
-        "part": {"type": "string", "description": "Opens a part that was folded away"},
-    });
-    read_only_tool(NAME, "Describe an operation", description.into(), properties, &["operation_id"])
+    read_only_tool(NAME, "Describe an operation", description.into(), schema::<Describe>())
 }
 
 pub(crate) fn run(service: &Service, caller: &Caller, mut input: Input) -> Result<Answer, Answer> {
-    let (name, part) = (input.required_string("operation_id"), input.string("part"));
+    let Describe { operation_id, part } = Describe::read(&mut input);
     input.finish(NAME)?;
-    let operation = caller.catalogue.find(&name).map_err(Answer::error)?;
+    let operation = caller.catalogue.find(&operation_id).map_err(Answer::error)?;
     let url = service.upstream.address.whole_path(service.api, operation, &caller.credential.variables);
     let contract =
         crate::catalogue::contract::describe(service.api.contracts, operation.position, &url, part.as_deref());

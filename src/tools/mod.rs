@@ -12,7 +12,6 @@ mod typed;
 use std::sync::{Arc, OnceLock};
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
-use serde_json::Value;
 
 pub(crate) use input::Input;
 
@@ -171,15 +170,8 @@ pub(crate) async fn run(
 }
 
 /// A tool that changes nothing, and answers from what the server knows.
-fn read_only_tool(name: &'static str, title: &str, description: String, properties: Value, required: &[&str]) -> Tool {
-    Tool::new(name, description, input_schema(properties, required))
+fn read_only_tool(name: &'static str, title: &str, description: String, schema: JsonObject) -> Tool {
+    Tool::new(name, description, schema)
         .with_title(title)
         .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
-}
-
-/// A plain object, which is the one shape that every client accepts.
-fn input_schema(properties: Value, required: &[&str]) -> JsonObject {
-    let required = (!required.is_empty()).then(|| ("required".to_owned(), required.into()));
-    let always = [("type".to_owned(), "object".into()), ("properties".to_owned(), properties)];
-    always.into_iter().chain(required).collect()
 }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use rmcp::model::Tool;
 use serde::Serialize;
-use serde_json::json;
 
+use super::input::{arguments, schema};
 use super::{Input, read_only_tool};
 use crate::call::Answer;
 use crate::catalogue::Catalogue;
@@ -18,16 +18,22 @@ const DEFAULT_LIMIT: usize = 10;
 const MOST_RESULTS: usize = 100;
 const MOST_TAGS: usize = 50;
 
+arguments! {
+    struct Search {
+        /// A few words, such as "list open invoices"
+        query: Option<String>,
+        tag: Option<String>,
+        /// GET, POST, …
+        method: Option<String>,
+        /// Default 10, at most 100
+        limit: Option<usize>,
+        offset: Option<usize>,
+    }
+}
+
 pub(super) fn tool(api_name: &str) -> Tool {
     let description = format!("Find operations of {api_name} by what they do. Start here. No query browses.");
-    let properties = json!({
-        "query": {"type": "string", "description": "A few words, such as \"list open invoices\""},
-        "tag": {"type": "string"},
-        "method": {"type": "string", "description": "GET, POST, …"},
-        "limit": {"type": "integer", "description": "Default 10, at most 100"},
-        "offset": {"type": "integer"},
-    });
-    read_only_tool(NAME, "Search operations", description, properties, &[])
+    read_only_tool(NAME, "Search operations", description, schema::<Search>())
 }
 
 #[derive(Serialize)]
@@ -62,11 +68,10 @@ struct Row {
 }
 
 pub(crate) fn run(catalogue: &Catalogue, mut input: Input) -> Result<Answer, Answer> {
-    let (query, tag, method) = (input.string("query"), input.string("tag"), input.string("method"));
-    let limit = input.count("limit").filter(|limit| *limit > 0).unwrap_or(DEFAULT_LIMIT).min(MOST_RESULTS);
-    let offset = input.count("offset").unwrap_or(0);
+    let Search { query, tag, method, limit, offset } = Search::read(&mut input);
     input.finish(NAME)?;
 
+    let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LIMIT).min(MOST_RESULTS);
     let tag = tag.map(|tag| tag.trim().to_lowercase());
     let method = method.map(|method| method.trim().to_uppercase());
     let wanted = wanted(catalogue, tag.as_deref(), method.as_deref());
@@ -76,7 +81,7 @@ pub(crate) fn run(catalogue: &Catalogue, mut input: Input) -> Result<Answer, Ans
     };
     let operations: Vec<_> = found
         .iter()
-        .skip(offset)
+        .skip(offset.unwrap_or(0))
         .take(limit)
         .map(|position| row(catalogue, &catalogue.api.operations[*position]))
         .collect();

@@ -140,7 +140,7 @@ async fn file(
 }
 
 fn is_marked(text: &str, mark: &FailureMark) -> bool {
-    let parsed = |json| serde_json::from_str::<Value>(json).ok();
+    let parsed = |json| crate::json::parse(json).ok();
     json::at(text, mark.pointer).is_some_and(|found| match mark.equals {
         Some(failure) => parsed(failure) == parsed(found),
         None => found != "null",

@@ -165,7 +165,7 @@ fn slot_at<'a>(mut value: &'a mut Value, brackets: &str) -> Option<&'a mut Value
 }
 
 fn scalar(text: &str) -> Value {
-    match serde_json::from_str(text) {
+    match crate::json::parse(text) {
         Ok(value @ (Value::Number(_) | Value::Bool(_))) => value,
         _ => text.into(),
     }

@@ -80,7 +80,7 @@ impl Entry {
             let masked = crate::guard::secrets::mask(api, operation, &self.caller, call).to_string();
             let kept = self.kept(&masked);
             // An input that was cut short is no longer JSON, and is kept as text.
-            let input = serde_json::from_str(&kept).unwrap_or(kept.into());
+            let input = crate::json::parse(&kept).unwrap_or(kept.into());
             self.payloads = Some(Payloads { input, output: None });
         }
     }

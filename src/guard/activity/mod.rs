@@ -101,6 +101,7 @@ pub struct Facts {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Payloads {
     /// `params` and `body`, with sensitive fields masked.
+    #[serde(deserialize_with = "crate::json::parse_field")]
     pub input: Value,
     /// The response's body, with sensitive fields cut.
     pub output: Option<String>,

@@ -64,7 +64,7 @@ pub(crate) fn mask(api: &Api, operation: &Operation, caller: &Caller, call: &Cal
             return MASK.into();
         }
         let edited = edit(&value.to_string(), api.redaction.shapes, roots, marks, Treatment::Mask);
-        (edited.and_then(|edited| serde_json::from_str(&edited.text).ok())).unwrap_or(Value::from(MASK))
+        (edited.and_then(|edited| crate::json::parse(&edited.text).ok())).unwrap_or(Value::from(MASK))
     };
     let mut params = Map::new();
     for parameter in operation.parameters {

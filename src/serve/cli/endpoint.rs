@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::error::Error;
 use crate::call::Service;
@@ -26,8 +26,7 @@ pub(super) struct Test {
 impl Test {
     pub async fn run(self, service: &Arc<Service>, mut caller: Caller) -> Result<ExitCode, Error> {
         let operation = find(service.api, &self.name)?;
-        let mut arguments: Map<_, _> =
-            serde_json::from_str(&self.args).map_err(|cause| Error::NotAnObject { what: "--args", cause })?;
+        let mut arguments = super::tools::object("--args", &self.args)?;
         println!("input     {}", printable(&Value::from(arguments.clone()).to_string()));
         let mut fields = operation.bodies.iter().flat_map(|body| body.closed_fields.unwrap_or_default());
         if operation.writes() && !fields.any(|field| *field == "idempotency_key") {

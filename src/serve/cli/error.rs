@@ -16,7 +16,7 @@ pub(super) enum Error {
     #[error(transparent)]
     Hosting(#[from] crate::serve::http::Error),
     #[error(transparent)]
-    Session(#[from] Box<SessionError>),
+    Session(#[from] SessionError),
     #[error(transparent)]
     Store(#[from] store::Error),
     #[error(transparent)]
@@ -37,7 +37,9 @@ pub(super) enum Error {
     WorkspaceWithoutHttp,
 
     #[error("{what} must be a JSON object: {cause}")]
-    NotAnObject { what: &'static str, cause: serde_json::Error },
+    NotJson { what: &'static str, cause: serde_json::Error },
+    #[error("{what} must be a JSON object")]
+    NotAnObject { what: &'static str },
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("cannot write the answer: {0}")]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::error::Error;
 use super::values::assignment;
@@ -127,9 +127,7 @@ impl Call {
         if self.file.is_empty() {
             return Ok(body);
         }
-        let fields = serde_json::from_str(body.as_str().unwrap_or("{}"));
-        let mut fields: serde_json::Map<_, _> =
-            fields.map_err(|cause| Error::NotAnObject { what: "with --file, the body", cause })?;
+        let mut fields = object("with --file, the body", body.as_str().unwrap_or("{}"))?;
         for (name, path) in &self.file {
             add_value(fields.entry(name).or_insert(Value::Null), file(path.as_ref())?);
         }
@@ -143,6 +141,14 @@ fn file(path: &Path) -> Result<Value, Error> {
     Ok(
         json!({"filename": path.file_name().unwrap_or_default().to_string_lossy(), "base64": BASE64_STANDARD.encode(bytes)}),
     )
+}
+
+/// The object that `text` is. An error calls it `what`.
+pub(super) fn object(what: &'static str, text: &str) -> Result<Map<String, Value>, Error> {
+    match crate::json::parse(text).map_err(|cause| Error::NotJson { what, cause })? {
+        Value::Object(members) => Ok(members),
+        _ => Err(Error::NotAnObject { what }),
+    }
 }
 
 fn input(arguments: Value) -> Input {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use axum::{Extension, Router};
@@ -12,10 +11,11 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::auth::Auth;
-use super::gate::{self, Origins, Refused};
+use super::gate::{self, Refused};
 use super::observe::CallerName;
 use super::{Host, shortcut};
-use crate::serve::mcp::Handler;
+use crate::json::reserved;
+use crate::serve::mcp::{Handler, arguments};
 
 struct Endpoint {
     host: Arc<Host>,
@@ -31,14 +31,8 @@ pub(super) fn router(host: &Arc<Host>, auth: &Arc<Auth>, largest_request: usize)
         .with_json_response(true)
         .with_max_request_body_bytes(largest_request);
     let endpoint = Endpoint { host: host.clone(), auth: auth.clone(), config };
-    let admit = async |State(host): State<Arc<Host>>, request: Request, next: Next| {
-        gate::admit(&host, Origins::Guests, request, |request| next.run(request)).await
-    };
-    Router::new()
-        .route("/mcp", any(answer))
-        .route("/mcp/", any(answer))
-        .route_layer(from_fn_with_state(host.clone(), admit))
-        .with_state(Arc::new(endpoint))
+    let routes = Router::new().route("/mcp", any(answer)).route("/mcp/", any(answer));
+    gate::guard_with_guests(routes.with_state(Arc::new(endpoint)), host)
 }
 
 /// A stranger's body takes no share of the budget.
@@ -54,10 +48,11 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resu
         Handler { service: host.service.clone(), caller: caller.traced(|name| head.headers.get(name)?.to_str().ok()) };
 
     let (body, _share) = host.bodies.read(body, config.max_request_body_bytes).await?;
+    let body = reserved::escape(&body).unwrap_or(body);
     if let Some(response) = shortcut::answer(&handler, &head, &body).await {
         return Ok((name, response).into_response());
     }
-    let request = Request::from_parts(head, Body::from(body));
+    let request = Request::from_parts(head, Body::from(arguments::without_null(&body).into_owned()));
     let transport = StreamableHttpService::new(
         move || Ok(handler.clone()),
         Arc::new(NeverSessionManager::default()),

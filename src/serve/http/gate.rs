@@ -13,6 +13,7 @@ use axum::http::{HeaderValue, Method, StatusCode};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use tokio::sync::{Semaphore, SemaphorePermit};
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::Host;
 use super::observe::explained;
@@ -47,11 +48,21 @@ pub(super) fn guard(routes: Router, host: &Arc<Host>, origins: Origins) -> Route
         };
         admit(&host, origins, request, handle).await
     };
+    let routes = if matches!(origins, Origins::Any) { routes.layer(cors(AllowOrigin::any())) } else { routes };
     routes.layer(from_fn_with_state((host.clone(), origins), gate))
 }
 
-/// Checks `Host` and `Origin`, and speaks CORS to the other sites that are let in.
-pub(super) async fn admit<F: Future<Output = Response>>(
+/// Puts routes that read their own bodies behind the gate, and lets in the sites of `--allow-origin`.
+pub(super) fn guard_with_guests(routes: Router, host: &Arc<Host>) -> Router {
+    let gate = async |State(host): State<Arc<Host>>, request: Request, next: Next| {
+        admit(&host, Origins::Guests, request, |request| next.run(request)).await
+    };
+    // The gate has turned away every other origin.
+    routes.route_layer(cors(AllowOrigin::mirror_request())).route_layer(from_fn_with_state(host.clone(), gate))
+}
+
+/// Checks `Host` and `Origin`.
+async fn admit<F: Future<Output = Response>>(
     host: &Host,
     origins: Origins,
     request: Request,
@@ -60,37 +71,28 @@ pub(super) async fn admit<F: Future<Output = Response>>(
     let (site, headers) = (&host.site, request.headers());
     let name = headers.get(header::HOST).and_then(|value| value.to_str().ok());
     let name = name.or(request.uri().authority().map(|name| name.as_str())).unwrap_or_default();
-    let is_own = |origin: &&HeaderValue| origin.to_str().is_ok_and(|origin| site.is_own(origin, name));
-    let is_guest = |origin: &HeaderValue| origin.to_str().is_ok_and(|origin| site.is_guest(origin));
-    let verdict = match (headers.get(header::ORIGIN).filter(|origin| !is_own(origin)), origins) {
-        _ if !site.answers_to(name) => Err("the Host header is not this server's; see --public-url and --allow-host"),
-        (None, _) => return handle(request).await,
-        (Some(_), Origins::Any) => Ok(HeaderValue::from_static("*")),
-        (Some(origin), Origins::Guests) if is_guest(origin) => Ok(origin.clone()),
-        _ => Err("requests from this Origin are not allowed; see --allow-origin"),
+    let is_let_in = |origin: &HeaderValue| match origins {
+        Origins::Own => origin.to_str().is_ok_and(|origin| site.is_own(origin, name)),
+        Origins::Guests => origin.to_str().is_ok_and(|origin| site.is_own(origin, name) || site.is_guest(origin)),
+        Origins::Any => true,
     };
-    let allowed = match verdict {
-        Ok(allowed) => allowed,
-        Err(reason) => {
-            return turn_away(request.into_body(), refusal(StatusCode::FORBIDDEN, reason.into())).await;
-        }
+    let reason = if !site.answers_to(name) {
+        "the Host header is not this server's; see --public-url and --allow-host"
+    } else if !headers.get(header::ORIGIN).is_none_or(is_let_in) {
+        "requests from this Origin are not allowed; see --allow-origin"
+    } else {
+        return handle(request).await;
     };
-    let asked = headers.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
-    let response = match *request.method() {
-        Method::OPTIONS => {
-            (StatusCode::NO_CONTENT, asked.map(|asked| [(header::ACCESS_CONTROL_ALLOW_HEADERS, asked)]), ())
-                .into_response()
-        }
-        _ => handle(request).await,
-    };
-    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, allowed)], CORS, response).into_response()
+    turn_away(request.into_body(), refusal(StatusCode::FORBIDDEN, reason.into())).await
 }
 
-const CORS: [(HeaderName, &str); 3] = [
-    (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST"),
-    (header::ACCESS_CONTROL_EXPOSE_HEADERS, "WWW-Authenticate, Retry-After"),
-    (header::VARY, "Origin"),
-];
+fn cors(origins: AllowOrigin) -> CorsLayer {
+    CorsLayer::new()
+        .allow_origin(origins)
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers([header::WWW_AUTHENTICATE, header::RETRY_AFTER])
+}
 
 /// Reads request bodies within limits of time and memory.
 pub(super) struct Bodies {

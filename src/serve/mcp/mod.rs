@@ -1,5 +1,6 @@
 //! The tools as an MCP server.
 
+pub(crate) mod arguments;
 mod shortcut;
 mod stdio;
 
@@ -16,7 +17,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 pub(crate) use shortcut::PlainCall;
 pub(crate) use stdio::{SessionError, serve as serve_stdio};
 
-use crate::call::Service;
+use crate::call::{Answer, Service};
+use crate::json::reserved;
 use crate::text::excerpt;
 use crate::tools::{self, resources};
 use crate::upstream::Caller;
@@ -57,15 +59,21 @@ impl ServerHandler for Handler {
 
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let caller = self.caller.traced(|name| context.meta.get(name)?.as_str());
+        let arguments = arguments::take(&mut request);
         if let Some(tool) = self.service.tools.handwritten(&request.name) {
+            // rmcp reads them into the tool's own types, with serde_json.
+            if reserved::is_among(&arguments) {
+                let fault = "This tool cannot take a name that starts with `$serde_json::private::`.";
+                return Ok(CallToolResult::from(Answer::error(fault)).into());
+            }
+            request.arguments = Some(arguments);
             let service = self.service.clone();
             return tool.call(Handler { service, caller }, request, context).await;
         }
-        let arguments = request.arguments.unwrap_or_default();
         match tools::run(&self.service, &caller, &request.name, arguments).await {
             Some(answer) => Ok(CallToolResult::from(answer).into()),
             None => Err(unknown_tool(&request.name)),

@@ -12,7 +12,7 @@ use rmcp::model::{
 };
 use serde::Deserialize;
 
-use super::{Handler, unknown_tool};
+use super::{Handler, arguments, unknown_tool};
 use crate::tools;
 
 /// A call of a generated tool.
@@ -45,11 +45,13 @@ impl PlainCall {
     }
 
     /// The response. It is an error only where there is no such tool, or the tool panicked.
-    pub async fn answer(self, handler: Handler) -> ServerJsonRpcMessage {
+    pub async fn answer(mut self, handler: Handler) -> ServerJsonRpcMessage {
         let stands_alone = self.stands_alone();
-        let CallToolRequestParams { meta, name, arguments, .. } = self.params;
+        let arguments = arguments::take(&mut self.params);
+        let CallToolRequestParams { meta, name, .. } = self.params;
+        tracing::trace!("shortcut");
         let caller = handler.caller.traced(|name| meta.as_ref()?.get(name)?.as_str());
-        let run = tools::run(&handler.service, &caller, &name, arguments.unwrap_or_default());
+        let run = tools::run(&handler.service, &caller, &name, arguments);
         let error = match AssertUnwindSafe(run).catch_unwind().await {
             Ok(Some(answer)) => {
                 let mut result = ServerResult::CallToolResult(answer.into());

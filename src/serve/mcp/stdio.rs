@@ -18,7 +18,8 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::Mutex;
 use tokio::task::{JoinError, JoinSet};
 
-use super::{Handler, PlainCall};
+use super::{Handler, PlainCall, arguments};
+use crate::json::reserved;
 
 /// The largest message. It has room for a file of 24 MiB in base64.
 pub(crate) const LONGEST_MESSAGE: usize = 32 << 20;
@@ -27,13 +28,13 @@ pub(crate) const LONGEST_MESSAGE: usize = 32 << 20;
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SessionError {
     #[error(transparent)]
-    Handshake(ServerInitializeError),
+    Handshake(Box<ServerInitializeError>),
     #[error(transparent)]
     Crashed(JoinError),
 }
 
 /// Serves until the client closes our input.
-pub(crate) async fn serve(handler: Handler) -> Result<(), Box<SessionError>> {
+pub(crate) async fn serve(handler: Handler) -> Result<(), SessionError> {
     let (input, writer) = stdio_pipes();
     let lines = Lines {
         input: BufReader::new(input),
@@ -45,9 +46,9 @@ pub(crate) async fn serve(handler: Handler) -> Result<(), Box<SessionError>> {
         tasks: JoinSet::new(),
     };
     match handler.serve(lines).await {
-        Ok(running) => running.waiting().await.map(drop).map_err(|error| SessionError::Crashed(error).into()),
+        Ok(running) => running.waiting().await.map(drop).map_err(SessionError::Crashed),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(error) => Err(SessionError::Handshake(error).into()),
+        Err(error) => Err(SessionError::Handshake(error.into())),
     }
 }
 
@@ -134,6 +135,8 @@ impl Transport<RoleServer> for Lines {
 impl Lines {
     /// The message, if it is one for rmcp.
     fn take_in(&mut self, text: &[u8]) -> Result<Option<ClientJsonRpcMessage>, ErrorData> {
+        let escaped = reserved::escape(text);
+        let text = escaped.as_deref().unwrap_or(text);
         let needs = |call: &PlainCall| {
             if call.stands_alone() { Stage::Started } else { Stage::InSession }
         };
@@ -148,10 +151,11 @@ impl Lines {
             });
             return Ok(None);
         }
-        let message = serde_json::from_slice(text).map_err(|error| match error.is_data() {
-            true => ErrorData::invalid_request(format!("Not a JSON-RPC message: {error}"), None),
-            false => ErrorData::parse_error(format!("Not JSON: {error}"), None),
-        })?;
+        let message =
+            serde_json::from_slice(&arguments::without_null(text)).map_err(|error| match error.is_data() {
+                true => ErrorData::invalid_request(format!("Not a JSON-RPC message: {error}"), None),
+                false => ErrorData::parse_error(format!("Not JSON: {error}"), None),
+            })?;
         match &message {
             ClientJsonRpcMessage::Request(_) if self.stage == Stage::Silent => self.stage = Stage::Started,
             _ if self.stage == Stage::Silent => return Ok(None),

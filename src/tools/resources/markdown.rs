@@ -7,7 +7,7 @@ use crate::call::Answer;
 /// A heading, the answer, and whatever the call had to say of it, such as that there is a next page.
 pub(super) fn section(heading: &str, answer: &Answer) -> String {
     let mut text = format!("# {}\n\n", escaped(heading, 0));
-    match serde_json::from_str(&answer.text) {
+    match crate::json::parse(&answer.text) {
         Ok(value @ (Value::Array(_) | Value::Object(_))) => list(&value, 0, &mut text),
         _ => text += &fenced(&answer.text),
     }

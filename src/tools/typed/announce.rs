@@ -5,7 +5,6 @@ use serde_json::{Map, Value, json};
 
 use super::{ACTION, Action, Argument, Offered, Target};
 use crate::table::{Effect, Operation};
-use crate::tools::input_schema;
 
 impl Offered<'_> {
     pub fn announce(&self) -> Tool {
@@ -69,4 +68,11 @@ fn keep_common(shared: &mut Value, other: &Value) {
     }
     // Clients refuse a schema that lacks these two.
     keywords.retain(|keyword, value| ["type", "items"].contains(&keyword.as_str()) || other[keyword] == *value);
+}
+
+/// A plain object, which is the one shape that every client accepts.
+fn input_schema(properties: Value, required: &[&str]) -> rmcp::model::JsonObject {
+    let required = (!required.is_empty()).then(|| ("required".to_owned(), required.into()));
+    let always = [("type".to_owned(), "object".into()), ("properties".to_owned(), properties)];
+    always.into_iter().chain(required).collect()
 }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::{ACTION, Action, Argument, Offered, Target};
 use crate::call::Answer;
 use crate::call::Service;
+use crate::json;
 use crate::table::Operation;
 use crate::text::{excerpt, listed, undeclared};
 use crate::tools::{Input, call};
@@ -132,6 +133,6 @@ fn shadows_fixed(argument: &Argument, value: &Value, action: &Action) -> bool {
             .iter()
             .any(|(fixed, _)| matches!(&fixed.target, Target::Parameter(key) if key.eq_ignore_ascii_case(name)))
     };
-    let members = || value.as_object().cloned().or_else(|| serde_json::from_str(value.as_str()?).ok());
+    let members = || value.as_object().cloned().or_else(|| json::parse(value.as_str()?).ok()?.as_object().cloned());
     matches!(argument.target, Target::Parameter(_)) && members().is_some_and(|members| members.keys().any(is_fixed))
 }

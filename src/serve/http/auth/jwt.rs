@@ -35,10 +35,11 @@ pub(super) struct Verifier {
     http: reqwest::Client,
     keys: RwLock<Option<(Keys, Instant)>>,
     /// When keys were last asked for, and what came of it.
-    attempt: Mutex<Option<(Instant, Result<Keys, Arc<KeysError>>)>>,
+    attempt: Mutex<Option<(Instant, Fetched)>>,
 }
 
 type Keys = Arc<[Key]>;
+type Fetched = Result<Keys, Arc<KeysError>>;
 
 struct Key {
     id: Option<String>,
@@ -126,7 +127,7 @@ impl Verifier {
     }
 
     /// The issuer's keys, fetched again if they are old or none is `wanted`.
-    async fn keys_with(&self, wanted: impl Fn(&Key) -> bool) -> Result<Keys, Arc<KeysError>> {
+    async fn keys_with(&self, wanted: impl Fn(&Key) -> bool) -> Fetched {
         if let Some((keys, fetched)) = &*self.keys.read().await
             && fetched.elapsed() < KEY_LIFETIME
             && keys.iter().any(wanted)

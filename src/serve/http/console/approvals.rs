@@ -7,7 +7,6 @@ use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::{Extension, Form};
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::session::Visit;
 use super::{Console, Paging};
@@ -109,7 +108,7 @@ fn spelled_out(request: &Preview) -> String {
     let Preview { method, url, headers, body } = request;
     let is_json = |(name, value): &(String, String)| name == "Content-Type" && value.contains("json");
     let json = body.as_deref().filter(|_| headers.iter().any(is_json));
-    let json = json.and_then(|body| serde_json::from_str::<Value>(body).ok());
+    let json = json.and_then(|body| crate::json::parse(body).ok());
     let body = json.map(|json| format!("{json:#}")).or(body.clone());
     let mut lines = vec![format!("{method} {url}")];
     lines.extend(headers.iter().map(|(name, value)| format!("{name}: {value}")));

@@ -15,6 +15,7 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{AppendHeaders, Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
+use cookie::{Cookie, SameSite};
 use url::form_urlencoded;
 
 use super::gate::{self, Origins};
@@ -64,7 +65,7 @@ pub(super) struct Page {
     pub translation: Option<String>,
     /// A secret of this browser. A form that is bound to it cannot be sent from another site.
     pub browser: String,
-    cookies: Vec<(String, String)>,
+    cookies: Vec<Cookie<'static>>,
 }
 
 /// A `Set-Cookie` header.
@@ -121,15 +122,18 @@ impl Page {
 
     pub fn cookie(&self, name: &str) -> Option<&str> {
         let name = self.cookie_name(name);
-        let cookie = self.cookies.iter().find(|(known, value)| *known == name && !value.is_empty());
-        cookie.map(|(_, value)| value.as_str())
+        self.cookies.iter().find(|cookie| cookie.name() == name && !cookie.value().is_empty()).map(Cookie::value)
     }
 
     /// A lifetime of zero deletes the cookie. `Lax` lets it come back from the provider's sign-in.
     pub fn set_cookie(&self, name: &str, value: &str, lifetime: Duration) -> SetCookie {
-        let (name, seconds) = (self.cookie_name(name), lifetime.as_secs());
-        let secure = if self.host.site.is_https() { "; Secure" } else { "" };
-        (header::SET_COOKIE, format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax{secure}"))
+        let cookie = Cookie::build((self.cookie_name(name), value))
+            .max_age(lifetime.try_into().expect("a lifetime is a year at most"))
+            .path("/")
+            .http_only(true)
+            .same_site(SameSite::Lax)
+            .secure(self.host.site.is_https());
+        (header::SET_COOKIE, cookie.to_string())
     }
 
     /// With `__Host-`, a neighbouring subdomain cannot plant the cookie. It then goes to every path and
@@ -141,12 +145,10 @@ impl Page {
     }
 }
 
-fn cookies(headers: &HeaderMap) -> Vec<(String, String)> {
-    let lines = headers.get_all(header::COOKIE).iter().map(|line| line.as_bytes());
-    let pairs = lines
-        .flat_map(|line| line.split(|&byte| byte == b';'))
-        .filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='));
-    pairs.map(|(name, value)| (name.into(), value.into())).collect()
+fn cookies(headers: &HeaderMap) -> Vec<Cookie<'static>> {
+    // Another application's cookie need not be UTF-8.
+    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    lines.flat_map(Cookie::split_parse).flatten().map(Cookie::into_owned).collect()
 }
 
 fn language(tag: &str) -> Option<&'static Text> {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::Server;
 
 /// Ends a test whose server hangs. It is no measure of speed.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub(super) const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Dropping it kills the server.
 pub struct Client {
@@ -63,13 +63,7 @@ impl Client {
 
     /// The next answer to come.
     pub fn answer(&mut self) -> Answer {
-        let message = self.receive();
-        let block = |at: usize| message["result"]["content"][at]["text"].as_str();
-        Answer {
-            text: block(0).or(message["error"]["message"].as_str()).unwrap().into(),
-            notice: block(1).map_or(Value::Null, |notice| serde_json::from_str(notice).unwrap()),
-            is_error: message["result"]["isError"] == true || message["error"].is_object(),
-        }
+        Answer::of(&self.receive())
     }
 
     /// The whole message that answers a request.
@@ -108,6 +102,25 @@ impl Drop for Client {
 }
 
 impl Answer {
+    pub fn of(message: &Value) -> Answer {
+        let blocks = message["result"]["content"].as_array().into_iter().flatten();
+        let mut blocks: Vec<_> = blocks.filter_map(|block| block["text"].as_str()).collect();
+        assert!(!blocks.contains(&""), "clients refuse an empty block: {message}");
+        // An empty body has no block, and its notice has the status.
+        let is_notice = |block| {
+            serde_json::from_str(block)
+                .is_ok_and(|block: Value| block["status"].is_u64() && block["operation_id"].is_null())
+        };
+        if matches!(blocks[..], [only] if is_notice(only)) {
+            blocks.insert(0, "");
+        }
+        Answer {
+            text: blocks.first().copied().or(message["error"]["message"].as_str()).unwrap().into(),
+            notice: blocks.get(1).map_or(Value::Null, |notice| serde_json::from_str(notice).unwrap()),
+            is_error: message["result"]["isError"] == true || message["error"].is_object(),
+        }
+    }
+
     #[track_caller]
     pub fn ok(self) -> Answer {
         assert!(!self.is_error, "{self:?}");

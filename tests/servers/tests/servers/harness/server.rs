@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::{Api, Client};
+use super::{Api, Client, Hosted};
 
 /// A server's settings. Every process that is started from them, or from a clone, shares one store.
 #[derive(Clone)]
@@ -67,6 +67,26 @@ impl Server {
     /// Runs a subcommand to its end.
     pub fn run(&self, arguments: &[&str]) -> Output {
         self.command().args(arguments).output().unwrap()
+    }
+
+    /// Starts it on HTTP, on a port of the system's choice.
+    pub fn host(&self) -> Hosted {
+        Hosted::start(self.clone())
+    }
+
+    /// Has it write its `tracing` events to a file, for [`events`](Self::events).
+    pub fn traced(self) -> Server {
+        self.env("TRACE", "trace")
+    }
+
+    /// The lines with `words` that a [`traced`](Self::traced) server has written.
+    pub fn events(&self, words: &str) -> Vec<String> {
+        let trace = std::fs::read_to_string(self.folder().join("trace")).unwrap_or_default();
+        trace
+            .split_inclusive('\n')
+            .filter(|line| line.ends_with('\n') && line.contains(words))
+            .map(Into::into)
+            .collect()
     }
 
     /// Starts it on stdio, and shakes hands.

@@ -9,6 +9,8 @@ mod marked;
 mod model;
 mod replay;
 mod retries;
+#[cfg(unix)]
+mod signals;
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -1,10 +1,28 @@
 //! Walks JSON as slices of its text, so that whatever is kept stays exactly as it was written.
 
+pub(crate) mod reserved;
+
 use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
-use serde_json::Deserializer;
 use serde_json::value::RawValue;
+use serde_json::{Deserializer, Value};
+
+/// The value that a caller or an API wrote. Plain `serde_json::from_str` would alter [`reserved`] names.
+pub(crate) fn parse(text: &str) -> serde_json::Result<Value> {
+    let Some(escaped) = reserved::escape(text.as_bytes()) else {
+        return serde_json::from_str(text);
+    };
+    let mut value = serde_json::from_slice(&escaped)?;
+    reserved::unescape(&mut value);
+    Ok(value)
+}
+
+/// [`parse`], for serde's `deserialize_with`.
+pub(crate) fn parse_field<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Value, D::Error> {
+    let text: &RawValue = serde::Deserialize::deserialize(field)?;
+    parse(text.get()).map_err(serde::de::Error::custom)
+}
 
 /// A member of an object, or an item of an array.
 #[derive(Clone, Copy)]
