@@ -32,7 +32,9 @@ impl Answer {
 impl From<Answer> for CallToolResult {
     fn from(answer: Answer) -> Self {
         let notice = (!answer.notice.is_empty()).then(|| Value::Object(answer.notice).to_string());
-        let blocks = [Some(answer.text), notice].into_iter().flatten().map(ContentBlock::text).collect();
+        // Some model APIs refuse a conversation that holds an empty block.
+        let text = Some(answer.text).filter(|text| !text.is_empty());
+        let blocks = [text, notice].into_iter().flatten().map(ContentBlock::text).collect();
         match answer.is_error {
             true => CallToolResult::error(blocks),
             false => CallToolResult::success(blocks),

@@ -64,7 +64,7 @@ fn a_held_call_is_shown_sent_and_logged_as_written() {
     assert_eq!(api.take().text(), BODIES[0]);
 
     printed(&["call", "create", "--body", BODIES[0]]);
-    let logged = printed(&["activity", "--json", "--operation", "create"]);
+    let logged = printed(&["activity", "--json", "--payloads", "--operation", "create"]);
     assert!(logged.contains("$serde_json::private::Number"), "{logged}");
 }
 

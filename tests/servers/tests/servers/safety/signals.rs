@@ -24,6 +24,8 @@ fn a_write_outlasts_a_signal_on_stdio() {
         client.send_tool("call_operation", create("once"));
         arrivals.recv().unwrap();
         signal(&client.process, name);
+        // Waiting would close it, and that stops a server too.
+        let _input = client.process.stdin.take();
         drop(release);
         assert_eq!(client.process.wait().unwrap().code(), Some(130), "{name}");
         assert_on_record(&server, &api);
