@@ -16,6 +16,8 @@ const CARRIED: &[&str] = &[
     "codegen/src",
     "demo/Cargo.toml",
     "demo/src",
+    "model/Cargo.toml",
+    "model/src",
     "openapi.json",
     "src",
     "wholeapi.toml",

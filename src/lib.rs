@@ -21,7 +21,7 @@ mod json;
 
 mod digest;
 
-mod table;
+use wholeapi_model::table;
 
 mod validate;
 
@@ -42,10 +42,10 @@ mod tools;
 
 mod serve;
 
+pub use request::Compiled as Api;
 pub use serve::cli::{run, run_with};
 #[cfg(feature = "host")]
 pub use serve::{cli::HostError, cli::hosted, http::Hosted};
-pub use table::Api;
 pub use tools::library::{Reply, Server, Session};
 
 /// Defines `API`, the [`Api`] that the build script generated.
@@ -78,12 +78,8 @@ pub mod generated {
     pub use std::time::Duration;
 
     pub use serde_json::{Map, Number, Value};
-    pub use {rust_stemmers, unicode_normalization};
+    pub use wholeapi_model::table::*;
 
-    pub use crate::catalogue::search::Index;
-    pub use crate::guard::approval::Rule as ApprovalRule;
-    pub use crate::guard::secrets::{IDENTITY, Marked, PASSWORD, Redaction, SENSITIVE, Shape};
-    pub use crate::request::{Arguments, Draft, Field};
-    pub use crate::table::*;
-    pub use crate::validate::{Check, Pattern, Types, any, never};
+    pub use crate::request::{Arguments, Compiled, Draft, Field};
+    pub use crate::validate::{Check, any, never};
 }

@@ -144,13 +144,6 @@ impl Identity {
     }
 }
 
-impl WorkspaceList {
-    /// Whether a request can name its workspace.
-    pub(crate) fn can_be_told(&self) -> bool {
-        self.header.or(self.variable).is_some()
-    }
-}
-
 impl Profile {
     fn read(fields: &ProfileFields, value: &Value) -> Option<Profile> {
         let id = text_at(value, Some(fields.id))?;

@@ -6,14 +6,14 @@ use tokio::sync::RwLock;
 
 use crate::guard::activity::Log;
 use crate::guard::rate_limit::RateLimit;
+use crate::request::Compiled;
 use crate::store::Store;
-use crate::table::Api;
 use crate::tools::Toolbox;
 use crate::upstream::Upstream;
 
 /// One running server's API, connections and settings.
 pub(crate) struct Service {
-    pub api: &'static Api,
+    pub api: &'static Compiled,
     pub tools: Toolbox,
     pub upstream: Upstream,
     /// The most bytes of a body that one answer shows.

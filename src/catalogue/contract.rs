@@ -1,16 +1,11 @@
 //! Reads what `describe_operation` answers, in place, from the pages that the build wrote.
-//!
-//! Pages are numbered, and the first are the operations' own. Each has three fields: its name, its
-//! JSON text, and the numbers of the pages that it names. The blob opens with the offset of every
-//! field. Numbers are little-endian `u32`s.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use crate::text::{excerpt, listed, nearest};
+use wholeapi_model::contracts::{LIMIT, Pages};
 
-/// The most bytes of an answer.
-const LIMIT: usize = 16_000;
+use crate::text::{excerpt, listed, nearest};
 
 /// An operation's contract, with `url` put in, or one of its parts. An error is for the caller.
 ///
@@ -56,32 +51,5 @@ fn with_url(contract: &'static str, url: &str) -> Cow<'static, str> {
             [&contract[..at], &member, &contract[at..]].concat().into()
         }
         _ => contract.into(),
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Pages(&'static [u8]);
-
-impl Pages {
-    fn name(self, page: usize) -> &'static str {
-        self.utf8(3 * page)
-    }
-
-    fn text(self, page: usize) -> &'static str {
-        self.utf8(3 * page + 1)
-    }
-
-    fn parts(self, page: usize) -> impl Iterator<Item = usize> {
-        let words = self.field(3 * page + 2).as_chunks().0;
-        words.iter().map(|&word| u32::from_le_bytes(word) as usize)
-    }
-
-    fn utf8(self, field: usize) -> &'static str {
-        str::from_utf8(self.field(field)).expect("the build writes UTF-8")
-    }
-
-    fn field(self, field: usize) -> &'static [u8] {
-        let offset = |at: usize| u32::from_le_bytes(self.0.as_chunks().0[at]) as usize;
-        &self.0[offset(field)..offset(field + 1)]
     }
 }

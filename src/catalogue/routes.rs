@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use url::form_urlencoded;
 
-use crate::table::{Location, Operation};
+use crate::table::Operation;
 
 /// Servers answer HEAD with their GET handler.
 pub(super) fn handler_method(method: &str) -> &str {
@@ -62,7 +62,7 @@ impl Template {
     }
 
     pub fn of(operation: &Operation) -> Self {
-        let spanning = operation.parameters.iter().filter(|parameter| parameter.location == Location::Segments);
+        let spanning = operation.parameters.iter().filter(|parameter| parameter.multi_segment);
         Template { path: operation.path, spanning: spanning.map(|parameter| parameter.name).collect() }
     }
 

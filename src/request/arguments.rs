@@ -6,9 +6,9 @@ use reqwest::header::HeaderName;
 use serde_json::{Map, Number, Value};
 
 use super::{Field, Presets, coerce};
-use crate::table::{Body, BodyKind, Location, Operation, Parameter};
+use crate::table::{Body, BodyKind, Location, Operation, Parameter, Types};
 use crate::text::{excerpt, undeclared};
-use crate::validate::{self, Types, Validator};
+use crate::validate::{self, Validator};
 
 /// A call's arguments, and the faults found in them so far.
 pub struct Arguments<'a> {

@@ -6,8 +6,8 @@
 use serde_json::Value;
 
 use super::file;
-use crate::table::{Body, BodyKind, Parameter, Style};
-use crate::validate::{Decimal, Types};
+use crate::table::{Body, BodyKind, Parameter, Style, Types};
+use crate::validate::Decimal;
 
 pub(super) fn parameter(value: &mut Value, parameter: &Parameter) {
     let is_json = parameter.encoding.style == Style::Json;

@@ -62,8 +62,8 @@ impl Draft {
     fn write(&mut self, parameter: &'static Parameter, field: Field) -> Result<(), String> {
         let Parameter { name, encoding, location, .. } = *parameter;
         match location {
-            Location::Path | Location::Segments => {
-                let escaped = if location == Location::Path { COMPONENT } else { SEGMENTS };
+            Location::Path => {
+                let escaped = if parameter.multi_segment { SEGMENTS } else { COMPONENT };
                 let text = Writer::new(encoding, Some(escaped)).inline(name, field)?;
                 stays_in_place(&text)?;
                 self.path_values.push((parameter, text));

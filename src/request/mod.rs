@@ -22,6 +22,23 @@ pub(crate) use style::escape;
 
 use crate::table::{Api, BodyKind, Operation};
 
+/// A compiled API: what `include_api!` defines and [`run`](crate::run) serves.
+pub struct Compiled {
+    #[doc(hidden)]
+    pub table: Api,
+    /// The match arms: checks the arguments of the operation at a position, and drafts its request.
+    #[doc(hidden)]
+    pub dispatch: fn(usize, &Arguments, &mut Draft),
+}
+
+impl std::ops::Deref for Compiled {
+    type Target = Api;
+
+    fn deref(&self) -> &Api {
+        &self.table
+    }
+}
+
 /// The headers that the server sets, such as the one that names a workspace.
 pub(crate) type Presets = [(HeaderName, HeaderValue)];
 
@@ -49,7 +66,7 @@ pub(crate) struct Payload {
 ///
 /// `params` and `body` are left as they are sent: `"5"` has become `5`, and null is gone.
 pub(crate) fn build(
-    api: &Api,
+    api: &Compiled,
     operation: &'static Operation,
     presets: &Presets,
     params: &mut Map<String, Value>,

@@ -9,9 +9,9 @@ use rmcp::model::{CallToolRequestParams, CallToolResponse, JsonObject, Tool};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 
+use crate::Api;
 use crate::request::Call;
 use crate::serve::mcp::Handler;
-use crate::table::Api;
 use crate::tools::{Input, call};
 
 /// A compiled API with tools of your own. It goes wherever a plain `&API` does.

@@ -122,7 +122,7 @@ fn ranked(catalogue: &Catalogue, query: &str, wanted: &[bool]) -> Vec<usize> {
         None => crate::catalogue::search::on_path(catalogue.api.operations, query, wanted),
     };
     found.retain(|position| wanted[*position]);
-    let mut others = crate::catalogue::search::rank(&catalogue.api.index, query, wanted);
+    let mut others = crate::catalogue::search::rank(catalogue.api.index, query, wanted);
     others.retain(|position| !found.contains(position));
     found.extend(others);
     found

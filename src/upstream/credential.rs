@@ -110,21 +110,6 @@ impl Credential {
     }
 }
 
-impl Placement {
-    /// How the variable `WHOLEAPI_<NAME>_SECRET_…` names this place.
-    pub(crate) fn variable_name(self) -> String {
-        match self {
-            Placement::Bearer | Placement::Basic => "AUTHORIZATION".into(),
-            Placement::Header(name, _)
-            | Placement::Query(name)
-            | Placement::Cookie(name)
-            | Placement::BodyField(name) => {
-                name.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-            }
-        }
-    }
-}
-
 fn place(
     secret: &str,
     placement: Placement,

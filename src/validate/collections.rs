@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{Check, Pattern, Problem, Step, Validator, address, canonical};
+use super::{Check, Problem, Step, Validator, address, canonical};
+use crate::table::Pattern;
 
 impl Check {
     /// `prefixItems`.

@@ -4,18 +4,16 @@
 
 mod collections;
 mod combinators;
-mod decimal;
 mod fault;
 mod scalars;
-mod types;
 
 use serde_json::Value;
+pub(crate) use wholeapi_model::decimal::Decimal;
 
-pub(crate) use decimal::Decimal;
 use fault::{Fault, Problem, Step};
-pub use scalars::Pattern;
 pub(crate) use scalars::canonical;
-pub use types::Types;
+
+use crate::table::Types;
 
 /// A generated function that checks a value against one schema.
 pub type Validator = fn(&Value, &mut Check);

@@ -7,8 +7,8 @@ use super::schema::{FILE_HINT, Folder};
 use crate::flat::{Direction, Flat};
 use crate::ir::{Body, BodyKind, Effect, Operation, Parameter, Response};
 
-/// The most bytes of an operation's page. The runtime adds `url`, within a limit of 16,000.
-const PAGE_SIZE: usize = 15_000;
+/// The most bytes of an operation's page. The rest is for `url`, which the runtime adds.
+const PAGE_SIZE: usize = wholeapi_model::contracts::LIMIT - 1_000;
 /// The most bytes of prose about an operation, before it continues in a part.
 const DESCRIPTION_SIZE: usize = 3_000;
 /// The same for one parameter, body or response.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
+use wholeapi_model::contracts::Page;
 
 use super::fold::{FoldId, Folds};
 use super::json::{Json, Members};
@@ -12,15 +13,6 @@ use super::json::{Json, Members};
 const MAX_DEPTH: usize = 16;
 /// A fold that adds more bytes than this is opened only once on a page.
 const REPEATED_SIZE: usize = 1_000;
-
-/// One answer of `describe_operation`.
-pub struct Page {
-    /// What `part` calls it. An operation's own page has no name.
-    pub name: String,
-    pub text: String,
-    /// The pages that `text` names.
-    pub parts: IndexSet<usize>,
-}
 
 /// The page of each operation, in order, and then of every part that a page names.
 pub fn write_all(folds: &Folds, operations: &[FoldId]) -> Vec<Page> {
@@ -38,7 +30,7 @@ pub fn write_all(folds: &Folds, operations: &[FoldId]) -> Vec<Page> {
         };
         writer.place(0);
         let Writer { text, parts, .. } = writer;
-        pages.push(Page { name, text, parts });
+        pages.push(Page { name, text, parts: Vec::from_iter(parts) });
     }
     pages
 }

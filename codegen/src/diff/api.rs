@@ -1,7 +1,8 @@
 //! Compares what holds for an API as a whole.
 
+use wholeapi_model::words::variable_key;
+
 use super::{Notes, Rule, settings};
-use crate::emit::variable_key;
 use crate::ir::{Api, Server};
 use crate::settings::of_api;
 use crate::words;

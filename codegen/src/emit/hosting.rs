@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{option, variant};
+use super::{Variant, option};
 use crate::ir::{Consent, Hosting, Permission, Provider};
 
 pub fn facts(hosting: &Hosting) -> TokenStream {
@@ -43,6 +43,6 @@ fn consent(consent: &Consent) -> TokenStream {
 }
 
 fn permissions(permissions: &[Permission]) -> TokenStream {
-    let permissions = permissions.iter().map(|permission| variant("Permission", permission));
+    let permissions = permissions.iter().map(|permission| permission.path());
     quote!(&[#(#permissions),*])
 }

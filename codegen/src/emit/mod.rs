@@ -11,17 +11,18 @@ mod rows;
 mod surface;
 mod types;
 mod validators;
+mod variant;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use wholeapi_model::words::variable_key;
 
 use crate::ir::{Api, Route};
 use crate::{contract, index};
 use pool::Pool;
 use types::TypeSets;
 use validators::Validators;
+use variant::Variant;
 
 /// A generated file.
 #[derive(Debug)]
@@ -37,7 +38,6 @@ pub fn emit(api: &Api) -> Vec<File> {
     let file = |name: &str, bytes| File { name: name.into(), bytes };
     vec![
         file("api.rs", code(api).into_bytes()),
-        file("words.rs", word_rules().into_bytes()),
         file("index.bin", index::build(api)),
         file("contracts.bin", contract::build(api)),
         file("config_tools.json", surface::tools(api.tools.iter().cloned())),
@@ -101,13 +101,8 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
     quote! {
         use ::wholeapi::generated::*;
 
-        mod words {
-            use ::wholeapi::generated::{rust_stemmers, unicode_normalization};
-            include!("words.rs");
-        }
-
         /// The compiled API.
-        pub static API: Api = Api {
+        pub static API: Compiled = Compiled { dispatch, table: Api {
             name: #name,
             key: #key,
             version: #version,
@@ -122,35 +117,15 @@ fn head(api: &Api, pool: &mut Pool) -> TokenStream {
             hosting: #hosting,
             approvals: #approvals,
             redaction: #redaction,
-            index: Index { bytes: include_bytes!("index.bin"), split: words::split, fold: words::fold, stem: words::stem },
+            index: include_bytes!("index.bin"),
             contracts: include_bytes!("contracts.bin"),
             config_tools: include_str!("config_tools.json"),
             each_tools: include_str!("each_tools.json"),
             whoami: #whoami,
             now: #now,
             resources: &[#(#resources),*],
-            dispatch,
-        };
+        } };
     }
-}
-
-/// The index's rules for words, without the parts that an included file cannot have or need.
-fn word_rules() -> String {
-    let lines = index::WORDS.lines().skip_while(|line| line.starts_with("//!"));
-    lines.take_while(|line| *line != "#[cfg(test)]").flat_map(|line| [line, "\n"]).collect()
-}
-
-/// The API's name as it stands in environment variables. Letters that a variable cannot hold are
-/// spelt out and not dropped, so that two APIs do not come to share one credential.
-pub fn variable_key(name: &str) -> String {
-    let spelt = name.nfkd().filter(|c| !is_combining_mark(*c)).map(|c| match c {
-        _ if c.is_ascii_alphanumeric() => c.to_ascii_uppercase().to_string(),
-        _ if c.is_alphanumeric() => format!("U{:04X}", u32::from(c)),
-        _ => " ".into(),
-    });
-    let spelt: String = spelt.collect();
-    let words: Vec<_> = spelt.split_whitespace().collect();
-    if words.is_empty() { "API".into() } else { words.join("_") }
 }
 
 fn option(value: Option<impl ToTokens>) -> TokenStream {
@@ -159,9 +134,4 @@ fn option(value: Option<impl ToTokens>) -> TokenStream {
 
 fn number(value: impl TryInto<u64>) -> Literal {
     Literal::u64_unsuffixed(value.try_into().unwrap_or(u64::MAX))
-}
-
-/// `Enum::Variant`, for a plain variant that the IR and the runtime name alike.
-fn variant(name: &str, value: impl std::fmt::Debug) -> TokenStream {
-    format!("{name}::{value:?}").parse().expect("both are identifiers")
 }

@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{Pool, TypeSets, number, option, variant};
+use super::{Pool, TypeSets, Variant, number, option};
 use crate::ir::{Api, Body, BodyField, Effect, Encoding, Operation, Outside, Parameter, Placement, Server};
 
 pub fn table(api: &Api, types: &TypeSets, pool: &mut Pool) -> TokenStream {
@@ -44,7 +44,7 @@ fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool
     let outside = operation.outside.map(|Outside { active }| quote!(Outside { active: #active }));
     state("outside", outside.is_some(), option(outside));
     state("deprecated", operation.deprecated, quote!(true));
-    state("effect", operation.effect != Effect::Read, variant("Effect", operation.effect));
+    state("effect", operation.effect != Effect::Read, operation.effect.path());
     state("creates", operation.creates, quote!(true));
     state("may_only_read", operation.may_only_read, quote!(true));
     state("promises_json", operation.promises_json, quote!(true));
@@ -77,16 +77,13 @@ fn placement(placement: &Placement) -> TokenStream {
 }
 
 fn parameter(parameter: &Parameter, types: &TypeSets) -> TokenStream {
-    let Parameter { key, name, required, sensitive, schema, .. } = parameter;
-    let location = match parameter.multi_segment {
-        true => quote!(Location::Segments),
-        false => variant("Location", parameter.location),
-    };
+    let Parameter { key, name, required, sensitive, multi_segment, schema, .. } = parameter;
+    let location = parameter.location.path();
     let (encoding, closed_fields) = (encoding(parameter.encoding), names(&parameter.closed_fields));
     let (value_types, item_types) = (types.values(*schema).tokens(), types.items(*schema).tokens());
     quote! {
         Parameter {
-            key: #key, name: #name, location: #location, encoding: #encoding,
+            key: #key, name: #name, location: #location, multi_segment: #multi_segment, encoding: #encoding,
             types: #value_types, item_types: #item_types, closed_fields: #closed_fields,
             required: #required, sensitive: #sensitive,
         }
@@ -94,13 +91,12 @@ fn parameter(parameter: &Parameter, types: &TypeSets) -> TokenStream {
 }
 
 fn encoding(Encoding { style, explode, allow_reserved }: Encoding) -> TokenStream {
-    let style = variant("Style", style);
+    let style = style.path();
     quote!(Encoding { style: #style, explode: #explode, allow_reserved: #allow_reserved })
 }
 
 fn body(body: &Body, types: &TypeSets) -> TokenStream {
-    let (media_type, kind, types) =
-        (&body.media_type, variant("BodyKind", body.kind), types.values(body.schema).tokens());
+    let (media_type, kind, types) = (&body.media_type, body.kind.path(), types.values(body.schema).tokens());
     let closed_fields = names(&body.closed_fields);
     let fields = body.fields.iter().map(|field| {
         let BodyField { name, file, list, object, .. } = field;

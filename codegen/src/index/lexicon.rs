@@ -5,26 +5,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::action::Intent;
-use super::terms::{Evidence, Terms};
-use super::vocabulary::{Links, Role, Vocabulary};
+use wholeapi_model::index::{Entry, Intent};
+
+use super::terms::Terms;
+use super::vocabulary::{Links, Vocabulary};
 use super::words;
 
 /// How much a match of another form of a word (`deploy`, `deployment`) is worth.
 const OTHER_FORM: f32 = 0.8;
 /// Chains of links that are worth less than this are noise.
 const FAINTEST: f32 = 0.48;
-
-/// What is known about a term or a stem.
-#[derive(Default)]
-pub struct Entry {
-    pub role: Role,
-    pub intent: Intent,
-    /// The operations that have this term, by position.
-    pub postings: Vec<(usize, Evidence)>,
-    /// The other terms that it may stand for, with what a match of each is worth.
-    pub links: Meanings,
-}
 
 pub type Lexicon = BTreeMap<String, Entry>;
 type Meanings = BTreeMap<String, f32>;

@@ -1,25 +1,20 @@
 //! The search index: everything about ranking that does not depend on the query or the caller.
 //!
 //! Operations become weighted terms ([`terms`]), the [`vocabulary`] links the words that people
-//! type to those terms ([`lexicon`]), and [`layout`] writes both as one blob that a server reads in
+//! type to those terms ([`lexicon`]), and the model writes both as one blob that a server reads in
 //! place. No figure is averaged over the document, so that an operation which a caller lacks has
 //! no bearing on what that caller finds.
 
 mod action;
-mod layout;
 mod lexicon;
 mod passages;
 mod terms;
 mod vocabulary;
-pub mod words;
+
+use wholeapi_model::words;
 
 use crate::ir;
-use action::Action;
 use vocabulary::Vocabulary;
-
-/// The source of [`words`], for the generated server to compile as a module. The runtime's
-/// `search::Index` takes its three functions beside the bytes of [`build`].
-pub const WORDS: &str = include_str!("words.rs");
 
 /// The share of its score that a deprecated operation keeps.
 const DEPRECATED: f32 = 0.75;
@@ -36,8 +31,8 @@ pub fn build(api: &ir::Api) -> Vec<u8> {
         api.operations.iter().map(|operation| terms::weigh(&passages::of(operation, &api.schemas), &vocabulary));
     let lexicon = lexicon::build(terms, &vocabulary);
     let profiles = api.operations.iter();
-    let profiles = profiles.map(|operation| (Action::of(operation, &vocabulary), prior(operation)));
-    layout::write(&lexicon, profiles, &vocabulary.languages())
+    let profiles = profiles.map(|operation| (action::of(operation, &vocabulary), prior(operation)));
+    wholeapi_model::index::write(&lexicon, profiles, action::fit, &vocabulary.languages())
 }
 
 /// How likely an operation is to be wanted, whatever the query.

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use wholeapi_model::index::Evidence;
+
 use super::passages::{Field, Passage};
 use super::vocabulary::Vocabulary;
 use super::words;
@@ -31,19 +33,6 @@ const PARENT: f32 = 0.6;
 /// The most bytes of one text that are read, and of one word.
 const LONGEST_TEXT: usize = 1500;
 const LONGEST_WORD: usize = 40;
-
-/// What a term says about one operation. Each figure is from 0 to 1.
-#[derive(Debug, Default, Clone, Copy)]
-pub struct Evidence {
-    /// How surely the operation is about the term.
-    pub strength: f32,
-    /// The part of the title that the term makes up. The summary is one half, and the id the other.
-    pub title: f32,
-    /// The part of the path that it makes up.
-    pub path: f32,
-    /// The part of the path's last segment that it makes up.
-    pub resource: f32,
-}
 
 pub type Terms = BTreeMap<String, Evidence>;
 

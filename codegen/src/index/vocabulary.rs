@@ -4,7 +4,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::action::Intent;
+use wholeapi_model::index::{Intent, Role};
+
 use super::words;
 
 const FILLERS: &str = include_str!("vocabulary/fillers.txt");
@@ -28,24 +29,6 @@ const SAMPLE: usize = 5000;
 
 /// For each word, the words that it may stand for, with what each is worth.
 pub type Links = BTreeMap<String, BTreeMap<String, f32>>;
-
-/// The part that a word plays in a query.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    /// A word that only the document has.
-    #[default]
-    Foreign,
-    /// A word of the vocabulary, so not a typo.
-    Word,
-    /// A verb such as `get`, which is a verb wherever it stands and names no subject.
-    PlainVerb,
-    /// A word that is not searched for.
-    Filler,
-    /// A filler that opens a noun phrase.
-    Article,
-    /// A filler that may complete a verb from afar, as `off` does.
-    Particle,
-}
 
 /// The vocabulary, as it applies to one document.
 #[derive(Default)]
@@ -133,8 +116,15 @@ impl Vocabulary {
                 Some(name) => (Role::PlainVerb, name),
                 None => (Role::Word, heading),
             };
-            let mut intents = Intent::ALL.into_iter();
-            let intent = intents.find(|intent| format!("{intent:?}") == name).unwrap_or_default();
+            let intent = match name {
+                "Write" => Intent::Write,
+                "Read" => Intent::Read,
+                "List" => Intent::List,
+                "Create" => Intent::Create,
+                "Update" => Intent::Update,
+                "Delete" => Intent::Delete,
+                _ => Intent::Unknown,
+            };
             self.roles.extend(terms(verbs).into_iter().map(|verb| (verb, (role, intent))));
         }
         // A Spanish verb asks for what its first translation does.

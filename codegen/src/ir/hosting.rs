@@ -1,6 +1,6 @@
 //! How people sign in to a hosted server, and what they see there.
 
-pub use crate::config::Permission;
+pub use wholeapi_model::table::Permission;
 
 /// What only a server on HTTP needs.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! One operation: its route, who may call it, what it takes and what it answers.
 
+pub use wholeapi_model::table::{BodyKind, Effect, Encoding, Location, Style};
+
 use super::{Outside, Placement, SchemaId, Server};
 
 /// An operation that is compiled in.
@@ -99,18 +101,6 @@ impl std::fmt::Display for Route {
     }
 }
 
-/// What an operation does to the API's state.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effect {
-    /// Nothing.
-    #[default]
-    Read,
-    /// Changes it.
-    Write,
-    /// Ends something for good.
-    Destroy,
-}
-
 /// A path, query, header or cookie parameter.
 #[derive(Debug, Clone)]
 pub struct Parameter {
@@ -140,68 +130,6 @@ pub struct Parameter {
     pub schema: SchemaId,
 }
 
-/// The part of a request that a parameter goes in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Location {
-    /// A `{name}` of the path.
-    Path,
-    /// The query string.
-    Query,
-    /// A header.
-    Header,
-    /// The `Cookie` header.
-    Cookie,
-    /// The whole query string, as one value.
-    QueryString,
-}
-
-impl Location {
-    /// The name that OpenAPI uses.
-    pub fn name(self) -> &'static str {
-        match self {
-            Location::Path => "path",
-            Location::Query => "query",
-            Location::Header => "header",
-            Location::Cookie => "cookie",
-            Location::QueryString => "querystring",
-        }
-    }
-}
-
-/// How a parameter or a form field is written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Encoding {
-    /// The notation.
-    pub style: Style,
-    /// Whether each item or member stands by itself.
-    pub explode: bool,
-    /// Whether reserved characters such as `/` stay unescaped.
-    pub allow_reserved: bool,
-}
-
-/// The notations of OpenAPI's `style`, Swagger's `collectionFormat` and `content`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Style {
-    /// `a,b`
-    Simple,
-    /// `.a.b`
-    Label,
-    /// `;name=a,b`
-    Matrix,
-    /// `name=a&name=b`, or `name=a,b`
-    Form,
-    /// `a b`
-    SpaceDelimited,
-    /// `a|b`
-    PipeDelimited,
-    /// `a`, a tab, `b`
-    TabDelimited,
-    /// `name[key][0]=a`, to any depth
-    DeepObject,
-    /// The value as JSON text.
-    Json,
-}
-
 /// A request body in one media type.
 #[derive(Debug, Clone)]
 pub struct Body {
@@ -218,21 +146,6 @@ pub struct Body {
     /// The fields of a form or multipart body that are not written in the default way: scalars as
     /// text, arrays as repeated fields, objects as JSON.
     pub fields: Vec<BodyField>,
-}
-
-/// How a body becomes bytes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum BodyKind {
-    /// JSON text.
-    Json,
-    /// `application/x-www-form-urlencoded`.
-    Form,
-    /// `multipart/*`.
-    Multipart,
-    /// A string, sent as it is.
-    Text,
-    /// A file: a string, `{"text": …}` or `{"base64": …}`.
-    Binary,
 }
 
 /// A field of a form or multipart body with a notation of its own.

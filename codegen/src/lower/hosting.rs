@@ -19,9 +19,23 @@ pub fn lower(title: String, config: &Config, api: &Api, diagnostics: &mut Diagno
         title,
         provider: (config.oauth.as_ref()).map(|settings| provider(settings, diagnostics)),
         consent: consent(&config.consent, api, diagnostics),
-        permissions: (permissions.clone()).unwrap_or(vec![Permission::Activity, Permission::Approvals]),
-        role_permissions: roles.as_deref().cloned().into_iter().flatten().collect(),
+        permissions: permissions.as_deref().map_or(vec![Permission::Activity, Permission::Approvals], allowed),
+        role_permissions: roles
+            .as_deref()
+            .into_iter()
+            .flatten()
+            .map(|(role, own)| (role.clone(), allowed(own)))
+            .collect(),
     }
+}
+
+fn allowed(permissions: &[config::Permission]) -> Vec<Permission> {
+    let lower = |permission: &config::Permission| match permission {
+        config::Permission::Activity => Permission::Activity,
+        config::Permission::Payloads => Permission::Payloads,
+        config::Permission::Approvals => Permission::Approvals,
+    };
+    permissions.iter().map(lower).collect()
 }
 
 fn provider(settings: &config::Provider, diagnostics: &mut Diagnostics) -> Provider {

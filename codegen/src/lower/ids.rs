@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use sha2::{Digest, Sha256};
+pub(super) use wholeapi_model::words::singular;
 
 use super::endpoint::Endpoint;
 use super::path::literal_text;
@@ -108,25 +109,4 @@ fn with_suffix(stem: &str, endpoint: &Endpoint, taken: &mut HashSet<String>) -> 
         }
     }
     id
-}
-
-/// Plural endings with their singulars. The first that fits is used.
-#[rustfmt::skip]
-const ENDINGS: &[(&str, &str)] = &[
-    ("people", "person"), ("children", "child"), ("indices", "index"), ("analyses", "analysis"),
-    ("series", "series"), ("species", "species"), ("news", "news"), ("alias", "alias"),
-    ("aliases", "alias"), ("statuses", "status"), ("buses", "bus"), ("bonuses", "bonus"),
-    ("campuses", "campus"), ("viruses", "virus"), ("movies", "movie"), ("cookies", "cookie"),
-    ("caches", "cache"), ("shelves", "shelf"), ("quizzes", "quiz"), ("menus", "menu"),
-    ("skus", "sku"), ("apis", "api"), ("emojis", "emoji"), ("wikis", "wiki"), ("dns", "dns"),
-    ("sms", "sms"), ("ies", "y"), ("sses", "ss"), ("shes", "sh"), ("ches", "ch"), ("xes", "x"),
-    ("ss", "ss"), ("us", "us"), ("is", "is"), ("s", ""),
-];
-
-/// An English noun in the singular, or a verb without the `s` of the third person.
-pub fn singular(word: &str) -> String {
-    (ENDINGS.iter())
-        .find_map(|(plural, singular)| Some(format!("{}{singular}", word.strip_suffix(plural)?)))
-        .filter(|singular| singular.len() > 1)
-        .unwrap_or_else(|| word.into())
 }

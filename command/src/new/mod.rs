@@ -29,7 +29,8 @@ const TEMPLATES: [(&str, &str); 8] = [
 /// The most files in the way that a message names.
 const LISTED: usize = 10;
 /// Names that Cargo's own folders and the project's dependencies have.
-const TAKEN: [&str; 7] = ["build", "deps", "examples", "incremental", "insta", "wholeapi", "wholeapi-codegen"];
+const TAKEN: [&str; 8] =
+    ["build", "deps", "examples", "incremental", "insta", "wholeapi", "wholeapi-codegen", "wholeapi-model"];
 
 /// Writes a Cargo project that pins a document, with a snapshot test and a CI workflow.
 #[derive(clap::Args)]

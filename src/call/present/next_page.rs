@@ -4,9 +4,8 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
 use url::form_urlencoded;
 
-use crate::request;
-use crate::table::{Api, Location, Operation, Parameter, Placement, Style};
-use crate::validate::Types;
+use crate::request::{self, Compiled};
+use crate::table::{Location, Operation, Parameter, Placement, Style, Types};
 
 type Params = Map<String, Value>;
 type Pairs = Vec<(String, String)>;
@@ -17,7 +16,7 @@ const DEEPEST: usize = 8;
 
 /// What to say of the next page of a call that was `given` these params, if there is one.
 pub(super) fn of(
-    api: &Api,
+    api: &Compiled,
     operation: &'static Operation,
     presets: &request::Presets,
     given: &Params,

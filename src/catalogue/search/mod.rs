@@ -4,29 +4,27 @@
 //! operations that have them. Both see the index through a [`View`], which holds only what the
 //! caller is offered.
 
-mod index;
 mod path;
 mod query;
 mod score;
 mod spelling;
 
-pub use index::Index;
-use index::{Key, Posting, Sections};
+use wholeapi_model::index::{Key, Posting, Sections};
+
 pub(crate) use path::on_path;
 
 /// The positions of the operations that match `query`, best first.
 ///
 /// `offered` has a flag for each operation, and the answer is what an index of the offered ones
 /// alone would give.
-pub fn rank(index: &Index, query: &str, offered: &[bool]) -> Vec<usize> {
-    let sections = Sections::of(index.bytes);
-    let view = View { index, sections, offered };
+pub fn rank(index: &'static [u8], query: &str, offered: &[bool]) -> Vec<usize> {
+    let sections = Sections::of(index);
+    let view = View { sections, offered };
     score::rank(&query::read(query, &view), &view)
 }
 
 /// An index as one caller may see it.
 struct View<'a> {
-    index: &'a Index,
     sections: Sections,
     offered: &'a [bool],
 }

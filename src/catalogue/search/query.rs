@@ -1,6 +1,8 @@
 //! Reads a query: what each word may stand for, and what its verb asks for.
 
-use super::index::{Intent, Key, Role};
+use wholeapi_model::index::{Intent, Key, Role};
+use wholeapi_model::words;
+
 use super::{View, spelling};
 
 /// The most bytes and words of a query that are read.
@@ -60,7 +62,7 @@ impl Token {
 }
 
 pub(super) fn read(text: &str, view: &View) -> Query {
-    let written = (view.index.split)(&text[..text.floor_char_boundary(LONGEST_QUERY)]);
+    let written = words::split(&text[..text.floor_char_boundary(LONGEST_QUERY)]);
     // Capitals mark no name in a query that has them on every word.
     let has_case = written.iter().any(|word| word.starts_with(char::is_lowercase));
     let written = written.into_iter().take(MOST_WORDS).enumerate();
@@ -88,8 +90,8 @@ pub(super) fn read(text: &str, view: &View) -> Query {
 }
 
 fn token(written: &str, may_be_name: bool, view: &View) -> Token {
-    let folded = (view.index.fold)(written);
-    let is_plural = written.ends_with('s') && !folded.ends_with('s');
+    let folded = words::fold(written);
+    let is_plural = words::is_plural(written);
     let mut token = look_up(folded, 1.0, view);
     // A listed stem is no proof of a word: `continer` is not a form of `continent`.
     let is_listed = view.sections.find(&token.text).is_some_and(|key| view.sections.role(key) != Role::Foreign);
@@ -111,7 +113,7 @@ fn look_up(text: String, worth: f32, view: &View) -> Token {
     // The vocabulary's own words come with all of their forms, but `signed` may also mean what `sign` does.
     let needs_stem = own.filter(is_listed).is_none() || text.ends_with("ed") || text.ends_with("ing");
     let stems = sections.languages().filter(|_| needs_stem);
-    let stems = stems.filter_map(|language| sections.find(&(view.index.stem)(&text, language)));
+    let stems = stems.filter_map(|language| sections.find(&words::stem(&text, language)));
     let keys: Vec<Key> = own.into_iter().chain(stems).collect();
 
     let listed = keys.iter().copied().find(is_listed);
@@ -119,7 +121,7 @@ fn look_up(text: String, worth: f32, view: &View) -> Token {
         Some(Role::Filler | Role::Article | Role::Particle) if listed != own => Role::Word,
         role => role.unwrap_or(Role::Foreign),
     };
-    let intent = listed.map_or(Intent::UNKNOWN, |key| sections.intent(key));
+    let intent = listed.map_or(Intent::Unknown, |key| sections.intent(key));
     let readings = keys.iter().flat_map(|&key| readings(key, worth, 1, view)).collect();
     Token { text, is_plural: false, role, intent, readings }
 }
@@ -153,7 +155,7 @@ fn read_phrases(tokens: &mut [Token], view: &View) {
                 continue;
             };
             let phrase = &mut tokens[start..=end];
-            if view.sections.intent(key) != Intent::UNKNOWN {
+            if view.sections.intent(key) != Intent::Unknown {
                 phrase[0].intent = view.sections.intent(key);
             }
             let span = phrase.iter().filter(|token| !token.is_filler()).count();
@@ -180,19 +182,19 @@ fn verb(tokens: &[Token]) -> Option<(usize, Intent)> {
     let takes_object = tokens.get(first + 1).is_some_and(|next| next.role == Role::Article);
     // `transfers` and `invites` are nouns, unless an object follows.
     let is_noun = |token: &Token| token.is_plural && token.role == Role::Word && !takes_object;
-    let states = |token: &Token| token.intent != Intent::UNKNOWN && !is_noun(token);
+    let states = |token: &Token| token.intent != Intent::Unknown && !is_noun(token);
     let stated = |nth: usize| states(&tokens[nth]).then_some((nth, tokens[nth].intent));
     let plain = tokens.iter().position(|token| token.role == Role::PlainVerb);
-    ((0..=first).find_map(stated)).or(takes_object.then_some((first, Intent::WRITE))).or(plain.and_then(stated))
+    ((0..=first).find_map(stated)).or(takes_object.then_some((first, Intent::Write))).or(plain.and_then(stated))
 }
 
 /// A plural object asks for a list, unless a verb asks for a write or the first word may be one.
 fn in_number(intent: Option<Intent>, object: &[Token], is_alone: bool) -> Intent {
     let is_plural = |noun: Option<&Token>| noun.is_some_and(|noun| noun.is_plural);
     match intent {
-        Some(Intent::READ) if is_plural(object.last()) => Intent::LIST,
-        None if is_plural(object.first()) || is_alone && is_plural(object.last()) => Intent::LIST,
-        intent => intent.unwrap_or(Intent::UNKNOWN),
+        Some(Intent::Read) if is_plural(object.last()) => Intent::List,
+        None if is_plural(object.first()) || is_alone && is_plural(object.last()) => Intent::List,
+        intent => intent.unwrap_or(Intent::Unknown),
     }
 }
 

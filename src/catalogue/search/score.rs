@@ -1,8 +1,9 @@
 //! Scores operations: BM25 over each word's best reading, raised where the query accounts for the
 //! operation's whole name, and lowered where its verb asks for something else.
 
+use wholeapi_model::index::{Key, Posting};
+
 use super::View;
-use super::index::{Key, Posting};
 use super::query::{Query, Reading, Word};
 
 /// How much it adds when the query covers all of the title (the summary and the id), all of the

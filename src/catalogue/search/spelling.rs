@@ -1,7 +1,8 @@
 //! Guesses what an unknown word was meant to be.
 
+use wholeapi_model::index::{Key, Role};
+
 use super::View;
-use super::index::{Key, Role};
 
 /// What a match is worth after one slip, after two, and for the start of a longer word.
 const ONE_SLIP: f32 = 0.9;

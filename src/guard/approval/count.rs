@@ -1,7 +1,6 @@
 //! How much a rule lets through by itself.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use serde_json::Value;
 
@@ -9,74 +8,52 @@ use crate::digest::sha256;
 use crate::guard::replay::Write;
 use crate::request::Call;
 use crate::store::{self, Transaction, query, query_as};
-use crate::table::Operation;
-
-/// One `[[approval]]` of the config.
-pub struct Rule {
-    /// The area or operation, as messages name it.
-    pub subject: &'static str,
-    /// The positions of the writes that share its count, sorted.
-    pub operations: &'static [usize],
-    /// The path of the values that are counted in place of calls, from `params` or `body` on.
-    pub distinct: &'static [&'static str],
-    /// How many go straight out in a window.
-    pub free: u32,
-    /// How far back the count goes.
-    pub window: Duration,
-    /// How long a held call waits.
-    pub expires: Duration,
-}
+use crate::table::ApprovalRule;
 
 /// What a write adds to one rule's count.
 pub(super) struct Tally {
-    rule: &'static Rule,
+    rule: &'static ApprovalRule,
     key: String,
     values: BTreeSet<String>,
 }
 
-impl Rule {
-    pub(crate) fn covers(&self, operation: &Operation) -> bool {
-        self.operations.binary_search(&operation.position).is_ok()
+/// What `write` adds to the count if it may go straight out, else why it may not.
+pub(super) async fn weigh(
+    rule: &'static ApprovalRule,
+    transaction: &mut Transaction<'_>,
+    write: &Write<'_>,
+) -> store::Result<Result<Tally, String>> {
+    let (subject, free, path) = (rule.subject, rule.free, rule.distinct.join("."));
+    if free == 0 {
+        return Ok(Err(format!("every write to {subject} needs approval")));
     }
+    let Some(values) = values(rule, write) else {
+        return Ok(Err(format!("writes to {subject} are counted by {path}, which this call lacks")));
+    };
+    // Raising or lowering `free` keeps the count.
+    let key = sha256([&write.caller.key, subject, &path, &rule.window.as_secs().to_string()]);
+    let select = query_as("SELECT DISTINCT value FROM tallies WHERE rule = $1 AND expires_at > $2");
+    let counted: Vec<(String,)> = transaction.all(select.bind(&key).bind(store::now())).await?;
+    let others = counted.iter().filter(|(value,)| !values.contains(value)).count();
+    if others + values.len() <= free as usize {
+        return Ok(Ok(Tally { rule, key, values }));
+    }
+    let window = humantime::format_duration(rule.window);
+    Ok(Err(match rule.distinct {
+        [] => format!("more than {free} writes to {subject} in {window}"),
+        _ => format!("more than {free} different values of {path} in writes to {subject} in {window}"),
+    }))
+}
 
-    /// What `write` adds to the count if it may go straight out, else why it may not.
-    pub(super) async fn weigh(
-        &'static self,
-        transaction: &mut Transaction<'_>,
-        write: &Write<'_>,
-    ) -> store::Result<Result<Tally, String>> {
-        let (subject, free, path) = (self.subject, self.free, self.distinct.join("."));
-        if free == 0 {
-            return Ok(Err(format!("every write to {subject} needs approval")));
-        }
-        let Some(values) = self.values(write) else {
-            return Ok(Err(format!("writes to {subject} are counted by {path}, which this call lacks")));
-        };
-        // Raising or lowering `free` keeps the count.
-        let key = sha256([&write.caller.key, subject, &path, &self.window.as_secs().to_string()]);
-        let select = query_as("SELECT DISTINCT value FROM tallies WHERE rule = $1 AND expires_at > $2");
-        let counted: Vec<(String,)> = transaction.all(select.bind(&key).bind(store::now())).await?;
-        let others = counted.iter().filter(|(value,)| !values.contains(value)).count();
-        if others + values.len() <= free as usize {
-            return Ok(Ok(Tally { rule: self, key, values }));
-        }
-        let window = humantime::format_duration(self.window);
-        Ok(Err(match self.distinct {
-            [] => format!("more than {free} writes to {subject} in {window}"),
-            _ => format!("more than {free} different values of {path} in writes to {subject} in {window}"),
-        }))
+fn values(rule: &ApprovalRule, write: &Write) -> Option<BTreeSet<String>> {
+    let mut found = BTreeSet::new();
+    let Call { params, body, .. } = write.call;
+    match rule.distinct {
+        [] => found.extend([write.attempt.clone()]),
+        ["params", name, path @ ..] => collect(params.get(*name)?, path, &mut found)?,
+        [_, path @ ..] => collect(body.as_ref()?, path, &mut found)?,
     }
-
-    fn values(&self, write: &Write) -> Option<BTreeSet<String>> {
-        let mut found = BTreeSet::new();
-        let Call { params, body, .. } = write.call;
-        match self.distinct {
-            [] => found.extend([write.attempt.clone()]),
-            ["params", name, path @ ..] => collect(params.get(*name)?, path, &mut found)?,
-            [_, path @ ..] => collect(body.as_ref()?, path, &mut found)?,
-        }
-        Some(found)
-    }
+    Some(found)
 }
 
 impl Tally {

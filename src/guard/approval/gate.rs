@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::{Preview, Rule, State};
+use super::{Preview, State, count};
 use crate::call::Answer;
 use crate::call::Service;
 use crate::call::approved::Arguments;
 use crate::guard::activity::{Entry, Outcome};
 use crate::guard::replay::{self, Write};
 use crate::store::{self, Transaction, query, query_as};
-use crate::table::BodyKind;
+use crate::table::{ApprovalRule, BodyKind};
 
 /// More waiting calls than this from one caller are more than a person will read.
 const MOST_PENDING: i64 = 200;
@@ -86,7 +86,7 @@ pub(crate) async fn screen(
     }
     let mut tallies = Vec::new();
     for rule in rules {
-        match rule.weigh(transaction, write).await? {
+        match count::weigh(rule, transaction, write).await? {
             Ok(tally) => tallies.push(tally),
             Err(reason) => {
                 return hold(transaction, service, write, entry, rule, &reason).await.map(Some);
@@ -114,7 +114,7 @@ async fn hold(
     service: &Service,
     write: &Write<'_>,
     entry: &mut Entry,
-    rule: &Rule,
+    rule: &ApprovalRule,
     reason: &str,
 ) -> store::Result<Answer> {
     let count = query_as("SELECT COUNT(*) FROM approvals WHERE state = 'pending' AND caller = $1 AND expires_at > $2");

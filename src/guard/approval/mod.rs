@@ -4,7 +4,6 @@ mod count;
 mod gate;
 mod holds;
 
-pub use count::Rule;
 pub(crate) use count::refund;
 pub(crate) use gate::{Standing, give_back, screen, standing, use_up};
 pub use holds::{Decision, Hold, Preview, State, decide, due, find, list};

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::shape::{Marks, Shape, ShapeId};
 use crate::json::{self, Entry};
+use crate::table::{Marks, Shape, ShapeId};
 
 /// What stands for a masked value.
 pub(super) const MASK: &str = "[masked]";

@@ -1,16 +1,13 @@
 //! Cuts marked fields from replies before anything else sees them, and masks them in logged inputs.
 
 mod edit;
-mod shape;
 
 use serde_json::{Map, Value, json};
 
 use edit::{MASK, Treatment, edit};
-pub use shape::{IDENTITY, Marked, PASSWORD, Redaction, SENSITIVE, Shape};
-use shape::{Marks, ShapeId};
 
 use crate::request::Call;
-use crate::table::{Api, Operation};
+use crate::table::{Api, IDENTITY, Marks, Operation, PASSWORD, SENSITIVE, ShapeId};
 use crate::upstream::Caller;
 use crate::upstream::{Content, Reply};
 
@@ -24,7 +21,7 @@ pub(crate) fn cut(api: &Api, operation: &Operation, caller: &Caller, reply: &mut
     if text.trim().is_empty() {
         return;
     }
-    let (shapes, marks) = (api.redaction.shapes, api.redaction.marks_for(caller));
+    let (shapes, marks) = (api.redaction.shapes, marks_for(api, caller));
     match edit(text, shapes, &roots, marks, Treatment::Cut) {
         Some(edited) if edited.places.is_empty() => {}
         Some(edited) => {
@@ -50,14 +47,14 @@ pub(crate) fn applies(api: &Api, operation: &Operation, caller: &Caller, status:
 
 /// The shapes of such an answer, if it could.
 fn roots(api: &Api, operation: &Operation, caller: &Caller, status: u16) -> Option<Vec<ShapeId>> {
-    let (roots, marks) = (api.redaction.of(operation)?.response(status), api.redaction.marks_for(caller));
+    let (roots, marks) = (api.redaction.of(operation)?.response(status), marks_for(api, caller));
     roots.iter().any(|&id| api.redaction.shapes[id as usize].reaches & marks != 0).then_some(roots)
 }
 
 /// The call's `params` and `body` as a log may keep them.
 pub(crate) fn mask(api: &Api, operation: &Operation, caller: &Caller, call: &Call) -> Value {
     let marked = api.redaction.of(operation);
-    let marks = api.redaction.marks_for(caller) | PASSWORD;
+    let marks = marks_for(api, caller) | PASSWORD;
     let masked = |value: &Value, roots: &[ShapeId]| {
         // Text such as XML may hold the marked fields in a form that cannot be read here.
         if value.is_string() && roots.iter().any(|&id| api.redaction.shapes[id as usize].reaches & marks != 0) {
@@ -79,35 +76,10 @@ pub(crate) fn mask(api: &Api, operation: &Operation, caller: &Caller, call: &Cal
     json!({"params": params, "body": body})
 }
 
-impl Redaction {
-    /// Whether any field of the operation is marked.
-    pub(crate) fn covers(&self, operation: &Operation) -> bool {
-        self.of(operation).is_some()
-    }
-
-    pub(crate) fn of(&self, operation: &Operation) -> Option<&Marked> {
-        let at = self.operations.binary_search_by_key(&operation.position, |marked| marked.position);
-        Some(&self.operations[at.ok()?])
-    }
-
-    fn marks_for(&self, caller: &Caller) -> Marks {
-        let verticals = self.cut_identity_in;
-        match !verticals.is_empty() && caller.catalogue.grant.is_in_vertical(verticals) {
-            true => SENSITIVE | IDENTITY,
-            false => SENSITIVE,
-        }
-    }
-}
-
-impl Marked {
-    /// The shapes that the document gives for `status`. Where it gives none, the body could be any
-    /// of the others: `default` is a guess, and an error may well repeat the record.
-    pub(crate) fn response(&self, status: u16) -> Vec<ShapeId> {
-        let names = [status.to_string(), format!("{}XX", status / 100)];
-        let documented = |name: &String| self.responses.iter().find(|(status, _)| status.eq_ignore_ascii_case(name));
-        match names.iter().find_map(documented) {
-            Some((_, shapes)) => shapes.to_vec(),
-            None => self.responses.iter().flat_map(|(_, shapes)| *shapes).copied().collect(),
-        }
+fn marks_for(api: &Api, caller: &Caller) -> Marks {
+    let verticals = api.redaction.cut_identity_in;
+    match !verticals.is_empty() && caller.catalogue.grant.is_in_vertical(verticals) {
+        true => SENSITIVE | IDENTITY,
+        false => SENSITIVE,
     }
 }

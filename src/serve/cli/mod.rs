@@ -24,6 +24,7 @@ pub(crate) use completions::Completions;
 pub use error::HostError;
 
 use crate::call::Answer;
+use crate::request::Compiled;
 use crate::serve::log::Log;
 use crate::serve::mcp::{self, Handler};
 use crate::serve::settings::Settings;
@@ -176,7 +177,7 @@ async fn consult(api: &Api, command: impl AsyncFnOnce(&Store) -> Result<String, 
     tools::print(Answer::success(text? + "\n"))
 }
 
-async fn serve(api: &'static Api, settings: &Settings, command: Option<Command>) -> Result<ExitCode, Error> {
+async fn serve(api: &'static Compiled, settings: &Settings, command: Option<Command>) -> Result<ExitCode, Error> {
     let service = Arc::new(settings.service(api)?);
     let caller = Arc::new(settings.caller(&service)?);
     let mut signals = Signals::listen()?;

@@ -19,10 +19,10 @@ use url::Url;
 use super::error::Error;
 use super::settings::HttpSettings;
 use super::{Hosted, observe};
+use crate::request::Compiled;
 use crate::serve::log::{Log, or_null};
 use crate::serve::settings::Settings;
 use crate::serve::signals::Signals;
-use crate::table::Api;
 
 /// Further connections wait in the kernel's queue.
 const MAX_CONNECTIONS: usize = 4096;
@@ -30,7 +30,7 @@ const MAX_HEADER_BYTES: usize = 32 * 1024;
 
 /// Serves on every core until the process is asked to stop.
 pub(in crate::serve) fn serve(
-    api: &'static Api,
+    api: &'static Compiled,
     server: &Settings,
     settings: &HttpSettings,
 ) -> Result<ExitCode, Error> {
@@ -40,7 +40,7 @@ pub(in crate::serve) fn serve(
     outcome
 }
 
-async fn listen(api: &'static Api, server: &Settings, settings: &HttpSettings) -> Result<ExitCode, Error> {
+async fn listen(api: &'static Compiled, server: &Settings, settings: &HttpSettings) -> Result<ExitCode, Error> {
     let address = settings.http.ok_or(Error::NoAddress)?;
     let (listener, address) = bind("--http", address).await?;
     let own_url = || Url::parse(&format!("http://{address}")).map_err(|_| Error::NoPublicUrl);

@@ -39,9 +39,9 @@ pub(crate) use settings::{HttpSettings, Mode, Secrets};
 
 use crate::call::Service;
 use crate::call::identity::Refusal;
+use crate::request::Compiled;
 use crate::serve::settings::Settings;
 use crate::store;
-use crate::table::Api;
 use crate::upstream::Caller;
 use auth::Auth;
 use callers::Callers;
@@ -80,7 +80,7 @@ impl Hosted {
     }
 
     pub(super) fn new(
-        api: &'static Api,
+        api: &'static Compiled,
         server: &Settings,
         settings: &HttpSettings,
         public_url: &Url,

@@ -18,6 +18,7 @@ use crate::call::Service;
 use crate::catalogue::{Catalogue, Grant, Writes};
 use crate::guard::activity::{self, Log};
 use crate::guard::rate_limit::RateLimit;
+use crate::request::Compiled;
 use crate::store::Store;
 use crate::table::Api;
 use crate::text::listed;
@@ -73,7 +74,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub fn service(&self, api: &'static Api) -> Result<Service, Error> {
+    pub fn service(&self, api: &'static Compiled) -> Result<Service, Error> {
         let upstream = Upstream {
             api,
             address: self.address(api)?,

@@ -1,6 +1,6 @@
 //! The facts that generated code states about marked fields: a graph of the schemas that lead to one.
 
-use crate::validate::Pattern;
+use super::{Operation, Pattern};
 
 /// A set of the marks below.
 pub type Marks = u8;
@@ -70,7 +70,8 @@ impl Shape {
         items: &[],
     };
 
-    pub(super) fn member(&self, name: &str, found: &mut Vec<ShapeId>) {
+    /// Adds the shapes of the member with this name.
+    pub fn member(&self, name: &str, found: &mut Vec<ShapeId>) {
         let before = found.len();
         if let Ok(at) = self.members.binary_search_by_key(&name, |(name, _)| name) {
             found.push(self.members[at].1);
@@ -85,10 +86,37 @@ impl Shape {
         }
     }
 
-    pub(super) fn item(&self, position: usize, found: &mut Vec<ShapeId>) {
+    /// Adds the shapes of the item at this position.
+    pub fn item(&self, position: usize, found: &mut Vec<ShapeId>) {
         match self.first_items.get(position) {
             Some(&id) => found.push(id),
             None => found.extend(self.items),
+        }
+    }
+}
+
+impl Redaction {
+    /// Whether any field of the operation is marked.
+    pub fn covers(&self, operation: &Operation) -> bool {
+        self.of(operation).is_some()
+    }
+
+    /// The operation's marked fields, if it has any.
+    pub fn of(&self, operation: &Operation) -> Option<&Marked> {
+        let at = self.operations.binary_search_by_key(&operation.position, |marked| marked.position);
+        Some(&self.operations[at.ok()?])
+    }
+}
+
+impl Marked {
+    /// The shapes that the document gives for `status`. Where it gives none, the body could be any
+    /// of the others: `default` is a guess, and an error may well repeat the record.
+    pub fn response(&self, status: u16) -> Vec<ShapeId> {
+        let names = [status.to_string(), format!("{}XX", status / 100)];
+        let documented = |name: &String| self.responses.iter().find(|(status, _)| status.eq_ignore_ascii_case(name));
+        match names.iter().find_map(documented) {
+            Some((_, shapes)) => shapes.to_vec(),
+            None => self.responses.iter().flat_map(|(_, shapes)| *shapes).copied().collect(),
         }
     }
 }

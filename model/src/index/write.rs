@@ -1,26 +1,20 @@
-//! The index as bytes. The runtime's `search::index` reads what this writes.
-//!
-//! The blob is a run of sections, each after its length. Numbers are little-endian `u32`s, and a
-//! fraction is one byte, of 255ths.
-//!
-//! | section   | one record for each | record |
-//! |-----------|---------------------|--------|
-//! | languages | language            | its two letters |
-//! | fits      | intent              | a fraction for each action |
-//! | profiles  | operation           | action, prior |
-//! | keys      | key, in byte order  | where its text, links and postings start; role, intent |
-//! | text      | key                 | its UTF-8 |
-//! | links     | link                | worth, key in three bytes |
-//! | postings  | term of an operation | operation, strength, title, path, resource |
-//!
-//! One more record closes the keys, so that each range ends where the next one starts.
+//! Writes an index.
 
-use super::action::{Action, Intent};
-use super::lexicon::{Entry, Lexicon};
+use std::collections::BTreeMap;
 
-pub fn write(lexicon: &Lexicon, profiles: impl Iterator<Item = (Action, f32)>, languages: &[&str]) -> Vec<u8> {
+use super::{Action, Entry, Intent};
+
+/// The index of a lexicon. `profiles` has each operation's action and prior, and `fit` gives the
+/// share of its score that an action keeps under an intent.
+pub fn write(
+    lexicon: &BTreeMap<String, Entry>,
+    profiles: impl Iterator<Item = (Action, f32)>,
+    fit: fn(Intent, Action) -> f32,
+    languages: &[&str],
+) -> Vec<u8> {
     let languages = languages.concat().into_bytes();
-    let fits = Intent::ALL.map(|intent| Action::ALL.map(|action| fraction(intent.fit(action))));
+    let fits =
+        Intent::ALL.iter().flat_map(|&intent| Action::ALL.iter().map(move |&action| fraction(fit(intent, action))));
     let profiles = profiles.flat_map(|(action, prior)| [action as u8, fraction(prior)]).collect();
 
     let sorted: Vec<&String> = lexicon.keys().collect();
@@ -40,7 +34,7 @@ pub fn write(lexicon: &Lexicon, profiles: impl Iterator<Item = (Action, f32)>, l
     }
 
     let mut blob = Vec::new();
-    for section in [languages, fits.concat(), profiles, keys, text, links, postings] {
+    for section in [languages, fits.collect(), profiles, keys, text, links, postings] {
         blob.extend(number(section.len()));
         blob.extend(section);
     }

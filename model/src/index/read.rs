@@ -1,24 +1,11 @@
-//! Reads the index in place. The generator's `index::layout` writes it, and describes the format.
+//! Reads an index in place.
 
-/// A search index, with the rules for words that it was built by.
-#[derive(Debug, Clone, Copy)]
-pub struct Index {
-    /// The blob that the generator wrote.
-    pub bytes: &'static [u8],
-    /// The words of a text, as they are written.
-    pub split: fn(&str) -> Vec<&str>,
-    /// A word as the index spells it.
-    pub fold: fn(&str) -> String,
-    /// The key that a folded word shares with its other forms in a language.
-    pub stem: fn(&str, &str) -> String,
-}
-
-const ACTIONS: usize = 6;
+use super::{Action, Intent, Role};
 
 /// The sections of an index.
-pub(super) struct Sections {
+pub struct Sections {
     languages: &'static [[u8; 2]],
-    fits: &'static [[u8; ACTIONS]],
+    fits: &'static [[u8; Action::ALL.len()]],
     profiles: &'static [[u8; 2]],
     keys: &'static [[u8; 14]],
     text: &'static [u8],
@@ -28,39 +15,14 @@ pub(super) struct Sections {
 
 /// A term or a stem, by its place in the index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Key(usize);
-
-/// The part that a word plays in a query.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    /// Not in the general vocabulary.
-    Foreign,
-    Word,
-    /// A verb such as `get`, which is a verb wherever it stands and names no subject.
-    PlainVerb,
-    Filler,
-    /// A filler that opens a noun phrase.
-    Article,
-    /// A filler that may complete a verb from afar, as `off` does.
-    Particle,
-}
-
-/// What a query asks to be done.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Intent(u8);
-
-impl Intent {
-    pub const UNKNOWN: Self = Self(0);
-    pub const WRITE: Self = Self(1);
-    pub const READ: Self = Self(2);
-    pub const LIST: Self = Self(3);
-}
+pub struct Key(usize);
 
 /// What a term says about one operation. Each figure is from 0 to 1.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Posting(&'static [u8; 8]);
+pub struct Posting(&'static [u8; 8]);
 
 impl Posting {
+    /// The operation's position.
     pub fn operation(self) -> usize {
         number(self.0, 0)
     }
@@ -77,6 +39,7 @@ impl Posting {
 }
 
 impl Sections {
+    /// Finds the sections of what [`write`](super::write()) wrote.
     pub fn of(mut bytes: &'static [u8]) -> Self {
         let mut next = || {
             let section;
@@ -102,9 +65,10 @@ impl Sections {
     /// The share of its score that an operation keeps under `intent`.
     pub fn fit(&self, operation: usize, intent: Intent) -> f32 {
         let [action, prior] = self.profiles[operation];
-        fraction(self.fits[usize::from(intent.0)][usize::from(action)]) * fraction(prior)
+        fraction(self.fits[intent as usize][usize::from(action)]) * fraction(prior)
     }
 
+    /// The key that is spelt so.
     pub fn find(&self, text: &str) -> Option<Key> {
         let place = self.count_while(|key| key < text.as_bytes());
         (place < self.keys.len() - 1 && self.text(Key(place)) == text.as_bytes()).then_some(Key(place))
@@ -130,6 +94,7 @@ impl Sections {
         low
     }
 
+    /// How a key is spelt.
     pub fn text(&self, key: Key) -> &'static [u8] {
         &self.text[self.range(key, 0)]
     }
@@ -140,17 +105,19 @@ impl Sections {
         links.iter().map(|link| (Key(number(link, 0) >> 8), fraction(link[0])))
     }
 
+    /// What a term says about each operation that has it.
     pub fn postings(&self, key: Key) -> impl Iterator<Item = Posting> + use<> {
         self.postings[self.range(key, 2)].as_chunks().0.iter().map(Posting)
     }
 
+    /// The part that a key plays in a query.
     pub fn role(&self, key: Key) -> Role {
-        use Role::{Article, Filler, Foreign, Particle, PlainVerb, Word};
-        [Foreign, Word, PlainVerb, Filler, Article, Particle][usize::from(self.keys[key.0][12])]
+        Role::ALL[usize::from(self.keys[key.0][12])]
     }
 
+    /// What a key asks for, as a verb.
     pub fn intent(&self, key: Key) -> Intent {
-        Intent(self.keys[key.0][13])
+        Intent::ALL[usize::from(self.keys[key.0][13])]
     }
 
     fn range(&self, key: Key, column: usize) -> std::ops::Range<usize> {

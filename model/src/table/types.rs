@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Decimal;
+use crate::decimal::Decimal;
 
 /// A set of JSON Schema types.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,11 +25,11 @@ impl Types {
         Types(self.0 | other.0)
     }
 
-    pub(crate) fn includes(self, other: Types) -> bool {
+    pub fn includes(self, other: Types) -> bool {
         self.0 & other.0 == other.0
     }
 
-    pub(crate) fn accepts(self, value: &Value) -> bool {
+    pub fn accepts(self, value: &Value) -> bool {
         match value {
             Value::Number(_) if self.includes(Types::NUMBER) => true,
             _ => self.includes(Types::of(value)),
@@ -37,7 +37,7 @@ impl Types {
     }
 
     /// The narrowest type of `value`. `5.0` is an integer.
-    pub(crate) fn of(value: &Value) -> Types {
+    pub fn of(value: &Value) -> Types {
         match value {
             Value::Null => Types::NULL,
             Value::Bool(_) => Types::BOOLEAN,

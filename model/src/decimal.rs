@@ -8,7 +8,7 @@ use serde_json::Number;
 /// `digits` × 10^`exponent`. The digits neither start nor end with a zero, so equal numbers are
 /// equal here, and zero has none.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Decimal {
+pub struct Decimal {
     negative: bool,
     digits: String,
     exponent: i64,
@@ -25,7 +25,7 @@ impl From<&Number> for Decimal {
 
 impl Decimal {
     /// Reads text that is known to be a JSON number.
-    pub(crate) fn parse(text: &str) -> Decimal {
+    pub fn parse(text: &str) -> Decimal {
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let beyond = if exponent.starts_with('-') { i32::MIN } else { i32::MAX };
         let exponent = i64::from(exponent.parse().unwrap_or(beyond));
@@ -43,11 +43,13 @@ impl Decimal {
         }
     }
 
-    pub(crate) fn is_integer(&self) -> bool {
+    /// Whether it has no fraction.
+    pub fn is_integer(&self) -> bool {
         self.exponent >= 0
     }
 
-    pub(crate) fn is_multiple_of(&self, step: &Decimal) -> bool {
+    /// Whether it is a whole number of steps.
+    pub fn is_multiple_of(&self, step: &Decimal) -> bool {
         if self.digits.is_empty() {
             return true;
         }
@@ -64,7 +66,7 @@ impl Decimal {
     }
 
     /// The number without an exponent or needless zeros, unless that would be absurdly long.
-    pub(crate) fn plain(&self) -> Option<String> {
+    pub fn plain(&self) -> Option<String> {
         if self.exponent.abs() > MOST_ZEROS {
             return None;
         }

@@ -41,3 +41,10 @@ pub struct WorkspaceList {
     /// The server variable that takes the id.
     pub variable: Option<&'static str>,
 }
+
+impl WorkspaceList {
+    /// Whether a request can name its workspace.
+    pub fn can_be_told(&self) -> bool {
+        self.header.or(self.variable).is_some()
+    }
+}

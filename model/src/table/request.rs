@@ -1,0 +1,134 @@
+//! What an operation takes, and how each part is written.
+
+use super::Types;
+
+/// A path, query, header or cookie parameter.
+pub struct Parameter {
+    /// Its name in `params`.
+    pub key: &'static str,
+    /// Its name on the wire.
+    pub name: &'static str,
+    /// Where it goes.
+    pub location: Location,
+    /// Whether a path value may span segments.
+    pub multi_segment: bool,
+    /// How its value is written.
+    pub encoding: Encoding,
+    /// The types that its value may have.
+    pub types: Types,
+    /// The types that its items may have, if it is an array.
+    pub item_types: Types,
+    /// The only members allowed, if it is an object whose list is closed.
+    pub closed_fields: Option<&'static [&'static str]>,
+    /// Whether a call must give it.
+    pub required: bool,
+    /// Whether logs mask it.
+    pub sensitive: bool,
+}
+
+/// The part of a request that a parameter goes in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Location {
+    /// A `{name}` of the path.
+    Path,
+    /// The query string.
+    Query,
+    /// A header.
+    Header,
+    /// The `Cookie` header.
+    Cookie,
+    /// The whole query string, as one value.
+    QueryString,
+}
+
+impl Location {
+    /// The name that OpenAPI uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Location::Path => "path",
+            Location::Query => "query",
+            Location::Header => "header",
+            Location::Cookie => "cookie",
+            Location::QueryString => "querystring",
+        }
+    }
+}
+
+/// How a parameter or a form field is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Encoding {
+    /// The notation.
+    pub style: Style,
+    /// Whether each item or member stands by itself.
+    pub explode: bool,
+    /// Whether reserved characters such as `/` stay unescaped.
+    pub allow_reserved: bool,
+}
+
+/// The notations of OpenAPI's `style`, Swagger's `collectionFormat` and `content`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Style {
+    /// `a,b`
+    Simple,
+    /// `.a.b`
+    Label,
+    /// `;name=a,b`
+    Matrix,
+    /// `name=a&name=b`, or `name=a,b`
+    Form,
+    /// `a b`
+    SpaceDelimited,
+    /// `a|b`
+    PipeDelimited,
+    /// `a`, a tab, `b`
+    TabDelimited,
+    /// `name[key][0]=a`, to any depth
+    DeepObject,
+    /// The value as JSON text.
+    Json,
+}
+
+/// A request body in one media type.
+pub struct Body {
+    /// The `Content-Type` to send.
+    pub media_type: &'static str,
+    /// How the call's `body` becomes bytes.
+    pub kind: BodyKind,
+    /// The types that the call's `body` may have.
+    pub types: Types,
+    /// The only top-level fields allowed, if the list is closed.
+    pub closed_fields: Option<&'static [&'static str]>,
+    /// The fields of a form or multipart body that are not written in the default way.
+    pub fields: &'static [BodyField],
+}
+
+/// How a body becomes bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum BodyKind {
+    /// JSON text.
+    Json,
+    /// `application/x-www-form-urlencoded`.
+    Form,
+    /// `multipart/*`.
+    Multipart,
+    /// A string, sent as it is.
+    Text,
+    /// A file: a string, `{"text": …}` or `{"base64": …}`.
+    Binary,
+}
+
+/// A field of a form or multipart body with a notation of its own.
+pub struct BodyField {
+    /// The field's name.
+    pub name: &'static str,
+    /// Its notation.
+    pub encoding: Option<Encoding>,
+    /// The `Content-Type` of its part.
+    pub content_type: Option<&'static str>,
+    /// Whether it is a file, or a list of files.
+    pub file: bool,
+    /// Whether it is a list of files.
+    pub list: bool,
+    /// Whether it is declared as an object, or a list of them, and so is no file whatever its members.
+    pub object: bool,
+}
