@@ -3,8 +3,11 @@
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Map, Value};
 
+use super::Receipt;
+use crate::guard::Stop;
+
 /// A tool's answer: the API's words first, and anything of ours apart from them.
-#[derive(Debug, Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Answer {
     pub text: String,
     /// Shown as a second block unless it is empty.
@@ -12,6 +15,7 @@ pub(crate) struct Answer {
     pub is_error: bool,
     /// The status that the API answered with, if it did.
     pub status: Option<u16>,
+    pub receipt: Receipt,
 }
 
 impl Answer {
@@ -25,7 +29,19 @@ impl Answer {
 
     /// A refusal of the arguments given to `subject`, with a line for each fault.
     pub fn refusal(subject: &str, faults: &[String]) -> Self {
-        Answer::error(format!("Nothing was sent. Fix these arguments of {subject}:\n- {}", faults.join("\n- ")))
+        Stop::Invalid { subject: subject.into(), faults: faults.into() }.into()
+    }
+
+    /// The answer, for a caller who is certain to get it.
+    pub fn delivered(mut self) -> Self {
+        std::mem::take(&mut self.receipt).confirm();
+        self
+    }
+}
+
+impl From<Stop> for Answer {
+    fn from(stop: Stop) -> Self {
+        Answer::error(stop.to_string())
     }
 }
 

@@ -6,11 +6,12 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::call::Service;
+use super::Service;
+use crate::guard::secrets;
 use crate::table::{IdentitySource, ProfileFields, WorkspaceList};
 use crate::text::{excerpt, listed};
 use crate::upstream::Caller;
-use crate::upstream::{Content, Exchange};
+use crate::upstream::Content;
 
 /// A person, and the workspaces that they belong to.
 pub(crate) struct Identity {
@@ -52,33 +53,30 @@ pub(crate) enum Refusal {
     Unavailable(String),
 }
 
-impl Service {
-    /// Asks the API who holds the caller's credential. The caller's catalogue plays no part.
-    pub async fn identify(&self, source: &'static IdentitySource, caller: &Caller) -> Result<Identity, Refusal> {
-        let operation = &self.api.operations[source.operation];
-        let request = crate::request::build(
-            self.api,
-            operation,
-            self.upstream.presets(caller, operation),
-            &mut Map::new(),
-            &mut None,
-        )
-        .map_err(|faults| Refusal::Unavailable(faults.join("; ")))?;
-        let exchange = Exchange { caller, operation, request: &request, save_to: None };
-        let reply = self.upstream.send(&exchange).await;
-        let reply = reply.map_err(|failure| Refusal::Unavailable(failure.message))?;
+/// Asks the API who holds the caller's credential. The caller's catalogue plays no part.
+pub(crate) async fn identify(
+    service: &Service,
+    source: &'static IdentitySource,
+    caller: &Caller,
+) -> Result<Identity, Refusal> {
+    let Service { api, upstream, .. } = service;
+    let operation = &api.operations[source.operation];
+    let request =
+        crate::request::build(api, operation, upstream.presets(caller, operation), &mut Map::new(), &mut None)
+            .map_err(|faults| Refusal::Unavailable(faults.join("; ")))?;
+    let reply = secrets::fetch(upstream, caller, operation, &request, None).await;
+    let reply = reply.map_err(|failure| Refusal::Unavailable(failure.message))?;
 
-        let answered = |what: &str| format!("{} answered {}{what}", operation.route(), reply.status);
-        match (reply.failed, reply.status, &reply.content) {
-            (false, _, Content::Text(text)) => {
-                let response = crate::json::parse(text).unwrap_or_default();
-                Identity::read(source, &response, chosen_workspace(source, caller))
-                    .ok_or_else(|| Refusal::Unavailable(answered(&format!(", with no id at {}", source.person.id))))
-            }
-            (true, 401, _) => Err(Refusal::Invalid(answered(""))),
-            (true, 200..300 | 403, _) => Err(Refusal::Forbidden(answered(", refusing the credential"))),
-            _ => Err(Refusal::Unavailable(answered(""))),
+    let answered = |what: &str| format!("{} answered {}{what}", operation.route(), reply.status);
+    match (reply.failed, reply.status, &reply.content) {
+        (false, _, Content::Text(text)) => {
+            let response = crate::json::parse(text).unwrap_or_default();
+            Identity::read(source, &response, chosen_workspace(source, caller))
+                .ok_or_else(|| Refusal::Unavailable(answered(&format!(", with no id at {}", source.person.id))))
         }
+        (true, 401, _) => Err(Refusal::Invalid(answered(""))),
+        (true, 200..300 | 403, _) => Err(Refusal::Forbidden(answered(", refusing the credential"))),
+        _ => Err(Refusal::Unavailable(answered(""))),
     }
 }
 

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 
 use wholeapi_model::contracts::{LIMIT, Pages};
 
+use super::error::UnknownPart;
 use crate::text::{excerpt, listed, nearest};
 
-/// An operation's contract, with `url` put in, or one of its parts. An error is for the caller.
+/// An operation's contract, with `url` put in, or one of its parts.
 ///
 /// Operations share parts, so a part opens only from an operation that leads to it. Otherwise its
 /// name would be a way to read about operations that the credential lacks.
@@ -16,7 +17,7 @@ pub(crate) fn describe(
     operation: usize,
     url: &str,
     part: Option<&str>,
-) -> Result<Cow<'static, str>, String> {
+) -> Result<Cow<'static, str>, UnknownPart> {
     let pages = Pages(contracts);
     let Some(wanted) = part else {
         return Ok(with_url(pages.text(operation), url));
@@ -32,13 +33,13 @@ pub(crate) fn describe(
         next += 1;
     }
 
-    let wanted_text = excerpt(wanted);
+    let name = excerpt(wanted).into();
     let near = nearest(wanted, reached[1..].iter().map(|&page| pages.name(page)));
     let shown = listed(pages.parts(operation).map(|part| pages.name(part)));
     Err(match near.first() {
-        _ if shown.is_empty() => "This operation has no parts. Leave `part` out.".into(),
-        Some(near) => format!("This operation has no part `{wanted_text}`. Did you mean `{near}`?"),
-        None => format!("This operation has no part `{wanted_text}`. Its parts are: {shown}."),
+        _ if shown.is_empty() => UnknownPart::NoParts,
+        Some(near) => UnknownPart::Near { name, near },
+        None => UnknownPart::Far { name, parts: shown },
     })
 }
 

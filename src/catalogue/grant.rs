@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::error::UnknownArea;
 use crate::table::{Api, Effect, Operation};
 use crate::text::nearest;
 
@@ -54,7 +55,7 @@ impl Grant {
 
 impl Writes {
     /// From names of areas and ids of operations, in any letter case. `*` is everything.
-    pub fn named(api: &Api, names: &[String]) -> Result<Writes, String> {
+    pub fn named(api: &Api, names: &[String]) -> Result<Writes, UnknownArea> {
         let mut writes = Writes::default();
         for name in names {
             // An area's own name may hold a comma, so the whole is tried before its pieces.
@@ -92,11 +93,9 @@ impl<'a> FromIterator<&'a Operation> for Writes {
     }
 }
 
-fn unknown_area(api: &Api, name: &str) -> String {
+fn unknown_area(api: &Api, name: &str) -> UnknownArea {
     let writes = || api.operations.iter().filter(|operation| operation.writes());
     let areas: BTreeSet<_> = writes().map(|operation| operation.area).collect();
     let near = nearest(name, areas.iter().copied().chain(writes().map(|operation| operation.id)));
-    let suggestion = near.first().map(|near| format!(" Did you mean `{near}`?")).unwrap_or_default();
-    let areas = Vec::from_iter(areas).join(", ");
-    format!("`{name}` is neither a write area nor an operation.{suggestion} The areas are: {areas}")
+    UnknownArea { name: name.into(), near: near.first().copied(), areas: Vec::from_iter(areas) }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod contract;
 mod detour;
+mod error;
 mod grant;
 mod routes;
 pub(crate) mod search;
@@ -9,6 +10,7 @@ pub(crate) mod search;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use error::UnknownOperation;
 pub(crate) use grant::{Grant, Writes};
 
 use crate::table::{Api, Operation};
@@ -59,14 +61,11 @@ impl Catalogue {
     }
 
     /// [`Catalogue::get`], with the one answer for anything that is missing, for whatever reason.
-    pub fn find(&self, name: &str) -> Result<&'static Operation, String> {
+    pub fn find(&self, name: &str) -> Result<&'static Operation, UnknownOperation> {
         self.get(name).ok_or_else(|| {
-            let near = nearest(name, self.operations().map(|operation| operation.id));
-            let suggestion = match &near[..near.len().min(3)] {
-                [] => String::new(),
-                near => format!(" Similar: {}.", near.join(", ")),
-            };
-            format!("Unknown operation `{}`.{suggestion} search_operations lists what is available.", excerpt(name))
+            let mut near = nearest(name, self.operations().map(|operation| operation.id));
+            near.truncate(3);
+            UnknownOperation { name: excerpt(name).into(), near }
         })
     }
 

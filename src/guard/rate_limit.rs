@@ -5,6 +5,8 @@ use std::num::NonZeroU32;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use super::Stop;
+
 const SECOND: Duration = Duration::from_secs(1);
 
 /// Lets each caller make a second's calls at once, and then keep to the rate.
@@ -20,7 +22,7 @@ impl RateLimit {
     }
 
     /// Counts a call, or says why it must wait.
-    pub fn admit(&self, caller: &str) -> Result<(), String> {
+    pub fn admit(&self, caller: &str) -> Result<(), Stop> {
         let now = Instant::now();
         let mut callers = self.busy_until.lock().expect("no holder panics");
         if callers.len() == callers.capacity() {
@@ -30,7 +32,8 @@ impl RateLimit {
         let next = now.max(*until) + SECOND / self.per_second.get();
         if next > now + SECOND {
             let limit = self.per_second;
-            return Err(format!("Nothing was sent: the rate limit is {limit} calls a second. Try again in a second."));
+            let message = format!("Nothing was sent: the rate limit is {limit} calls a second. Try again in a second.");
+            return Err(Stop::Refused(message));
         }
         *until = next;
         Ok(())

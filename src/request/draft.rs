@@ -4,11 +4,11 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str};
 use reqwest::header::HeaderValue;
 use serde_json::Value;
 
+use super::LONGEST_URL;
 use super::arguments::is_content_type;
 use super::style::{self, COMPONENT, Field, LEAVES_NO_TRACE, Pairs, Writer};
 use super::{Request, body};
 use crate::table::{Body, BodyKind, Encoding, Location, Operation, Parameter, Placement, Style};
-use crate::upstream::LONGEST_URL;
 
 /// A value that spans segments keeps its slashes.
 const SEGMENTS: &AsciiSet = &COMPONENT.remove(b'/');

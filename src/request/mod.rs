@@ -38,6 +38,8 @@ impl std::ops::Deref for Compiled {
         &self.table
     }
 }
+/// The most that the HTTP library can send.
+pub(crate) const LONGEST_URL: usize = 65_000;
 
 /// The headers that the server sets, such as the one that names a workspace.
 pub(crate) type Presets = [(HeaderName, HeaderValue)];

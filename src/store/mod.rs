@@ -140,6 +140,15 @@ impl Store {
         Ok(place)
     }
 
+    /// Whether it may hold anything. Asking does not make or open it.
+    pub fn exists(&self) -> bool {
+        match &self.0.location {
+            Location::Folder(folder) => folder.join(files::FILE).exists(),
+            Location::Postgres(_) => true,
+            Location::Nowhere(_) => false,
+        }
+    }
+
     /// Succeeds if the database answers.
     pub async fn check(&self) -> Result<()> {
         self.execute(query("SELECT 1")).await.map(drop)

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::{Input, read_only_tool};
 use crate::call::Answer;
 use crate::call::Service;
-use crate::call::identity::{Member, Refusal};
+use crate::call::identity::{self, Member, Refusal};
 use crate::table::Api;
 use crate::upstream::Caller;
 
@@ -54,7 +54,7 @@ fn now() -> Answer {
 async fn whoami(service: &Service, caller: &Caller) -> Result<Answer, Answer> {
     let source = service.api.identity.as_ref().expect("the build offers whoami only with an identity");
     let refused = |refusal: Refusal| Answer::error(refusal.to_string());
-    let identity = service.identify(source, caller).await.map_err(refused)?;
+    let identity = identity::identify(service, source, caller).await.map_err(refused)?;
     // A person who has yet to choose a workspace is still somebody.
     let member = identity.member(None).ok();
     let writes = caller.catalogue.operations().filter(|operation| operation.writes());

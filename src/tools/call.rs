@@ -73,7 +73,7 @@ impl CallTool {
         let (effect, other) = match (self, caller.catalogue.get(&call.operation_id).map(Operation::writes)) {
             (CallTool::Reads, Some(true)) => ("writes", CallTool::Writes),
             (CallTool::Writes, Some(false)) => ("only reads", CallTool::Reads),
-            _ => return Ok(service.call(caller, call).await),
+            _ => return Ok(service.call(caller, call).await?),
         };
         Err(Answer::error(format!("Nothing was sent: {} {effect}. Call it with {}.", call.operation_id, other.name())))
     }

@@ -26,9 +26,9 @@ pub(super) fn tool() -> Tool {
 pub(crate) fn run(service: &Service, caller: &Caller, mut input: Input) -> Result<Answer, Answer> {
     let Describe { operation_id, part } = Describe::read(&mut input);
     input.finish(NAME)?;
-    let operation = caller.catalogue.find(&operation_id).map_err(Answer::error)?;
+    let operation = caller.catalogue.find(&operation_id).map_err(|unknown| Answer::error(unknown.to_string()))?;
     let url = service.upstream.address.whole_path(service.api, operation, &caller.credential.variables);
     let contract =
         crate::catalogue::contract::describe(service.api.contracts, operation.position, &url, part.as_deref());
-    contract.map(Answer::success).map_err(Answer::error)
+    contract.map(Answer::success).map_err(|unknown| Answer::error(unknown.to_string()))
 }

@@ -9,10 +9,10 @@ use rmcp::model::{CallToolRequestParams, CallToolResponse, JsonObject, Tool};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 
-use crate::Api;
-use crate::request::Call;
-use crate::serve::mcp::Handler;
+use crate::call::{Answer, Service};
+use crate::request::{Call, Compiled};
 use crate::tools::{Input, call};
+use crate::upstream::Caller;
 
 /// A compiled API with tools of your own. It goes wherever a plain `&API` does.
 ///
@@ -27,13 +27,13 @@ use crate::tools::{Input, call};
 /// ```
 #[derive(Clone)]
 pub struct Server {
-    pub(crate) api: &'static Api,
+    pub(crate) api: &'static Compiled,
     pub(crate) tools: Vec<Handwritten>,
 }
 
 impl Server {
     /// A server with the generated tools alone.
-    pub fn new(api: &'static Api) -> Self {
+    pub fn new(api: &'static Compiled) -> Self {
         Server { api, tools: Vec::new() }
     }
 
@@ -56,15 +56,18 @@ impl Server {
     }
 }
 
-impl From<&'static Api> for Server {
-    fn from(api: &'static Api) -> Self {
+impl From<&'static Compiled> for Server {
+    fn from(api: &'static Compiled) -> Self {
         Server::new(api)
     }
 }
 
 /// The API as the present caller has it. A handwritten tool takes it as `Extension<Session>`.
 #[derive(Clone)]
-pub struct Session(Handler);
+pub struct Session {
+    pub(crate) service: Arc<Service>,
+    pub(crate) caller: Arc<Caller>,
+}
 
 /// What the API answered to a [`Session`].
 #[derive(Debug, Clone)]
@@ -79,7 +82,7 @@ pub struct Reply {
 impl Session {
     /// Whether the caller has the operation with this id or alias.
     pub fn has(&self, operation: &str) -> bool {
-        self.0.caller.catalogue.get(operation).is_some()
+        self.caller.catalogue.get(operation).is_some()
     }
 
     /// Calls an operation with the caller's credential, under every guard of `call_operation`.
@@ -91,8 +94,8 @@ impl Session {
             serde_json::from_value(arguments).map_err(|error| format!("The arguments of {operation}: {error}"))?;
         arguments.insert("operation_id".into(), operation.into());
         let call = call::arguments(operation, Input::new(arguments)).map_err(|refusal| refusal.text)?;
-        let Handler { service, caller } = &self.0;
-        let answer = service.call(caller, Call { whole: true, ..call }).await;
+        let answer = self.service.call(&self.caller, Call { whole: true, ..call }).await;
+        let answer = answer.map_or_else(Answer::from, Answer::delivered);
         match answer.is_error {
             true => Err(answer.text),
             false => Ok(Reply { body: answer.text, notice: answer.notice }),
@@ -113,11 +116,11 @@ type Run = dyn Fn(CallToolRequestParams, RequestContext<RoleServer>) -> Outcome 
 impl Handwritten {
     pub fn call(
         &self,
-        handler: Handler,
+        session: Session,
         request: CallToolRequestParams,
         mut context: RequestContext<RoleServer>,
     ) -> Outcome {
-        context.extensions.insert(Session(handler));
+        context.extensions.insert(session);
         (self.run)(request, context)
     }
 }

@@ -120,6 +120,30 @@ impl Toolbox {
         format!("These tools reach {}.\n{steps}{writes}", self.api_name())
     }
 
+    /// The answer of one of the caller's tools, or `None` if it has none of this name.
+    pub async fn run(
+        &self,
+        service: &Arc<Service>,
+        caller: &Arc<Caller>,
+        name: &str,
+        arguments: JsonObject,
+    ) -> Option<Answer> {
+        let catalogue = &caller.catalogue;
+        let is_generic = self.surface != Surface::Each;
+        let outcome = if is_generic && name == search::NAME {
+            search::run(catalogue, Input::new(arguments))
+        } else if is_generic && name == describe::NAME {
+            describe::run(service, caller, Input::new(arguments))
+        } else if let Some(tool) = self.call_tools(catalogue).find(|tool| tool.name() == name) {
+            Box::pin(tool.run(service, caller, Input::new(arguments))).await
+        } else if let Some(tool) = self.typed().find_map(|tools| tools.get(name, catalogue)) {
+            Box::pin(tool.run(service, caller, arguments)).await
+        } else {
+            Box::pin(builtin::run(service, caller, name, Input::new(arguments))).await?
+        };
+        Some(outcome.unwrap_or_else(|refusal| refusal))
+    }
+
     /// The API's name, cut so that the tools cost about the same context for any API.
     fn api_name(&self) -> String {
         let name = self.api.name;
@@ -144,29 +168,6 @@ impl Toolbox {
         let read = || [self.api.config_tools].into_iter().chain(each).map(TypedTools::read).collect();
         self.typed.get_or_init(read).iter()
     }
-}
-
-/// The answer of one of the caller's tools, or `None` if it has none of this name.
-pub(crate) async fn run(
-    service: &Arc<Service>,
-    caller: &Arc<Caller>,
-    name: &str,
-    arguments: JsonObject,
-) -> Option<Answer> {
-    let (toolbox, catalogue) = (&service.tools, &caller.catalogue);
-    let is_generic = toolbox.surface != Surface::Each;
-    let outcome = if is_generic && name == search::NAME {
-        search::run(catalogue, Input::new(arguments))
-    } else if is_generic && name == describe::NAME {
-        describe::run(service, caller, Input::new(arguments))
-    } else if let Some(tool) = toolbox.call_tools(catalogue).find(|tool| tool.name() == name) {
-        Box::pin(tool.run(service, caller, Input::new(arguments))).await
-    } else if let Some(tool) = toolbox.typed().find_map(|tools| tools.get(name, catalogue)) {
-        Box::pin(tool.run(service, caller, arguments)).await
-    } else {
-        Box::pin(builtin::run(service, caller, name, Input::new(arguments))).await?
-    };
-    Some(outcome.unwrap_or_else(|refusal| refusal))
 }
 
 /// A tool that changes nothing, and answers from what the server knows.

@@ -5,10 +5,8 @@ use std::collections::HashMap;
 
 use url::{Host, Url};
 
+use super::error::{BadAddress, Unsendable};
 use crate::table::{Api, Operation, Server};
-
-/// The most that the HTTP library can send.
-pub(crate) const LONGEST_URL: usize = 65_000;
 
 /// What the server's options say about the API's address.
 #[derive(Debug, Default)]
@@ -28,17 +26,17 @@ impl Address {
         api: &Api,
         operation: &Operation,
         chosen: &[(String, String)],
-    ) -> Result<Cow<'_, Url>, String> {
+    ) -> Result<Cow<'_, Url>, Unsendable> {
         let server = operation.server.unwrap_or(&api.server);
         match self.origins.get(&operation.position) {
             Some(origin) => Ok(Cow::Borrowed(origin)),
-            None if operation.outside.is_some() => parse_base_url(server.url).map(Cow::Owned),
+            None if operation.outside.is_some() => Ok(Cow::Owned(parse_base_url(server.url)?)),
             None => self.of(server, chosen),
         }
     }
 
     /// The URL that stands for one of the document's servers, where `chosen` variables come first.
-    pub fn of(&self, server: &Server, chosen: &[(String, String)]) -> Result<Cow<'_, Url>, String> {
+    pub fn of(&self, server: &Server, chosen: &[(String, String)]) -> Result<Cow<'_, Url>, Unsendable> {
         let has_variable = |url: &Url| url.as_str().contains('{') || url.path().contains("%7B");
         if let Some(url) = self.base_url.as_ref().filter(|url| !has_variable(url)) {
             return Ok(Cow::Borrowed(url));
@@ -52,9 +50,7 @@ impl Address {
         let url = given.chain(server.variables.iter().copied()).fold(template.to_owned(), fill);
         match parse_base_url(&url) {
             Ok(parsed) if !url.contains('{') => Ok(Cow::Owned(parsed)),
-            _ => Err(format!(
-                "the document gives no whole address for the API (`{url}`). Start the server with --base-url"
-            )),
+            _ => Err(Unsendable::NoAddress(url)),
         }
     }
 
@@ -67,13 +63,13 @@ impl Address {
     }
 }
 
-pub(crate) fn parse_base_url(text: &str) -> Result<Url, String> {
+pub(crate) fn parse_base_url(text: &str) -> Result<Url, BadAddress> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or("it must be a whole URL that starts with https:// or http://")?;
+    let url = url.ok_or(BadAddress::NotHttp)?;
     if !url.username().is_empty() || url.password().is_some() {
-        return Err("it cannot hold a credential; give that with --token-env or --token-file".into());
+        return Err(BadAddress::HasCredential);
     } else if url.query().is_some() || url.fragment().is_some() {
-        return Err("it cannot have a query or a fragment".into());
+        return Err(BadAddress::HasQuery);
     }
     Ok(url)
 }

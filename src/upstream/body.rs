@@ -1,14 +1,15 @@
 //! Reads a response's body within limits of size and time, since some never end.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use reqwest::Response;
 use tokio::time::{Instant, timeout_at};
 
 use super::Fault;
-use super::unpack::{Compression, Unpacker};
+use super::unpack::{Chunks, Compression};
 
 /// The most that is held of one response.
 const LONGEST_TEXT: usize = 16 << 20;
@@ -24,20 +25,20 @@ pub(super) enum End {
 }
 
 pub(super) struct Body {
-    response: Response,
+    chunks: Chunks,
     deadline: Instant,
     /// The length that the API announced. A stream has none, and that of a packed body is not its own.
     length: Option<u64>,
-    compression: Compression,
-    /// Made for the first chunk, since an empty body is not packed, whatever its header says.
-    unpacker: Option<Box<Unpacker>>,
 }
 
 impl Body {
     pub fn new(response: Response, compression: Compression, deadline: Instant) -> Self {
         let length =
             response.content_length().filter(|_| matches!(compression, Compression::None | Compression::Other));
-        Body { response, deadline, length, compression, unpacker: None }
+        let chunks = stream::try_unfold(response, |mut response| async move {
+            Ok(response.chunk().await.map_err(io::Error::other)?.map(|chunk| (chunk, response)))
+        });
+        Body { chunks: compression.undo(chunks.boxed()), deadline, length }
     }
 
     /// As much as may be held, or a little more.
@@ -82,33 +83,14 @@ impl Body {
         }
     }
 
-    /// The next of the body's own bytes, or why there are none.
-    async fn next(&mut self) -> Result<Result<Bytes, End>, Fault> {
-        loop {
-            if let Some(unpacker) = &mut self.unpacker
-                && let Some(bytes) = unpacker.next().map_err(Fault::Damaged)?
-            {
-                return Ok(if bytes.is_empty() { Err(End::Whole) } else { Ok(bytes) });
-            }
-            match (self.receive().await?, &mut self.unpacker) {
-                (Ok(chunk), None) => match Unpacker::new(self.compression, &chunk) {
-                    Some(unpacker) => self.unpacker = Some(Box::new(unpacker)),
-                    None => return Ok(Ok(chunk)),
-                },
-                (chunk @ (Ok(_) | Err(End::Whole)), Some(unpacker)) => unpacker.feed(chunk.ok()),
-                (Err(end), _) => return Ok(Err(end)),
-            }
-        }
-    }
-
     /// The next chunk, or why there is none. A body that falls short of its length is a fault.
-    async fn receive(&mut self) -> Result<Result<Bytes, End>, Fault> {
+    async fn next(&mut self) -> Result<Result<Bytes, End>, Fault> {
         // A time-out alone would never end a stream that always has a chunk ready.
         let is_due = Instant::now() >= self.deadline;
-        match timeout_at(self.deadline, self.response.chunk()).await {
+        match timeout_at(self.deadline, self.chunks.try_next()).await {
             Ok(Ok(None)) => Ok(Err(End::Whole)),
             Ok(Ok(Some(chunk))) if !is_due => Ok(Ok(chunk)),
-            Ok(Err(error)) => Err(Fault::Transport(error)),
+            Ok(Err(error)) => Err(error.downcast().map_or_else(Fault::Damaged, Fault::Transport)),
             _ if self.length.is_some() => Err(Fault::Late),
             _ => Ok(Err(End::TooLate)),
         }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use reqwest::{Certificate, Client, ClientBuilder, Identity, redirect, retry};
 use url::Url;
 
+use super::Unsendable;
 use crate::text::with_causes;
 
 const USER_AGENT: &str = concat!("wholeapi/", env!("CARGO_PKG_VERSION"));
@@ -34,7 +35,7 @@ impl Clients {
     }
 
     /// A client that can reach `url`.
-    pub fn get(&self, url: &Url, connect_timeout: Duration) -> Result<Client, String> {
+    pub fn get(&self, url: &Url, connect_timeout: Duration) -> Result<Client, Unsendable> {
         let kind = (url.scheme() == "https", connect_timeout);
         let mut built = self.built.lock().expect("no holder panics");
         if let Some(client) = built.get(&kind) {
@@ -43,7 +44,7 @@ impl Clients {
         let client = self
             .builder(kind.0)
             .and_then(|builder| builder.connect_timeout(connect_timeout).build())
-            .map_err(|error| format!("cannot set up TLS: {}", with_causes(&error)))?;
+            .map_err(Unsendable::Tls)?;
         Ok(built.entry(kind).or_insert(client).clone())
     }
 

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderName, HeaderValue};
 
 use super::secret::{SCRUBBED, Secret, scheme_and_key};
-use super::{ClientCredentials, Upstream};
+use super::{ClientCredentials, Unsendable, Upstream};
 use crate::request::{Payload, escape, with_field};
 use crate::table::{Operation, Placement};
 
@@ -80,7 +80,7 @@ impl Credential {
         body: &mut Option<Payload>,
         operation: &Operation,
         upstream: &Upstream,
-    ) -> Result<(), String> {
+    ) -> Result<(), Unsendable> {
         for (name, value) in &self.trace {
             request.headers_mut().entry(name).or_insert_with(|| value.clone());
         }
@@ -115,7 +115,7 @@ fn place(
     placement: Placement,
     request: &mut reqwest::Request,
     body: &mut Option<Payload>,
-) -> Result<(), String> {
+) -> Result<(), Unsendable> {
     let (name, value) = match placement {
         Placement::Bearer if scheme_and_key(secret).is_some() => (AUTHORIZATION, secret.to_owned()),
         Placement::Basic if scheme_and_key(secret).is_some_and(names_scheme) => (AUTHORIZATION, secret.to_owned()),
@@ -126,7 +126,7 @@ fn place(
             (AUTHORIZATION, format!("Basic {}", BASE64_STANDARD.encode(format!("{secret}{colon}"))))
         }
         Placement::Header(name, prefix) => {
-            let name = HeaderName::try_from(name).map_err(|_| format!("{name} is not a valid header"))?;
+            let name = HeaderName::try_from(name).map_err(|_| Unsendable::Header(name))?;
             let has_prefix = secret.starts_with(prefix) || name == AUTHORIZATION && scheme_and_key(secret).is_some();
             (name, [if has_prefix { "" } else { prefix }, secret].concat())
         }
@@ -156,9 +156,9 @@ fn names_scheme((first_word, rest): (&str, &str)) -> bool {
     !rest.contains(':') || ["apikey", "basic", "bearer", "token"].iter().any(|it| it.eq_ignore_ascii_case(first_word))
 }
 
-fn header_value(secret: &str) -> Result<HeaderValue, String> {
+fn header_value(secret: &str) -> Result<HeaderValue, Unsendable> {
     let value = HeaderValue::try_from(secret);
-    let mut value = value.map_err(|_| "the credential holds a line break or other control character")?;
+    let mut value = value.map_err(|_| Unsendable::Credential)?;
     value.set_sensitive(true);
     Ok(value)
 }

@@ -5,12 +5,15 @@ mod body;
 mod caller;
 mod client;
 mod credential;
+mod error;
 mod headers;
 mod media;
+mod outcome;
 mod redirect;
 mod renewal;
 mod reply;
 mod secret;
+mod sign_in;
 mod text;
 mod token_endpoint;
 mod unpack;
@@ -24,16 +27,18 @@ use reqwest::{Method, Response, StatusCode};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-pub(crate) use address::{Address, LONGEST_URL, is_loopback, parse_base_url};
+pub(crate) use address::{Address, is_loopback, parse_base_url};
 pub(crate) use caller::Caller;
 pub(crate) use client::Clients;
 pub(crate) use credential::{Credential, Token};
+use error::Fault;
+pub(crate) use error::{Failure, Unsendable};
 pub(crate) use renewal::{ClientCredentials, TokenRequest};
 pub(crate) use reply::{Content, Reply};
 pub(crate) use secret::Secret;
 pub(crate) use token_endpoint::{ClientAuth, OauthClient, ProviderAnswer};
 
-use crate::request::{Presets, Request};
+use crate::request::{LONGEST_URL, Presets, Request};
 use crate::table::{Api, Operation};
 
 /// The pauses before a read is tried again over a new connection.
@@ -60,28 +65,15 @@ pub(crate) struct Exchange<'a> {
     pub operation: &'static Operation,
     pub request: &'a Request,
     /// Where to save an answer that is a file.
-    pub save_to: Option<&'a Path>,
+    pub save_to: Option<Destination<'a>>,
 }
 
-/// Why there is no reply. The message holds no secret.
-#[derive(Debug, Clone)]
-pub(crate) struct Failure {
-    pub message: String,
-    /// False only where it is certain that the API did not get the request.
-    pub may_have_been_sent: bool,
-}
-
-/// Why one attempt brought no reply.
-enum Fault {
-    /// Nothing left this process, and trying again would not help.
-    Unsendable(String),
-    Transport(reqwest::Error),
-    /// The time limit passed.
-    Late,
-    /// The reply came, and could not be unpacked.
-    Damaged(std::io::Error),
-    /// The reply came, and could not be saved.
-    Unsaved(std::io::Error),
+/// Where an answer is saved as it comes.
+#[derive(Clone, Copy)]
+pub(crate) struct Destination<'a> {
+    pub path: &'a Path,
+    /// Whether text must be edited first, and so is returned and not saved.
+    pub is_edited: bool,
 }
 
 /// A request on its way: the first, or one that a redirect asked for.
@@ -95,8 +87,7 @@ struct Hop {
 }
 
 impl Upstream {
-    /// Sends a request. A read is tried again after a passing fault; a write never is. The
-    /// reply is already cut of what its caller may not see.
+    /// Sends a request. A read is tried again after a passing fault; a write never is.
     pub async fn send(&self, exchange: &Exchange<'_>) -> Result<Reply, Failure> {
         // From here on the API's credential is out of reach of an outside endpoint.
         let exchange = &Exchange { caller: self.sender(exchange.caller, exchange.operation), ..*exchange };
@@ -104,10 +95,7 @@ impl Upstream {
         let limit = operation.timeout.map_or(self.timeout, Duration::from_secs_f64);
         let deadline = Instant::now() + limit;
         let (cause, may_have_been_sent) = match timeout_at(deadline + GRACE, self.persist(exchange, deadline)).await {
-            Ok(Ok(mut reply)) => {
-                crate::guard::secrets::cut(self.api, operation, caller, &mut reply);
-                return Ok(reply);
-            }
+            Ok(Ok(reply)) => return Ok(reply),
             Ok(Err(Fault::Unsendable(cause))) => (format!("was not sent: {cause}"), false),
             Ok(Err(Fault::Transport(error))) if error.is_connect() => {
                 let origin = error.url().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
@@ -136,7 +124,7 @@ impl Upstream {
     }
 
     /// Where a request will go, before any credential is put in.
-    pub fn url(&self, caller: &Caller, operation: &Operation, request: &Request) -> Result<Url, String> {
+    pub fn url(&self, caller: &Caller, operation: &Operation, request: &Request) -> Result<Url, Unsendable> {
         let base = self.address.of_operation(self.api, operation, &caller.credential.variables)?;
         Ok(Hop::first(&base, operation, request)?.url)
     }
@@ -167,9 +155,8 @@ impl Upstream {
     /// The response at the end of the redirects that may be followed.
     async fn follow(&self, exchange: &Exchange<'_>) -> Result<Response, Fault> {
         let Exchange { caller, operation, request, .. } = *exchange;
-        let base =
-            self.address.of_operation(self.api, operation, &caller.credential.variables).map_err(Fault::Unsendable)?;
-        let mut hop = Hop::first(&base, operation, request).map_err(Fault::Unsendable)?;
+        let base = self.address.of_operation(self.api, operation, &caller.credential.variables)?;
+        let mut hop = Hop::first(&base, operation, request)?;
         let (mut redirects, mut renewed) = (0, false);
         loop {
             let response = self.transmit(&hop, exchange).await?;
@@ -190,18 +177,17 @@ impl Upstream {
         let mut outgoing = reqwest::Request::new(hop.method.clone(), hop.url.clone());
         for (name, value) in &hop.request.headers {
             let header = HeaderName::try_from(*name).ok().zip(HeaderValue::try_from(value).ok());
-            let (name, value) = header.ok_or_else(|| Fault::Unsendable(format!("{name} is not a valid header")))?;
+            let (name, value) = header.ok_or(Unsendable::Header(name))?;
             outgoing.headers_mut().append(name, value);
         }
         outgoing.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
         let mut body = hop.request.body.clone();
         if hop.home {
-            let signed = caller.credential.sign(&mut outgoing, &mut body, operation, self).await;
-            signed.map_err(Fault::Unsendable)?;
+            caller.credential.sign(&mut outgoing, &mut body, operation, self).await?;
         }
         if let Some(body) = body {
             let content_type =
-                HeaderValue::try_from(body.content_type).map_err(|error| Fault::Unsendable(error.to_string()))?;
+                HeaderValue::try_from(body.content_type).map_err(|_| Unsendable::Header("Content-Type"))?;
             outgoing.headers_mut().insert(CONTENT_TYPE, content_type);
             *outgoing.body_mut() = Some(body.bytes.into());
         } else if matches!(hop.method, Method::POST | Method::PUT | Method::PATCH) {
@@ -209,20 +195,20 @@ impl Upstream {
             outgoing.headers_mut().insert(CONTENT_LENGTH, 0.into());
         }
         let connect_timeout = operation.connect_timeout.map_or(self.connect_timeout, Duration::from_secs_f64);
-        let client = self.clients.get(&hop.url, connect_timeout).map_err(Fault::Unsendable)?;
+        let client = self.clients.get(&hop.url, connect_timeout)?;
         client.execute(outgoing).await.map_err(Fault::Transport)
     }
 }
 
 impl Hop {
-    fn first(base: &Url, operation: &Operation, request: &Request) -> Result<Hop, String> {
+    fn first(base: &Url, operation: &Operation, request: &Request) -> Result<Hop, Unsendable> {
         let mut url = base.clone();
         url.set_path(&[base.path().trim_end_matches('/'), &request.path].concat());
         url.set_query(Some(request.query.as_str()).filter(|query| !query.is_empty()));
         if url.as_str().len() > LONGEST_URL {
-            return Err(format!("its URL would be longer than {} bytes", LONGEST_URL));
+            return Err(Unsendable::LongUrl);
         }
-        let method = operation.method.parse().map_err(|_| "its method is not valid in HTTP")?;
+        let method = operation.method.parse().map_err(|_| Unsendable::Method)?;
         Ok(Hop { method, url, request: request.clone(), home: true })
     }
 }

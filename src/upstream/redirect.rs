@@ -4,7 +4,7 @@ use reqwest::header::LOCATION;
 use reqwest::{Method, Response, StatusCode};
 use url::Url;
 
-use super::{Exchange, Hop};
+use super::{Exchange, Hop, sign_in};
 
 /// The longest chain that is followed.
 pub(super) const MOST: usize = 10;
@@ -15,8 +15,10 @@ pub(super) fn next(hop: &Hop, response: &Response, base: &Url, exchange: &Exchan
     if !matches!(response.status().as_u16(), 301..=303 | 307 | 308) || operation.writes() {
         return None;
     }
-    let location = str::from_utf8(response.headers().get(LOCATION)?.as_bytes()).ok()?;
-    let url = hop.url.join(location).ok().filter(|url| url.username().is_empty() && url.password().is_none())?;
+    let url = target(response).filter(|url| url.username().is_empty() && url.password().is_none())?;
+    if sign_in::is_page(&url, &hop.url) {
+        return None;
+    }
     let mut next = Hop { home: url.origin() == base.origin(), url, ..hop.clone() };
     if response.status() == StatusCode::SEE_OTHER && next.method != Method::HEAD {
         (next.method, next.request.body) = (Method::GET, None);
@@ -33,6 +35,12 @@ pub(super) fn next(hop: &Hop, response: &Response, base: &Url, exchange: &Exchan
     let carries_credential = caller.credential.scrub(&mut next.url.to_string());
     next.request.headers.retain(|(name, _)| ["accept", "range"].iter().any(|kept| kept.eq_ignore_ascii_case(name)));
     (listed && keeps_tls && !carries_credential && next.request.body.is_none()).then_some(next)
+}
+
+/// Where a redirect leads.
+pub(super) fn target(response: &Response) -> Option<Url> {
+    let location = response.headers().get(LOCATION).filter(|_| response.status().is_redirection())?;
+    response.url().join(str::from_utf8(location.as_bytes()).ok()?).ok()
 }
 
 /// What follows the base URL's path in `url`, whatever its letter case or escapes.

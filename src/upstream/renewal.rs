@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use url::Url;
 
 use super::client::explain;
-use super::{OauthClient, ProviderAnswer, Secret, Upstream};
+use super::{OauthClient, ProviderAnswer, Secret, Unsendable, Upstream};
 use crate::text::excerpt;
 
 /// The share of a token's life after which it is renewed, so that none expires on its way.
@@ -39,16 +39,12 @@ impl ClientCredentials {
         ClientCredentials { request, issued: Mutex::default(), fetching: Default::default() }
     }
 
-    pub(super) async fn token(&self, upstream: &Upstream) -> Result<Secret, String> {
+    pub(super) async fn token(&self, upstream: &Upstream) -> Result<Secret, Unsendable> {
         let _fetching = self.fetching.lock().await;
         if let Some(issued) = self.issued().as_ref().filter(|issued| issued.at.elapsed() < issued.usable_for) {
             return Ok(issued.token.clone());
         }
-        let issued = self
-            .request
-            .send(upstream)
-            .await
-            .map_err(|cause| format!("no access token from {}: {cause}", self.request.url))?;
+        let issued = self.request.send(upstream).await?;
         Ok(self.issued().insert(issued).token.clone())
     }
 
@@ -66,19 +62,20 @@ impl ClientCredentials {
 }
 
 impl TokenRequest {
-    async fn send(&self, upstream: &Upstream) -> Result<Issued, String> {
+    async fn send(&self, upstream: &Upstream) -> Result<Issued, Unsendable> {
         let http = upstream.clients.get(&self.url, upstream.connect_timeout)?;
         let mut form = vec![("grant_type", "client_credentials")];
         form.extend(self.fields.iter().map(|(name, value)| (name.as_str(), value.as_str())));
         let request = self.client.post(&http, &self.url, &form).timeout(upstream.connect_timeout);
+        let no_token = |cause| Unsendable::NoToken { from: Box::new(self.url.clone()), cause };
         let at = Instant::now();
-        let response = request.send().await.map_err(explain)?;
+        let response = request.send().await.map_err(explain).map_err(no_token)?;
         let status = response.status();
-        let answer = ProviderAnswer::parse(&response.bytes().await.map_err(explain)?);
+        let answer = ProviderAnswer::parse(&response.bytes().await.map_err(explain).map_err(no_token)?);
         let Some(token) = answer.text("access_token") else {
             let mut reason = ["error", "error_description"].map(|key| answer.text(key).unwrap_or_default()).join(" ");
             self.client.scrub(&mut reason);
-            return Err(format!("it answered {status} {}", excerpt(reason.trim())));
+            return Err(no_token(format!("it answered {status} {}", excerpt(reason.trim()))));
         };
         let usable_for = answer.lifetime().map_or(Duration::MAX, |lifetime| lifetime.mul_f64(USABLE_SHARE));
         Ok(Issued { token: Secret::new(token), at, usable_for })

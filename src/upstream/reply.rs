@@ -4,20 +4,27 @@ use std::path::Path;
 
 use mime::Mime;
 use reqwest::Response;
+use reqwest::header::RETRY_AFTER;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
 use super::body::{Body, End};
 use super::media::{self, has_syntax, is_binary};
+use super::outcome::{self, Outcome};
 use super::text::{decode, starts_like_json};
 use super::unpack::Compression;
-use super::{Exchange, Fault, headers};
+use super::{Exchange, Fault, headers, redirect, sign_in};
 use crate::json;
-use crate::table::{Api, FailureMark};
+use crate::table::Api;
 
 const DESCRIBED: &str =
     "This is a file, so it is described and not sent. A person can save it with this server's `call --output` command.";
+
+const SIGN_IN: &str =
+    "This is a redirect to a sign-in page, so nothing was done. The credential or the base URL is wrong.";
+
+const WEB_PAGE: &str = "This is a web page, and the API should have sent JSON. It may be a sign-in page or a proxy's, or the base URL may be wrong.";
 
 /// What the API answered. It holds no secret of the caller's.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -25,6 +32,9 @@ pub(crate) struct Reply {
     pub status: u16,
     /// Whether the API did not do what was asked, as its status or its body says.
     pub failed: bool,
+    /// Whether a write that failed may have taken effect all the same.
+    #[serde(skip)]
+    pub may_have_acted: bool,
     /// The headers worth showing, with names in lower case.
     pub headers: Vec<(String, String)>,
     pub content: Content,
@@ -44,46 +54,79 @@ pub(super) async fn read(
     api: &Api,
     deadline: Instant,
 ) -> Result<Reply, Fault> {
-    let credential = &exchange.caller.credential;
+    let Exchange { caller, operation, request, .. } = *exchange;
     let status = response.status().as_u16();
     let content_type = headers::text(response.headers(), "content-type");
-    let media = media::parse(&content_type);
-    let mut headers = headers::shown(&response, api, exchange.operation);
+    let by_status = outcome::of_status(status, operation.writes(), response.headers().contains_key(RETRY_AFTER));
+    let asks_to_sign_in = redirect::target(&response).is_some_and(|target| sign_in::is_page(&target, response.url()));
+    let mut headers = headers::shown(&response, api, operation);
     for (_, value) in &mut headers {
-        credential.scrub(value);
+        caller.credential.scrub(value);
     }
-
     let mut notice = Map::new();
+    let content = content(response, exchange, &content_type, deadline, &mut notice).await?;
+
+    let text = match &content {
+        Content::Text(text) => text.as_str(),
+        Content::File { .. } => "",
+    };
+    let asked_for_html =
+        || request.headers.iter().any(|(name, value)| name.eq_ignore_ascii_case("accept") && value.contains("html"));
+    let outcome = if asks_to_sign_in {
+        notice.insert("problem".into(), SIGN_IN.into());
+        Outcome::Refused
+    } else if status < 300 && operation.promises_json && outcome::is_web_page(text, &content_type) && !asked_for_html()
+    {
+        notice.insert("problem".into(), WEB_PAGE.into());
+        Outcome::Unknown
+    } else {
+        let mark = api.failure.as_ref().filter(|_| operation.outside.is_none() && by_status == Outcome::Done);
+        mark.and_then(|mark| outcome::of_mark(text, mark)).unwrap_or(by_status)
+    };
+    let (failed, may_have_acted) = (outcome != Outcome::Done, outcome == Outcome::Unknown);
+    Ok(Reply { status, failed, may_have_acted, headers, content, notice })
+}
+
+async fn content(
+    response: Response,
+    exchange: &Exchange<'_>,
+    content_type: &str,
+    deadline: Instant,
+    notice: &mut Map<String, Value>,
+) -> Result<Content, Fault> {
+    let credential = &exchange.caller.credential;
+    let (status, media) = (response.status().as_u16(), media::parse(content_type));
     let coding = headers::text(response.headers(), "content-encoding").to_ascii_lowercase();
     let compression = Compression::named(&coding);
-    if compression == Compression::Other && exchange.operation.method != "HEAD" {
-        notice.insert(
-            "content_encoding".into(),
-            format!("The body is packed as {coding}, which was not asked for.").into(),
-        );
+    let is_opaque = compression == Compression::Other;
+    if is_opaque && exchange.operation.method != "HEAD" {
+        let remark = format!("The body is compressed as {coding}, which was not asked for.");
+        notice.insert("content_encoding".into(), remark.into());
     }
-    // Whatever could hold marked fields is saved only once they are cut.
-    let is_marked_answer = crate::guard::secrets::applies(api, exchange.operation, exchange.caller, status);
-    let save_to = exchange.save_to.filter(|_| status < 300 && !(is_marked_answer && compression == Compression::Other));
-    let is_file = status < 300 && media.as_ref().is_some_and(is_binary);
+    let destination = exchange.save_to.filter(|_| status < 300);
+    let is_edited = destination.is_some_and(|destination| destination.is_edited);
+    let is_labelled_a_file = status < 300 && media.as_ref().is_some_and(is_binary);
+
     let mut body = Body::new(response, compression, deadline);
-    let decoded = if compression == Compression::Other || is_file && !(is_marked_answer && save_to.is_some()) {
+    let decoded = if is_opaque || is_labelled_a_file && !is_edited {
         Err(Vec::new())
     } else {
         let (start, end) = body.start().await?;
         let charset = media.as_ref().and_then(media::charset);
-        let must_be_cut = is_marked_answer && starts_like_json(&start);
-        let is_text = must_be_cut || media.as_ref().is_some_and(media::is_text) || status >= 400 && charset.is_some();
+        let is_labelled_text = media.as_ref().is_some_and(media::is_text) || status >= 400 && charset.is_some();
         // Text that is too long to hold, or that decoding would change, is saved as it came.
         let is_saved_raw = || {
-            let text = || decode(start.clone(), charset, is_text, end, &mut Map::new());
+            let text = || decode(start.clone(), charset, is_labelled_text, end, &mut Map::new());
             end == End::TooLong
                 || str::from_utf8(&start).is_err() && !text().is_ok_and(|mut text| credential.scrub(&mut text))
         };
-        match is_file && !must_be_cut || save_to.is_some() && !is_marked_answer && is_saved_raw() {
-            true => Err(start),
-            false => decode(start, charset, is_text, end, &mut notice).map(|text| (text, end)),
+        match destination {
+            // JSON is edited whatever its label says.
+            Some(_) if is_edited && starts_like_json(&start) => decode(start, charset, true, end, notice),
+            Some(_) if is_labelled_a_file || !is_edited && is_saved_raw() => Err(start),
+            _ => decode(start, charset, is_labelled_text, end, notice),
         }
+        .map(|text| (text, end))
     };
     let (content, end) = match decoded {
         Ok((text, End::TooLate)) if !is_stream(&text, media.as_ref()) => return Err(Fault::Late),
@@ -93,14 +136,14 @@ pub(super) async fn read(
             }
             (Content::Text(text), end)
         }
-        Err(start) => file(start, body, content_type, save_to).await?,
+        Err(start) => {
+            // What cannot be read cannot be edited.
+            let path = destination.filter(|_| !(is_edited && is_opaque)).map(|destination| destination.path);
+            file(start, body, content_type.into(), path).await?
+        }
     };
     notice.extend(shortfall(end).map(|remark| ("incomplete".into(), remark.into())));
-    // A redirect that is left standing was not carried out, except the one that says it was.
-    let done = status < 300 || status == 304 || status == 303 && exchange.operation.writes();
-    let marked = |mark| matches!(&content, Content::Text(text) if is_marked(text, mark));
-    let failed = !done || exchange.operation.outside.is_none() && api.failure.as_ref().is_some_and(marked);
-    Ok(Reply { status, failed, headers, content, notice })
+    Ok(content)
 }
 
 fn shortfall(end: End) -> Option<&'static str> {
@@ -137,12 +180,4 @@ async fn file(
         _ => Content::File { content_type, size_bytes, note },
     };
     Ok((content, end))
-}
-
-fn is_marked(text: &str, mark: &FailureMark) -> bool {
-    let parsed = |json| crate::json::parse(json).ok();
-    json::at(text, mark.pointer).is_some_and(|found| match mark.equals {
-        Some(failure) => parsed(failure) == parsed(found),
-        None => found != "null",
-    })
 }

@@ -3,13 +3,18 @@
 //! reqwest would stop without a word after the first member of a gzip stream, and knows neither
 //! `x-gzip` nor deflate without its wrapper.
 
-use std::io::{self, BufRead, Read};
+use std::io;
 
-use bytes::{Buf, Bytes};
-use flate2::bufread::{DeflateDecoder, GzDecoder, ZlibDecoder};
+use async_compression::futures::bufread::{DeflateDecoder, GzipDecoder, ZlibDecoder};
+use bytes::Bytes;
+use futures_util::stream::{self, BoxStream, IntoAsyncRead};
+use futures_util::{AsyncBufReadExt, AsyncRead, AsyncReadExt, StreamExt, TryStreamExt};
+
+pub(super) type Chunks = BoxStream<'static, io::Result<Bytes>>;
+type Member = GzipDecoder<IntoAsyncRead<Chunks>>;
 
 /// The most that is unpacked at once, however little it was packed into.
-const CHUNK: u64 = 64 << 10;
+const CHUNK: usize = 64 << 10;
 
 /// How a body is packed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,85 +36,48 @@ impl Compression {
             _ => Self::None,
         }
     }
-}
 
-pub(super) enum Unpacker {
-    Gzip(GzDecoder<Feed>),
-    Zlib(ZlibDecoder<Feed>),
-    Deflate(DeflateDecoder<Feed>),
-}
-
-/// The part of the latest chunk that is yet to be unpacked. There is none once the body has ended.
-#[derive(Default)]
-pub(super) struct Feed(Option<Bytes>);
-
-impl Unpacker {
-    /// An unpacker for a body that starts with `first`, if it needs one.
-    pub fn new(compression: Compression, first: &Bytes) -> Option<Self> {
-        let feed = || Feed(Some(first.clone()));
-        match (compression, first.first()?) {
-            (Compression::Gzip, _) => Some(Self::Gzip(GzDecoder::new(feed()))),
-            // RFC 1950: the low bits of the wrapper's first byte name the method.
-            (Compression::Deflate, byte) if byte & 0x0f == 8 => Some(Self::Zlib(ZlibDecoder::new(feed()))),
-            (Compression::Deflate, _) => Some(Self::Deflate(DeflateDecoder::new(feed()))),
-            _ => None,
-        }
-    }
-
-    /// The next of the body's own bytes, which are empty at its end. `None` asks to be [fed](Self::feed).
-    pub fn next(&mut self) -> io::Result<Option<Bytes>> {
-        let mut bytes = Vec::new();
-        match self.take(CHUNK).read_to_end(&mut bytes) {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok((!bytes.is_empty()).then(|| bytes.into())),
-            outcome => outcome.map(|_| Some(bytes.into())),
-        }
-    }
-
-    /// Gives it the next chunk, or says that there is none.
-    pub fn feed(&mut self, chunk: Option<Bytes>) {
-        *match self {
-            Self::Gzip(decoder) => decoder.get_mut(),
-            Self::Zlib(decoder) => decoder.get_mut(),
-            Self::Deflate(decoder) => decoder.get_mut(),
-        } = Feed(chunk);
-    }
-}
-
-impl Read for Unpacker {
-    fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
+    pub fn undo(self, packed: Chunks) -> Chunks {
+        let unpacked = |mut packed: IntoAsyncRead<Chunks>| async move {
+            io::Result::Ok(match packed.fill_buf().await?.first() {
+                // An empty body is not packed, whatever its header says.
+                None => stream::empty().boxed(),
+                Some(_) if self == Self::Gzip => stream::try_unfold(GzipDecoder::new(packed), next_of_members).boxed(),
+                // RFC 1950: the low bits of the wrapper's first byte name the method.
+                Some(byte) if byte & 0x0f == 8 => chunks(ZlibDecoder::new(packed)),
+                Some(_) => chunks(DeflateDecoder::new(packed)),
+            })
+        };
         match self {
-            Self::Gzip(member) => loop {
-                match member.read(room)? {
-                    // Anything but another member is padding, such as a script's last line break.
-                    0 if member.get_mut().fill_buf()?.starts_with(&[0x1f]) => {
-                        *member = GzDecoder::new(std::mem::take(member.get_mut()));
-                    }
-                    length => return Ok(length),
-                }
-            },
-            Self::Zlib(decoder) => decoder.read(room),
-            Self::Deflate(decoder) => decoder.read(room),
+            Self::Gzip | Self::Deflate => stream::once(unpacked(packed.into_async_read())).try_flatten().boxed(),
+            Self::None | Self::Other => packed,
         }
     }
 }
 
-impl BufRead for Feed {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        match &self.0 {
-            Some(chunk) if chunk.is_empty() => Err(io::ErrorKind::WouldBlock.into()),
-            chunk => Ok(chunk.as_deref().unwrap_or_default()),
+async fn next_of_members(mut member: Member) -> io::Result<Option<(Bytes, Member)>> {
+    loop {
+        match next(&mut member).await? {
+            Some(bytes) => return Ok(Some((bytes, member))),
+            None if starts_another(&mut member).await? => member = GzipDecoder::new(member.into_inner()),
+            None => return Ok(None),
         }
-    }
-
-    fn consume(&mut self, length: usize) {
-        self.0.iter_mut().for_each(|chunk| chunk.advance(length));
     }
 }
 
-impl Read for Feed {
-    fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
-        let length = self.fill_buf()?.read(room)?;
-        self.consume(length);
-        Ok(length)
-    }
+/// Anything but another member is padding, such as a script's last line break.
+async fn starts_another(ended: &mut Member) -> io::Result<bool> {
+    Ok(ended.get_mut().fill_buf().await?.starts_with(&[0x1f]))
+}
+
+fn chunks(decoder: impl AsyncRead + Send + Unpin + 'static) -> Chunks {
+    let step = |mut decoder| async move { Ok(next(&mut decoder).await?.map(|bytes| (bytes, decoder))) };
+    stream::try_unfold(decoder, step).boxed()
+}
+
+async fn next(decoder: &mut (impl AsyncRead + Unpin)) -> io::Result<Option<Bytes>> {
+    let mut bytes = vec![0; CHUNK];
+    let length = decoder.read(&mut bytes).await?;
+    bytes.truncate(length);
+    Ok((length > 0).then(|| bytes.into()))
 }

@@ -184,3 +184,47 @@ def test_create_delete_create_is_no_success_while_nothing_exists(
     # The same DELETE as before, which must go out again.
     assert not assistant.call("repo_delete", params={"owner": user.name, "repo": "shed"}).is_error
     assert not exists()
+
+
+def test_a_status_set_back_is_no_success_until_gitea_has_it(
+    assistant: Assistant, repo: dict[str, str], direct: httpx2.Client
+) -> None:
+    path = "/repos/{owner}/{repo}".format(**repo)
+    sha = direct.post(f"{path}/contents/README", json={"content": "aGk="}).json()["commit"]["sha"]
+
+    def set_state(state: str, **key: str) -> bool:
+        return not assistant.call(
+            "repo_create_status", params={**repo, "sha": sha}, body={"state": state}, **key
+        ).is_error
+
+    def state() -> str:
+        return str(direct.get(f"{path}/commits/{sha}/status").json()["state"])
+
+    assert (set_state("failure"), set_state("success"), set_state("failure"), state()) == (True, True, False, "success")
+    assert (set_state("failure", idempotency_key="again"), state()) == (True, "failure")
+
+
+def test_start_stop_start_is_no_success_while_no_stopwatch_runs(
+    assistant: Assistant, repo: dict[str, str], direct: httpx2.Client
+) -> None:
+    assistant.call("issue_create_issue", params=repo, body={"title": "Brakes"}).json()
+    issue = {**repo, "index": 1}
+    assert not assistant.call("issue_start_stop_watch", params=issue).is_error
+    assert not assistant.call("issue_stop_stop_watch", params=issue).is_error
+
+    again = assistant.call("issue_start_stop_watch", params=issue)
+    assert again.is_error and "idempotency_key" in again.text and direct.get("/user/stopwatches").json() == []
+    assert not assistant.call("issue_start_stop_watch", params=issue, idempotency_key="again").is_error
+    assert len(direct.get("/user/stopwatches").json()) == 1
+
+
+def test_a_change_that_someone_undid_is_made_again(
+    assistant: Assistant, repo: dict[str, str], direct: httpx2.Client
+) -> None:
+    topic, path = {**repo, "topic": "cars"}, "/repos/{owner}/{repo}/topics".format(**repo)
+    assert not assistant.call("repo_add_topic", params=topic).is_error
+    direct.delete(f"{path}/cars").raise_for_status()
+    assert assistant.call("repo_list_topics", params=repo).json()["topics"] == []
+
+    assert not assistant.call("repo_add_topic", params=topic).is_error
+    assert direct.get(path).json()["topics"] == ["cars"]

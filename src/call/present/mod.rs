@@ -10,36 +10,37 @@ use serde_json::{Map, Value, json};
 pub(crate) use fields::MOST_FIELDS;
 
 use crate::call::Answer;
-use crate::call::Service;
-use crate::request::Call;
+use crate::request::{Call, Compiled};
+use crate::store::Store;
 use crate::table::Operation;
 use crate::text::excerpt;
 use crate::upstream::Caller;
-use crate::upstream::{Content, Reply};
+use crate::upstream::{Content, Reply, Upstream};
 
 /// Turns the reply to one call into its answer.
-pub(crate) struct Presenter<'a> {
-    service: &'a Service,
-    caller: &'a Caller,
-    operation: &'static Operation,
-    call: &'a Call,
-}
-
-impl Service {
-    pub fn presenter<'a>(&'a self, caller: &'a Caller, operation: &'static Operation, call: &'a Call) -> Presenter<'a> {
-        Presenter { service: self, caller, operation, call }
-    }
+pub(super) struct Presenter<'a> {
+    pub api: &'static Compiled,
+    pub upstream: &'a Upstream,
+    pub store: &'a Store,
+    /// The most bytes of a body that one answer shows.
+    pub longest_answer: usize,
+    pub caller: &'a Caller,
+    pub operation: &'static Operation,
+    pub call: &'a Call,
 }
 
 impl Presenter<'_> {
     pub async fn answer(&self, reply: Reply) -> Answer {
-        let Reply { status, failed, headers, content, mut notice } = reply;
+        let Reply { status, failed, headers, content, mut notice, .. } = reply;
         let mut text = match content {
             // An error is never narrowed: its cause is seldom among the fields.
             Content::Text(text) if failed => text,
             Content::Text(text) => match self.saved(self.narrowed(text, &mut notice)) {
                 Ok(text) => text,
-                Err(message) => return Answer::error(message),
+                Err(error) => {
+                    let route = self.operation.route();
+                    return Answer::error(format!("{route} was answered, but the answer was not saved: {error}"));
+                }
             },
             Content::File { content_type, size_bytes, note } => json!({
                 "operation_id": self.operation.id,
@@ -55,13 +56,13 @@ impl Presenter<'_> {
             notice.insert("status".into(), status.into());
         }
         self.note_headers(headers, &mut notice);
-        if text.len() > self.service.longest_answer && !self.call.whole {
+        if text.len() > self.longest_answer && !self.call.whole {
             text = Box::pin(self.first_piece(&text, &mut notice)).await;
         }
         if failed {
             text = format!("{} answered {status}: {text}", self.operation.route());
         }
-        Answer { text, notice, is_error: failed, status: Some(status) }
+        Answer { text, notice, is_error: failed, status: Some(status), ..Answer::default() }
     }
 
     /// The call's `fields` of `text`.
@@ -87,20 +88,18 @@ impl Presenter<'_> {
     }
 
     /// `text`, or where it went if the call asks for it to be saved.
-    fn saved(&self, text: String) -> Result<String, String> {
+    fn saved(&self, text: String) -> std::io::Result<String> {
         let Some(path) = &self.call.save_to else {
             return Ok(text);
         };
-        let route = self.operation.route();
-        std::fs::write(path, &text)
-            .map_err(|error| format!("{route} was answered, but the answer was not saved: {error}"))?;
+        std::fs::write(path, &text)?;
         Ok(format!("Saved {} bytes to {}.", text.len(), path.display()))
     }
 
     fn note_headers(&self, headers: Vec<(String, String)>, notice: &mut Map<String, Value>) {
-        let (api, Call { params, body, .. }) = (self.service.api, self.call);
+        let (api, Call { params, body, .. }) = (self.api, self.call);
         let link = headers.iter().find(|(name, _)| name == "link");
-        let presets = self.service.upstream.presets(self.caller, self.operation);
+        let presets = self.upstream.presets(self.caller, self.operation);
         let next_page =
             link.and_then(|(_, link)| next_page::of(api, self.operation, presets, params, body.as_ref(), link));
         if !headers.is_empty() {

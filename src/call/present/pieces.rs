@@ -5,11 +5,13 @@
 
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{Presenter, outline};
 use crate::call::Answer;
 use crate::digest::sha256;
+use crate::guard::{Stop, fingerprint};
+use crate::request::Call;
 use crate::store::{self, Transaction, query, query_as};
 
 const LIFETIME: Duration = Duration::from_secs(15 * 60);
@@ -24,10 +26,12 @@ const READ_ON: &str = "This is one piece of a long answer. Repeat the call with 
 const UNKNOWN: &str = "This cursor is unknown or has expired, and nothing was sent. A cursor lasts 15 minutes, for the operation and credential that got it. Call again without it. If it is the API's own cursor, it goes in `params`.";
 const OTHER_FIELDS: &str = "Nothing was sent. A cursor reads on in the answer as it was first given, so `fields` cannot change. Leave out `fields` to read on, or `cursor` to call again.";
 
+const OTHER_ARGUMENTS: &str = "Nothing was sent. This cursor belongs to a call with other `params` or another `body`. Repeat that call unchanged to read on, or leave out `cursor` to make a new one.";
+
 impl Presenter<'_> {
     /// The first piece of `text`. The notice says how to get the rest.
     pub(super) async fn first_piece(&self, text: &str, notice: &mut Map<String, Value>) -> String {
-        let piece = &text[..text.floor_char_boundary(self.service.longest_answer)];
+        let piece = &text[..text.floor_char_boundary(self.longest_answer)];
         notice.insert("size_bytes".into(), text.len().into());
         notice.insert("outline".into(), outline::of(text));
         match self.keep(text, piece.len()).await {
@@ -43,29 +47,38 @@ impl Presenter<'_> {
     }
 
     /// The piece that `cursor` points at.
-    pub async fn next_piece(&self, cursor: &str) -> Result<Answer, String> {
-        let (id, offset) = cursor.trim().split_once('-').ok_or(UNKNOWN)?;
-        let offset: usize = offset.parse().map_err(|_| UNKNOWN)?;
-        let number = |count: usize| i32::try_from(count).map_err(|_| UNKNOWN);
+    pub async fn next_piece(&self, cursor: &str) -> Result<Answer, Stop> {
+        let unknown = || Stop::Refused(UNKNOWN.into());
+        let (id, offset) = cursor.trim().split_once('-').ok_or_else(unknown)?;
+        let offset: usize = offset.parse().map_err(|_| unknown())?;
+        let number = |count: usize| i32::try_from(count).map_err(|_| unknown());
         let select = query_as(
-            "SELECT fields, size, substr(body, CAST($1 - start + 1 AS INTEGER), $2) FROM answers JOIN parts ON answer = id
+            "SELECT fields, params, request_body, size, substr(body, CAST($1 - start + 1 AS INTEGER), $2) FROM answers JOIN parts ON answer = id
              WHERE id = $3 AND caller = $4 AND subject = $5 AND expires_at > $6
                AND start = (SELECT MAX(start) FROM parts WHERE answer = $3 AND start <= $1)",
         )
         .bind(number(offset)?)
-        .bind(number(self.service.longest_answer)?)
+        .bind(number(self.longest_answer)?)
         .bind(store::plain(id))
         .bind(self.caller.key.as_str())
         .bind(self.subject())
         .bind(store::now());
-        let row = self.service.store.one(select).await;
-        let (fields, size, bytes): (String, i64, Vec<u8>) = row.map_err(|error| error.to_string())?.ok_or(UNKNOWN)?;
+        let row = self.store.one(select).await;
+        let (fields, params, body, size, bytes): (String, Option<String>, Option<String>, i64, Vec<u8>) =
+            row.map_err(|error| Stop::Failed(error.to_string()))?.ok_or_else(unknown)?;
         if !self.call.fields.is_empty() && fields != sha256(&self.call.fields) {
-            return Err(OTHER_FIELDS.into());
+            return Err(Stop::Refused(OTHER_FIELDS.into()));
+        }
+        let differs =
+            |(first, now): (Option<String>, Option<String>)| first.zip(now).is_some_and(|(first, now)| first != now);
+        let given = [!self.call.params.is_empty(), self.call.body.as_ref().is_some_and(|body| *body != json!({}))];
+        let now = self.arguments().into_iter().zip(given).map(|(hash, is_given)| is_given.then_some(hash));
+        if [params, body].into_iter().zip(now).any(differs) {
+            return Err(Stop::Refused(OTHER_ARGUMENTS.into()));
         }
         // The limit may fall within a character. Only a forged offset starts in one.
         let piece = std::str::from_utf8(&bytes).or_else(|error| std::str::from_utf8(&bytes[..error.valid_up_to()]));
-        let piece = piece.ok().filter(|piece| !piece.is_empty()).ok_or(UNKNOWN)?;
+        let piece = piece.ok().filter(|piece| !piece.is_empty()).ok_or_else(unknown)?;
 
         let mut answer = Answer::success(piece);
         answer.notice.insert("size_bytes".into(), size.into());
@@ -80,21 +93,29 @@ impl Presenter<'_> {
     /// Stores what follows the first `shown` bytes of `text`, makes room for it, and returns its id.
     async fn keep(&self, text: &str, shown: usize) -> store::Result<String> {
         let (id, caller) = (store::random_id(), self.caller.key.as_str());
-        let mut transaction = self.service.store.begin_unsynced().await?;
+        let mut transaction = self.store.begin_unsynced().await?;
         let insert = query(
-            "INSERT INTO answers (id, caller, subject, fields, size, expires_at) VALUES ($1, $2, $3, $4, $5, $6)",
+            "INSERT INTO answers (id, caller, subject, fields, size, expires_at, params, request_body)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
         );
         let insert = insert.bind(&id).bind(caller).bind(self.subject()).bind(sha256(&self.call.fields));
-        transaction.add(insert.bind(text.len() as i64).bind(store::after(LIFETIME)));
+        let [params, body] = self.arguments();
+        transaction.add(insert.bind(text.len() as i64).bind(store::after(LIFETIME)).bind(params).bind(body));
         let mut start = shown;
         while start < text.len() {
-            let end = text.floor_char_boundary(start + self.service.longest_answer.max(SHORTEST_PART));
+            let end = text.floor_char_boundary(start + self.longest_answer.max(SHORTEST_PART));
             let insert = query("INSERT INTO parts (answer, start, body) VALUES ($1, $2, $3)");
             transaction.add(insert.bind(&id).bind(start as i64).bind(&text.as_bytes()[start..end]));
             start = end;
         }
         make_room(&mut transaction, caller);
         transaction.commit().await.map(|()| id)
+    }
+
+    /// The hashes of the call's `params` and of its `body`.
+    fn arguments(&self) -> [String; 2] {
+        let Call { params, body, .. } = self.call;
+        [fingerprint::of("", params, None), fingerprint::of("", &Map::new(), body.as_ref())].map(|hash| hash.by_value)
     }
 
     /// The vertical decides which fields were cut, so an answer is not shown in another.

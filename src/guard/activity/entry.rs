@@ -8,7 +8,6 @@ use std::time::Instant;
 use serde::Serialize;
 
 use super::{Facts, Outcome, Payloads, Settings, row};
-use crate::call::Answer;
 use crate::request::Call;
 use crate::request::Request;
 use crate::store::{self, Transaction};
@@ -62,10 +61,10 @@ impl Entry {
     }
 
     /// The call asked for the next piece of a stored answer, which writes nothing.
-    pub fn read_on(&mut self, asked_for: &str, piece: Option<&Answer>) {
+    pub fn read_on(&mut self, asked_for: &str, piece: Option<&str>) {
         self.look_up(asked_for);
         self.writes = false;
-        self.facts.response_bytes = piece.map_or(0, |piece| piece.text.len() as u64);
+        self.facts.response_bytes = piece.map_or(0, |piece| piece.len() as u64);
         match piece {
             Some(_) => self.close(Outcome::Ok, None),
             None => self.close(Outcome::Refused, Some("its cursor cannot be read")),

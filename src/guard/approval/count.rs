@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::digest::sha256;
-use crate::guard::replay::Write;
+use crate::guard::Write;
 use crate::request::Call;
 use crate::store::{self, Transaction, query, query_as};
 use crate::table::ApprovalRule;
@@ -67,11 +67,6 @@ impl Tally {
             transaction.add(insert.bind(store::after(self.rule.window)));
         }
     }
-}
-
-/// Takes a write that turned out to do nothing off every count.
-pub(crate) fn refund(transaction: &mut Transaction<'_>, write: &Write<'_>) {
-    transaction.add(query("DELETE FROM tallies WHERE attempt = $1").bind(&write.attempt));
 }
 
 /// Adds the hash of each value at `path`, through lists. Fails if any is missing or empty, which an

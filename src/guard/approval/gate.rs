@@ -2,14 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Preview, State, count};
-use crate::call::Answer;
-use crate::call::Service;
-use crate::call::approved::Arguments;
+use super::{Arguments, Preview, State, count};
 use crate::guard::activity::{Entry, Outcome};
-use crate::guard::replay::{self, Write};
+use crate::guard::{Stop, Write};
 use crate::store::{self, Transaction, query, query_as};
 use crate::table::{ApprovalRule, BodyKind};
+use crate::upstream::Upstream;
 
 /// More waiting calls than this from one caller are more than a person will read.
 const MOST_PENDING: i64 = 200;
@@ -22,166 +20,164 @@ pub(crate) enum Standing {
         id: String,
         slot: String,
     },
-    Stopped(Answer),
+    Stopped(Stop),
 }
 
-/// Looks for the hold that `write` repeats. As with replays, a call without a key also repeats an
-/// identical one that had a key, unless it has an outcome of its own.
-pub(crate) async fn standing(
-    transaction: &mut Transaction<'_>,
-    service: &Service,
-    write: &Write<'_>,
-    entry: &mut Entry,
-) -> store::Result<Standing> {
-    if service.api.approvals.is_empty() {
-        return Ok(Standing::NotHeld);
-    }
-    let select = query_as(
-        "SELECT id, slot, fingerprint, state, reason, expires_at FROM approvals
+/// The approval rules, as one write meets them.
+pub(crate) struct Gate<'a> {
+    pub upstream: &'a Upstream,
+    /// Where a person decides a held call, up to its id.
+    pub page: Option<&'a str>,
+    pub write: &'a Write<'a>,
+}
+
+impl Gate<'_> {
+    /// Looks for the hold that the write repeats. As with replays, a call without a key also repeats an
+    /// identical one that had a key, unless it has an outcome of its own.
+    pub async fn standing(&self, transaction: &mut Transaction<'_>, entry: &mut Entry) -> store::Result<Standing> {
+        let write = self.write;
+        if self.upstream.api.approvals.is_empty() {
+            return Ok(Standing::NotHeld);
+        }
+        let select = query_as(
+            "SELECT id, slot, fingerprint, state, reason, expires_at FROM approvals
          WHERE caller = $1 AND (slot = $2 OR fingerprint = $3) AND state IN ('pending', 'approved') AND expires_at > $4
            AND (slot = $2 OR NOT EXISTS (SELECT 1 FROM writes WHERE caller = $1 AND slot = $2 AND expires_at > $4))
          ORDER BY slot = $2 DESC, held_at LIMIT 1",
-    );
-    let select = select.bind(&write.caller.key).bind(&write.slot).bind(write.repeats()).bind(store::now());
-    let open: Option<(String, String, String, String, String, i64)> = transaction.one(select).await?;
-    let expected = write.call.approval.as_ref();
-    let Some((id, slot, fingerprint, state, reason, expires_at)) =
-        open.filter(|(id, ..)| expected.is_none_or(|expected| expected == id))
-    else {
-        return Ok(match expected {
-            Some(_) => Standing::Stopped(refuse(entry, "it was sent or denied meanwhile")),
-            None => Standing::NotHeld,
-        });
-    };
-    if fingerprint != write.fingerprint {
-        entry.close(Outcome::Refused, Some("its key belongs to another call"));
-        return Ok(Standing::Stopped(replay::key_taken()));
+        );
+        let select = select.bind(&write.caller.key).bind(&write.slot).bind(write.repeats()).bind(store::now());
+        let open: Option<(String, String, String, String, String, i64)> = transaction.one(select).await?;
+        let expected = write.call.approval.as_ref();
+        let Some((id, slot, fingerprint, state, reason, expires_at)) =
+            open.filter(|(id, ..)| expected.is_none_or(|expected| expected == id))
+        else {
+            return Ok(match expected {
+                Some(_) => Standing::Stopped(refuse(entry, "it was sent or denied meanwhile")),
+                None => Standing::NotHeld,
+            });
+        };
+        if fingerprint != write.fingerprint {
+            entry.close(Outcome::Refused, Some("its key belongs to another call"));
+            return Ok(Standing::Stopped(Stop::key_taken()));
+        }
+        if State::named(&state) == State::Pending {
+            return Ok(Standing::Stopped(self.pending(entry, &id, &reason, expires_at)));
+        }
+        transaction.add(query("UPDATE approvals SET state = 'sent' WHERE id = $1").bind(&id));
+        entry.note_approval(&id);
+        Ok(Standing::Approved { id, slot })
     }
-    if State::named(&state) == State::Pending {
-        return Ok(Standing::Stopped(pending(service, entry, &id, &reason, expires_at)));
-    }
-    transaction.add(query("UPDATE approvals SET state = 'sent' WHERE id = $1").bind(&id));
-    entry.note_approval(&id);
-    Ok(Standing::Approved { id, slot })
-}
 
-/// Counts a new write against every rule that covers it. There is an answer if it may not go.
-pub(crate) async fn screen(
-    transaction: &mut Transaction<'_>,
-    service: &Service,
-    write: &Write<'_>,
-    entry: &mut Entry,
-) -> store::Result<Option<Answer>> {
-    let rules: Vec<_> = service.api.approvals.iter().filter(|rule| rule.covers(write.operation)).collect();
-    if rules.is_empty() {
-        return Ok(None);
-    }
-    let select = query_as(
-        "SELECT id, expires_at FROM approvals WHERE caller = $1 AND fingerprint = $2 AND state = 'denied' AND expires_at > $3 LIMIT 1",
-    );
-    let denial: Option<(String, i64)> =
-        transaction.one(select.bind(&write.caller.key).bind(&write.fingerprint).bind(store::now())).await?;
-    if let Some((id, until)) = denial {
-        return Ok(Some(denied(entry, &id, until)));
-    }
-    let mut tallies = Vec::new();
-    for rule in rules {
-        match count::weigh(rule, transaction, write).await? {
-            Ok(tally) => tallies.push(tally),
-            Err(reason) => {
-                return hold(transaction, service, write, entry, rule, &reason).await.map(Some);
+    /// Counts a new write against every rule that covers it. There is a stop if it may not go.
+    pub async fn screen(&self, transaction: &mut Transaction<'_>, entry: &mut Entry) -> store::Result<Option<Stop>> {
+        let write = self.write;
+        let rules: Vec<_> = self.upstream.api.approvals.iter().filter(|rule| rule.covers(write.operation)).collect();
+        if rules.is_empty() {
+            return Ok(None);
+        }
+        let select = query_as(
+            "SELECT id, expires_at FROM approvals WHERE caller = $1 AND fingerprint = $2 AND state = 'denied' AND expires_at > $3 LIMIT 1",
+        );
+        let denial: Option<(String, i64)> =
+            transaction.one(select.bind(&write.caller.key).bind(&write.fingerprint).bind(store::now())).await?;
+        if let Some((id, until)) = denial {
+            return Ok(Some(denied(entry, &id, until)));
+        }
+        let mut tallies = Vec::new();
+        for rule in rules {
+            match count::weigh(rule, transaction, write).await? {
+                Ok(tally) => tallies.push(tally),
+                Err(reason) => {
+                    return self.hold(transaction, entry, rule, &reason).await.map(Some);
+                }
             }
         }
+        for tally in tallies {
+            tally.record(transaction, write);
+        }
+        Ok(None)
     }
-    for tally in tallies {
-        tally.record(transaction, write);
-    }
-    Ok(None)
-}
 
-/// Reopens an approval whose call never left.
-pub(crate) fn give_back(transaction: &mut Transaction<'_>, id: &str) {
-    transaction.add(query("UPDATE approvals SET state = 'approved' WHERE id = $1").bind(id));
-}
-
-/// Forgets the payload of an approval whose call has gone.
-pub(crate) fn use_up(transaction: &mut Transaction<'_>, id: &str) {
-    transaction.add(query("UPDATE approvals SET arguments = NULL, request = NULL WHERE id = $1").bind(id));
-}
-
-async fn hold(
-    transaction: &mut Transaction<'_>,
-    service: &Service,
-    write: &Write<'_>,
-    entry: &mut Entry,
-    rule: &ApprovalRule,
-    reason: &str,
-) -> store::Result<Answer> {
-    let count = query_as("SELECT COUNT(*) FROM approvals WHERE state = 'pending' AND caller = $1 AND expires_at > $2");
-    let waiting: Option<(i64,)> = transaction.one(count.bind(&write.caller.key).bind(store::now())).await?;
-    if waiting.is_some_and(|(waiting,)| waiting >= MOST_PENDING) {
-        return Ok(refuse(entry, &format!("it needs approval, and {MOST_PENDING} calls already wait for a decision")));
-    }
-    // Short enough to type. Knowing an id gives no right to decide it.
-    let id = &write.attempt[..12];
-    let expires_at = store::after(rule.expires);
-    let insert = query(
+    async fn hold(
+        &self,
+        transaction: &mut Transaction<'_>,
+        entry: &mut Entry,
+        rule: &ApprovalRule,
+        reason: &str,
+    ) -> store::Result<Stop> {
+        let write = self.write;
+        let count =
+            query_as("SELECT COUNT(*) FROM approvals WHERE state = 'pending' AND caller = $1 AND expires_at > $2");
+        let waiting: Option<(i64,)> = transaction.one(count.bind(&write.caller.key).bind(store::now())).await?;
+        if waiting.is_some_and(|(waiting,)| waiting >= MOST_PENDING) {
+            return Ok(refuse(
+                entry,
+                &format!("it needs approval, and {MOST_PENDING} calls already wait for a decision"),
+            ));
+        }
+        // Short enough to type. Knowing an id gives no right to decide it.
+        let id = &write.attempt[..12];
+        let expires_at = store::after(rule.expires);
+        let insert = query(
         "INSERT INTO approvals (id, caller, slot, fingerprint, state, name, operation, reason, held_at, expires_at, arguments, request)
          VALUES ($1, $2, $3, $4, 'pending', $5, $6, $7, $8, $9, $10, $11)",
     );
-    let insert = insert
-        .bind(id)
-        .bind(&write.caller.key)
-        .bind(&write.slot)
-        .bind(&write.fingerprint)
-        .bind(store::plain(&write.caller.name))
-        .bind(write.operation.id)
-        .bind(reason)
-        .bind(store::now())
-        .bind(expires_at)
-        .bind(json!(Arguments::of(write.call)).to_string())
-        .bind(json!(preview(service, write)).to_string());
-    transaction.add(insert);
-    Ok(pending(service, entry, id, reason, expires_at))
-}
+        let insert = insert
+            .bind(id)
+            .bind(&write.caller.key)
+            .bind(&write.slot)
+            .bind(&write.fingerprint)
+            .bind(store::plain(&write.caller.name))
+            .bind(write.operation.id)
+            .bind(reason)
+            .bind(store::now())
+            .bind(expires_at)
+            .bind(json!(Arguments::of(write.call)).to_string())
+            .bind(json!(self.preview()).to_string());
+        transaction.add(insert);
+        Ok(self.pending(entry, id, reason, expires_at))
+    }
 
-fn preview(service: &Service, write: &Write) -> Preview {
-    let request = write.request;
-    let credential = &service.upstream.sender(write.caller, write.operation).credential;
-    let presets = credential.shown_headers();
-    let own = request.headers.iter().filter(|(name, _)| !presets.iter().any(|(set, _)| set.eq_ignore_ascii_case(name)));
-    let headers = own.map(|(name, value)| (name.to_string(), value.clone())).chain(presets.clone());
-    let content_type = request.body.as_ref().map(|body| ("Content-Type".into(), body.content_type.clone()));
-    let body = request.body.as_ref().and_then(|body| match body.kind {
-        BodyKind::Json | BodyKind::Text => Some(String::from_utf8_lossy(&body.bytes).into_owned()),
-        _ => write.call.body.as_ref().map(Value::to_string),
-    });
-    let url = service.upstream.url(write.caller, write.operation, request);
-    Preview {
-        method: write.operation.method.into(),
-        url: url.map_or_else(|_| request.path.clone(), String::from),
-        headers: headers.chain(content_type).collect(),
-        body,
+    fn preview(&self) -> Preview {
+        let write = self.write;
+        let request = write.request;
+        let credential = &self.upstream.sender(write.caller, write.operation).credential;
+        let presets = credential.shown_headers();
+        let own =
+            request.headers.iter().filter(|(name, _)| !presets.iter().any(|(set, _)| set.eq_ignore_ascii_case(name)));
+        let headers = own.map(|(name, value)| (name.to_string(), value.clone())).chain(presets.clone());
+        let content_type = request.body.as_ref().map(|body| ("Content-Type".into(), body.content_type.clone()));
+        let body = request.body.as_ref().and_then(|body| match body.kind {
+            BodyKind::Json | BodyKind::Text => Some(String::from_utf8_lossy(&body.bytes).into_owned()),
+            _ => write.call.body.as_ref().map(Value::to_string),
+        });
+        let url = self.upstream.url(write.caller, write.operation, request);
+        Preview {
+            method: write.operation.method.into(),
+            url: url.map_or_else(|_| request.path.clone(), String::from),
+            headers: headers.chain(content_type).collect(),
+            body,
+        }
+    }
+
+    fn pending(&self, entry: &mut Entry, id: &str, reason: &str, expires_at: i64) -> Stop {
+        entry.note_approval(id);
+        entry.close(Outcome::Held, None);
+        let mut answer = json!({
+            "status": "pending_approval",
+            "approval_id": id,
+            "reason": reason,
+            "expires_at": store::timestamp(expires_at),
+            "note": "Nothing was sent. A person must approve this call, and no tool can. Tell the user. Later, repeat the call unchanged to learn its outcome.",
+        });
+        if let Some(page) = self.page {
+            answer["approval_url"] = format!("{page}{id}").into();
+        }
+        Stop::Held { approval_id: id.into(), message: answer.to_string() }
     }
 }
 
-fn pending(service: &Service, entry: &mut Entry, id: &str, reason: &str, expires_at: i64) -> Answer {
-    entry.note_approval(id);
-    entry.close(Outcome::Held, None);
-    let mut answer = json!({
-        "status": "pending_approval",
-        "approval_id": id,
-        "reason": reason,
-        "expires_at": store::timestamp(expires_at),
-        "note": "Nothing was sent. A person must approve this call, and no tool can. Tell the user. Later, repeat the call unchanged to learn its outcome.",
-    });
-    if let Some(page) = &service.approval_page {
-        answer["approval_url"] = format!("{page}{id}").into();
-    }
-    Answer::error(answer.to_string())
-}
-
-fn denied(entry: &mut Entry, id: &str, until: i64) -> Answer {
+fn denied(entry: &mut Entry, id: &str, until: i64) -> Stop {
     entry.note_approval(id);
     entry.close(Outcome::Refused, Some("a person denied it"));
     let answer = json!({
@@ -190,10 +186,10 @@ fn denied(entry: &mut Entry, id: &str, until: i64) -> Answer {
         "until": store::timestamp(until),
         "note": "Nothing was sent. A person denied this call. Tell the user, and do not try it another way.",
     });
-    Answer::error(answer.to_string())
+    Stop::Refused(answer.to_string())
 }
 
-fn refuse(entry: &mut Entry, reason: &str) -> Answer {
+fn refuse(entry: &mut Entry, reason: &str) -> Stop {
     entry.close(Outcome::Refused, Some(reason));
-    Answer::error(format!("Nothing was sent: {reason}."))
+    Stop::Refused(format!("Nothing was sent: {reason}."))
 }

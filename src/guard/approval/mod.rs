@@ -1,9 +1,12 @@
-//! Writes that wait for a person: which ones are held, how they are decided, and who then sends them.
+//! Writes that wait for a person: which ones are held, and how they are decided.
 
+mod arguments;
 mod count;
 mod gate;
 mod holds;
+mod settlement;
 
-pub(crate) use count::refund;
-pub(crate) use gate::{Standing, give_back, screen, standing, use_up};
+pub(crate) use arguments::Arguments;
+pub(super) use gate::{Gate, Standing};
 pub use holds::{Decision, Hold, Preview, State, decide, due, find, list};
+pub(super) use settlement::Settlement;

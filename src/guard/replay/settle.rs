@@ -1,21 +1,21 @@
-//! The step after sending: the store learns what came of a write.
+//! The step after sending: the store learns what came of a write, and whether its caller heard.
+
+use std::time::Duration;
 
 use serde_json::json;
 
-use super::changes::{self, Change};
-use super::claim::{Claim, lifetime};
+use super::claim::Row;
 use super::earlier::State;
-use super::{DAY, Write};
-use crate::guard::activity::Entry;
-use crate::guard::approval;
-use crate::store::{self, Store, query};
+use super::{Claim, DAY, WINDOW, changes, messages};
+use crate::guard::Write;
+use crate::store::{self, Store, Transaction, query};
 use crate::upstream::{Failure, Reply};
 
 /// What came of one attempt.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fate {
+pub(crate) enum Fate {
     /// The API did it.
-    Done(Change),
+    Done,
     /// The API said no.
     Refused,
     /// It never left.
@@ -29,74 +29,111 @@ impl Fate {
         match result {
             Err(failure) if failure.may_have_been_sent => Fate::Unknown,
             Err(_) => Fate::NotSent,
-            Ok(reply) => match reply.status {
-                // "See other" is how a form says that it is done. "Found" may say that too, or lead to
-                // a login. Other redirects ask for the write elsewhere.
-                303 => Fate::Done(Change::Other),
-                302 | 500.. => Fate::Unknown,
-                300.. => Fate::Refused,
-                _ if reply.failed => Fate::Refused,
-                201 => Fate::Done(Change::Creation),
-                _ => Fate::Done(Change::Other),
-            },
-        }
-    }
-
-    /// Whether the write may or may not have happened. A retry that fails says nothing of the
-    /// attempt before it: a second DELETE gets 404 just because the first one worked.
-    pub fn leaves_doubt(self, claim: &Claim) -> bool {
-        match self {
-            Fate::Done(_) => false,
-            Fate::Refused | Fate::NotSent => claim.is_retry,
-            Fate::Unknown => true,
+            Ok(reply) if !reply.failed => Fate::Done,
+            Ok(reply) if reply.may_have_acted => Fate::Unknown,
+            Ok(_) => Fate::Refused,
         }
     }
 }
 
-pub(super) async fn settle(
-    store: &Store,
-    write: &Write<'_>,
-    claim: &Claim,
-    result: &Result<Reply, Failure>,
-    entry: &mut Entry,
-) -> store::Result<()> {
-    let fate = Fate::of(result);
-    // Nobody is listening when a server sends an approved call by itself.
-    let unheard = write.call.approval.is_some();
-    let kept = match fate {
-        _ if fate.leaves_doubt(claim) => Some((State::Unknown, DAY)),
-        Fate::Done(_) if unheard => Some((State::Unread, DAY)),
-        Fate::Done(_) => Some((State::Answered, lifetime(&claim.slot, write))),
-        Fate::Refused if unheard => Some((State::Refused, DAY)),
-        _ => None,
-    };
-    let statement = match kept {
-        Some(_) => query(
-            "UPDATE writes SET state = $4, expires_at = $5, response = $6 WHERE caller = $1 AND slot = $2 AND attempt = $3",
-        ),
-        None => query("DELETE FROM writes WHERE caller = $1 AND slot = $2 AND attempt = $3"),
-    };
-    let mut statement = statement.bind(&write.caller.key).bind(&claim.slot).bind(&write.attempt);
-    if let Some((state, lifetime)) = kept {
-        let response = result.as_ref().ok().map(|reply| json!(reply).to_string());
-        statement = statement.bind(state.name()).bind(store::after(lifetime)).bind(response);
-    }
-    let change = match fate {
-        // Some APIs answer 201 to everything.
-        Fate::Done(_) if write.ends_something() => Change::Other,
-        Fate::Done(change) => change,
-        Fate::Unknown => write.presumed_change(),
-        Fate::Refused | Fate::NotSent => Change::Nothing,
-    };
+/// What the store must learn of an attempt. It borrows nothing, as it may have to outlive its call.
+pub(crate) struct Settlement {
+    claim: Claim,
+    /// What its row becomes, and for how long. A write that did nothing is forgotten.
+    kept: Option<(State, Duration)>,
+    response: Option<String>,
+    may_have_changed: bool,
+}
 
-    let mut transaction = store.begin(&write.caller.key).await?;
-    transaction.add(statement);
-    changes::settle(&mut transaction, write, claim.turn, change);
-    match &claim.approval {
-        Some(id) if fate == Fate::NotSent => approval::give_back(&mut transaction, id),
-        Some(id) => approval::use_up(&mut transaction, id),
-        None if matches!(fate, Fate::Refused | Fate::NotSent) => approval::refund(&mut transaction, write),
-        None => {}
+impl Claim {
+    pub fn settle(self, write: &Write<'_>, fate: Fate, reply: Option<&Reply>) -> Settlement {
+        // Nobody is listening when a server sends an approved call by itself.
+        let is_unheard = write.call.approval.is_some();
+        let kept = match fate {
+            Fate::Done if is_unheard => Some((State::Unread, DAY)),
+            Fate::Done => Some((State::Answered, lifetime(&self.row, write))),
+            // A retry that fails says nothing of the attempt before it: a second DELETE gets 404 just
+            // because the first one worked.
+            _ if fate == Fate::Unknown || self.is_retry => Some((State::Unknown, DAY)),
+            Fate::Refused if is_unheard => Some((State::Refused, DAY)),
+            _ => None,
+        };
+        let response = kept.and(reply).map(|reply| json!(reply).to_string());
+        Settlement { claim: self, kept, response, may_have_changed: matches!(fate, Fate::Done | Fate::Unknown) }
     }
-    entry.commit_with(transaction).await
+}
+
+impl Settlement {
+    /// What to tell the caller, if the write may or may not have happened.
+    pub fn doubt(&self, write: &Write<'_>) -> Option<String> {
+        matches!(self.kept, Some((State::Unknown, _))).then(|| messages::doubt(write))
+    }
+
+    /// The success that it records as told to its caller.
+    pub fn told(&self) -> Option<Recorded> {
+        let is_answered = matches!(self.kept, Some((State::Answered, _)));
+        is_answered.then(|| Recorded { row: self.claim.row.clone(), untold: State::Lost })
+    }
+
+    /// It is harmless to record it twice.
+    pub fn record(&self, transaction: &mut Transaction<'_>) {
+        let Row { caller, slot, attempt } = &self.claim.row;
+        let on_row = |sql| query(sql).bind(caller).bind(slot).bind(attempt);
+        transaction.add(match self.kept {
+            Some((state, lifetime)) => on_row(
+                "UPDATE writes SET state = $4, expires_at = $5, response = $6 WHERE caller = $1 AND slot = $2 AND attempt = $3",
+            )
+            .bind(state.name())
+            .bind(store::after(lifetime))
+            .bind(self.response.as_deref()),
+            None => on_row("DELETE FROM writes WHERE caller = $1 AND slot = $2 AND attempt = $3"),
+        });
+        match self.may_have_changed {
+            true => changes::confirm(transaction, caller, self.claim.turn),
+            false => changes::withdraw(transaction, caller, self.claim.turn),
+        }
+    }
+}
+
+/// A success that the store takes as told to its caller, which it is unless the answer gets lost.
+#[derive(Debug)]
+pub(crate) struct Recorded {
+    row: Row,
+    untold: State,
+}
+
+impl Recorded {
+    /// The answer never reached its caller, so their repeat will be a retry.
+    pub async fn mark_lost(self, store: &Store) -> store::Result<()> {
+        let mut transaction = store.begin(&self.row.caller).await?;
+        set_state(&mut transaction, &self.row, self.untold, store::after(DAY));
+        transaction.commit().await
+    }
+}
+
+/// Notes that the caller now hears an outcome that was in `state`, so that it is kept no longer than any other.
+pub(super) fn tell(transaction: &mut Transaction<'_>, write: &Write<'_>, row: Row, state: State) -> Option<Recorded> {
+    match state {
+        State::Lost | State::Unread => {
+            set_state(transaction, &row, State::Answered, store::after(lifetime(&row, write)));
+            Some(Recorded { row, untold: state })
+        }
+        State::Refused => {
+            set_state(transaction, &row, State::Answered, 0);
+            None
+        }
+        _ => None,
+    }
+}
+
+fn set_state(transaction: &mut Transaction<'_>, Row { caller, slot, attempt }: &Row, state: State, expires_at: i64) {
+    let update = query(
+        "UPDATE writes SET state = $4, expires_at = $5 WHERE caller = $1 AND slot = $2 AND attempt = $3 AND state <> 'sending'",
+    );
+    transaction.add(update.bind(caller).bind(slot).bind(attempt).bind(state.name()).bind(expires_at));
+}
+
+/// How long a response is replayed: for the window, or for a day under a key.
+fn lifetime(row: &Row, write: &Write) -> Duration {
+    if row.slot == write.fingerprint { WINDOW } else { DAY }
 }

@@ -1,13 +1,25 @@
-//! The rules for a call that repeats an earlier write, and the words that explain each answer.
+//! The rules for a call that repeats an earlier write.
 
-use serde_json::json;
+use super::changes::Since;
+use super::earlier::State;
+use crate::guard::write::Kind;
 
-use super::Write;
-use super::changes::Change;
-use super::earlier::{Earlier, State};
-use crate::call::Answer;
-use crate::store::timestamp;
-use crate::upstream::{Content, Reply};
+/// All that the verdict on a repeat depends on.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Facts {
+    pub kind: Kind,
+    /// Whether the API is known to honour `Idempotency-Key`.
+    pub honours_header: bool,
+    /// Whether the repeat has a key.
+    pub has_key: bool,
+    /// How far the earlier write has come.
+    pub state: State,
+    /// Whether the earlier write was sent within the window for retries.
+    pub is_recent: bool,
+    pub since: Since,
+    /// Whether the repeat arrived while that very attempt was on its way, so that it shares its outcome.
+    pub waited: bool,
+}
 
 /// What to do with a repeat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,81 +34,100 @@ pub(super) enum Verdict {
     Replay,
     /// The earlier write may have happened, and sending it again could do it twice.
     Unknown,
-    /// The earlier write happened, and may have been undone since.
-    Doubtful,
-    /// Its key belongs to a different call.
-    KeyTaken,
+    /// The earlier write happened, and its response may no longer hold.
+    Stale,
 }
 
-/// `since` is what other writes did between the earlier write and this call. `waited` says that the
-/// call arrived while that very attempt was on its way, so that it shares its outcome.
-pub(super) fn judge(write: &Write, earlier: &Earlier, since: Change, waited: bool) -> Verdict {
-    match earlier.state {
-        _ if earlier.fingerprint != write.fingerprint => Verdict::KeyTaken,
+pub(super) fn judge(Facts { kind, honours_header, has_key, state, is_recent, since, waited }: Facts) -> Verdict {
+    let wrote_since = since >= Since::UnansweredWrites;
+    match state {
         State::Sending => Verdict::Wait,
         State::Refused => Verdict::Replay,
-        // The first repeat of an approved call asks for its outcome, and is no new wish.
-        State::Unread if since != Change::Nothing && write.sets_state() => Verdict::Doubtful,
-        _ if since != Change::Nothing && write.sets_state() => Verdict::New,
-        State::Answered | State::Unread if since == Change::Other => Verdict::Doubtful,
-        State::Answered | State::Unread => Verdict::Replay,
-        State::Unknown if waited => Verdict::Unknown,
-        _ if since != Change::Other && write.can_be_resent() => Verdict::Resend,
-        State::Unknown | State::Abandoned => Verdict::Unknown,
+
+        State::Unknown | State::Abandoned => match kind {
+            Kind::Idempotent if wrote_since => Verdict::New,
+            _ if waited && state == State::Unknown => Verdict::Unknown,
+            Kind::Idempotent => Verdict::Resend,
+            _ if honours_header && !wrote_since => Verdict::Resend,
+            _ => Verdict::Unknown,
+        },
+
+        _ if has_key || waited && !wrote_since => Verdict::Replay,
+        State::Lost if !is_recent && kind == Kind::Idempotent => Verdict::New,
+        State::Lost if !is_recent && kind == Kind::Query => Verdict::Stale,
+        // Its caller never got the answer, so this is a retry.
+        State::Lost | State::Unread if since < Since::AnsweredWrite => Verdict::Replay,
+        // The first repeat of an approved call asks for its outcome, and must not be held again.
+        State::Unread => Verdict::Stale,
+
+        State::Answered | State::Lost => match kind {
+            Kind::Idempotent | Kind::Patch if since > Since::NoCall => Verdict::New,
+            Kind::Query => Verdict::Stale,
+            Kind::Other if wrote_since => Verdict::Stale,
+            _ => Verdict::Replay,
+        },
     }
 }
 
-const WRITE_AGAIN: &str = "call with a new `idempotency_key`";
+#[cfg(test)]
+mod tests {
+    use super::Verdict::*;
+    use super::*;
 
-/// The most characters of the first response that an error repeats.
-const QUOTE_LENGTH: usize = 20_000;
+    const PLAIN: Facts = Facts {
+        kind: Kind::Other,
+        honours_header: false,
+        has_key: false,
+        state: State::Answered,
+        is_recent: true,
+        since: Since::NoCall,
+        waited: false,
+    };
 
-/// The earlier reply, marked as such.
-pub(super) fn replay(mut reply: Reply, earlier: &Earlier, write: &Write) -> Reply {
-    let note = format!(
-        "This is the response to the same call, made earlier. Nothing was sent now. To write again, {WRITE_AGAIN}."
-    );
-    let replay = json!({"first_sent_at": timestamp(earlier.sent_at), "note": note});
-    reply.notice.insert("replay".into(), replay);
-    if earlier.state == State::Unknown {
-        reply.notice.insert("outcome".into(), unknown_outcome(write).into());
+    /// The verdicts after no call, only reads, writes that got no answer, and a write that got one.
+    fn row(facts: Facts) -> [Verdict; 4] {
+        [Since::NoCall, Since::OnlyReads, Since::UnansweredWrites, Since::AnsweredWrite]
+            .map(|since| judge(Facts { since, ..facts }))
     }
-    reply
-}
 
-pub(super) fn unanswered(earlier: &Earlier, write: &Write) -> Answer {
-    let time = timestamp(earlier.sent_at);
-    Answer::error(format!(
-        "Nothing was sent now. The same call was sent at {time}, and no answer to it was recorded. {}",
-        unknown_outcome(write)
-    ))
-}
+    #[test]
+    fn a_success_is_replayed_only_while_it_still_holds() {
+        assert_eq!(row(Facts { kind: Kind::Idempotent, ..PLAIN }), [Replay, New, New, New]);
+        assert_eq!(row(Facts { kind: Kind::Patch, ..PLAIN }), [Replay, New, New, New]);
+        assert_eq!(row(Facts { kind: Kind::Query, ..PLAIN }), [Stale; 4]);
+        assert_eq!(row(PLAIN), [Replay, Replay, Stale, Stale]);
+    }
 
-pub(super) fn unknown_outcome(write: &Write) -> String {
-    let remedy = match write.can_be_resent() {
-        true => "Repeating the call cannot make it happen twice. Or check with a read,",
-        false => "Repeating the call will not send it again. Check with a read,",
-    };
-    format!(
-        "The outcome is unknown: the write may or may not have happened. {remedy} and if it did not happen, {WRITE_AGAIN}."
-    )
-}
+    #[test]
+    fn a_key_always_replays() {
+        for kind in [Kind::Idempotent, Kind::Patch, Kind::Query, Kind::Other] {
+            assert_eq!(row(Facts { kind, has_key: true, ..PLAIN }), [Replay; 4]);
+        }
+    }
 
-pub(super) fn doubtful(first: &Reply, earlier: &Earlier) -> Answer {
-    let body = match &first.content {
-        Content::Text(text) => crate::text::start_of(text, QUOTE_LENGTH),
-        Content::File { .. } => "(a file)".into(),
-    };
-    Answer::error(format!(
-        "Nothing was sent. The same call was sent at {}, but other writes since then may have undone it, so this could be a retry or a new wish. \
-         To write again, {WRITE_AGAIN}. The first call answered {}: {body}",
-        timestamp(earlier.sent_at),
-        first.status,
-    ))
-}
+    #[test]
+    fn a_lost_answer_is_replayed_until_a_later_write_is_answered() {
+        let lost = Facts { state: State::Lost, ..PLAIN };
+        assert_eq!(row(Facts { kind: Kind::Patch, ..lost }), [Replay, Replay, Replay, New]);
+        assert_eq!(row(Facts { is_recent: false, ..lost }), [Replay, Replay, Replay, Stale]);
+        assert_eq!(row(Facts { kind: Kind::Idempotent, is_recent: false, ..lost }), [New; 4]);
+        assert_eq!(row(Facts { kind: Kind::Patch, state: State::Unread, ..PLAIN }), [Replay, Replay, Replay, Stale]);
+    }
 
-pub(crate) fn key_taken() -> Answer {
-    Answer::error(
-        "Nothing was sent. This `idempotency_key` was already used for a different call. Give each write a key of its own.",
-    )
+    #[test]
+    fn a_duplicate_shares_the_outcome_that_it_waited_for() {
+        assert_eq!(row(Facts { kind: Kind::Patch, waited: true, ..PLAIN }), [Replay, Replay, New, New]);
+        assert_eq!(judge(Facts { kind: Kind::Query, waited: true, ..PLAIN }), Replay);
+        assert_eq!(judge(Facts { kind: Kind::Idempotent, waited: true, state: State::Unknown, ..PLAIN }), Unknown);
+    }
+
+    #[test]
+    fn an_unknown_outcome_goes_again_only_where_twice_is_once() {
+        for state in [State::Unknown, State::Abandoned] {
+            let unknown = Facts { state, ..PLAIN };
+            assert_eq!(row(Facts { kind: Kind::Idempotent, ..unknown }), [Resend, Resend, New, New]);
+            assert_eq!(row(Facts { kind: Kind::Patch, has_key: true, ..unknown }), [Unknown; 4]);
+            assert_eq!(row(Facts { honours_header: true, ..unknown }), [Resend, Resend, Unknown, Unknown]);
+        }
+    }
 }

@@ -2,16 +2,34 @@
 
 mod edit;
 
+use std::path::Path;
+
 use serde_json::{Map, Value, json};
 
 use edit::{MASK, Treatment, edit};
 
-use crate::request::Call;
+use crate::request::{Call, Request};
 use crate::table::{Api, IDENTITY, Marks, Operation, PASSWORD, SENSITIVE, ShapeId};
 use crate::upstream::Caller;
-use crate::upstream::{Content, Reply};
+use crate::upstream::{Content, Destination, Exchange, Failure, Reply, Upstream};
 
 const WITHHELD: &str = "The response is withheld: it may hold sensitive fields, and they cannot be cut from it. Its status is the API's own.";
+
+/// Sends a request, and cuts the reply before anything else sees it. A file is saved at `save_to`.
+pub(crate) async fn fetch(
+    upstream: &Upstream,
+    caller: &Caller,
+    operation: &'static Operation,
+    request: &Request,
+    save_to: Option<&Path>,
+) -> Result<Reply, Failure> {
+    let api = upstream.api;
+    let is_edited = || (200..300).any(|status| roots(api, operation, caller, status).is_some());
+    let save_to = save_to.map(|path| Destination { path, is_edited: is_edited() });
+    let mut reply = upstream.send(&Exchange { caller, operation, request, save_to }).await?;
+    cut(api, operation, caller, &mut reply);
+    Ok(reply)
+}
 
 /// Cuts from `reply` what `caller` may not see, and says so in its notice.
 pub(crate) fn cut(api: &Api, operation: &Operation, caller: &Caller, reply: &mut Reply) {
@@ -40,12 +58,7 @@ pub(crate) fn cut(api: &Api, operation: &Operation, caller: &Caller, reply: &mut
     }
 }
 
-/// Whether an answer with this status could hold something that `caller` may not see.
-pub(crate) fn applies(api: &Api, operation: &Operation, caller: &Caller, status: u16) -> bool {
-    roots(api, operation, caller, status).is_some()
-}
-
-/// The shapes of such an answer, if it could.
+/// The shapes of an answer with this status, if it could hold something that `caller` may not see.
 fn roots(api: &Api, operation: &Operation, caller: &Caller, status: u16) -> Option<Vec<ShapeId>> {
     let (roots, marks) = (api.redaction.of(operation)?.response(status), marks_for(api, caller));
     roots.iter().any(|&id| api.redaction.shapes[id as usize].reaches & marks != 0).then_some(roots)

@@ -8,13 +8,14 @@ use serde_json::Map;
 use super::error::Error;
 use crate::call::Service;
 use crate::catalogue::Catalogue;
+use crate::guard::secrets;
 use crate::request;
 use crate::serve::settings::{Cause, Settings};
 use crate::store;
 use crate::table::Operation;
 use crate::text::{excerpt, printable};
 use crate::upstream::Caller;
-use crate::upstream::{Content, Credential, Exchange, Failure, Reply};
+use crate::upstream::{Content, Credential, Failure, Reply};
 
 /// How many reads are tried, in search of one that needs the credential.
 const MOST_PROBES: usize = 5;
@@ -177,7 +178,7 @@ fn is_refusal(reply: &Reply) -> bool {
 async fn read(service: &Service, caller: &Caller, operation: &'static Operation) -> Result<Reply, Problem> {
     let request = request::build(service.api, operation, &caller.credential.headers, &mut Map::new(), &mut None);
     let request = request.map_err(|faults| Problem::TakesArguments { id: operation.id, faults })?;
-    let reply = service.upstream.send(&Exchange { caller, operation, request: &request, save_to: None }).await;
+    let reply = secrets::fetch(&service.upstream, caller, operation, &request, None).await;
     reply.map_err(|Failure { message, .. }| Problem::NoAnswer(message))
 }
 

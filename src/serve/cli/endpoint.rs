@@ -7,11 +7,11 @@ use std::time::Instant;
 use serde_json::Value;
 
 use super::error::Error;
-use crate::call::Service;
+use crate::call::{Answer, Service};
 use crate::catalogue::{Catalogue, Grant};
 use crate::serve::settings::endpoints::{find, secret_variable};
 use crate::text::printable;
-use crate::tools;
+use crate::tools::Toolbox;
 use crate::upstream::Caller;
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub(super) struct Test {
 }
 
 impl Test {
-    pub async fn run(self, service: &Arc<Service>, mut caller: Caller) -> Result<ExitCode, Error> {
+    pub async fn run(self, service: &Arc<Service>, tools: &Toolbox, mut caller: Caller) -> Result<ExitCode, Error> {
         let operation = find(service.api, &self.name)?;
         let mut arguments = super::tools::object("--args", &self.args)?;
         println!("input     {}", printable(&Value::from(arguments.clone()).to_string()));
@@ -36,8 +36,9 @@ impl Test {
         let grant = Grant { inactive: true, ..caller.catalogue.grant.clone() };
         caller.catalogue = Catalogue::new(service.api, grant).into();
         let started = Instant::now();
-        let answer = tools::run(service, &Arc::new(caller), operation.id, arguments).await;
-        let answer = answer.ok_or(Error::NotGranted { id: operation.id, area: operation.area })?;
+        let answer = tools.run(service, &Arc::new(caller), operation.id, arguments).await;
+        let answer =
+            answer.map(Answer::delivered).ok_or(Error::NotGranted { id: operation.id, area: operation.area })?;
         println!("output    {}", printable(answer.text.trim_end()));
         println!("status    {}", answer.status.map_or("none".into(), |status| status.to_string()));
         println!("duration  {:.1} ms", started.elapsed().as_secs_f64() * 1000.0);

@@ -23,7 +23,7 @@ pub(crate) use completions::Completions;
 #[cfg(feature = "host")]
 pub use error::HostError;
 
-use crate::call::Answer;
+use crate::call::{Answer, approved};
 use crate::request::Compiled;
 use crate::serve::log::Log;
 use crate::serve::mcp::{self, Handler};
@@ -141,16 +141,16 @@ fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> Result
 pub fn hosted(
     server: impl Into<Server>,
     options: impl IntoIterator<Item = impl Into<OsString> + Clone>,
-) -> Result<crate::Hosted, HostError> {
+) -> Result<super::http::Hosted, HostError> {
     mount(server.into(), options.into_iter().map(Into::into).collect()).map_err(HostError)
 }
 
 #[cfg(feature = "host")]
-fn mount(Server { api, tools }: Server, options: Vec<OsString>) -> Result<crate::Hosted, Error> {
+fn mount(Server { api, tools }: Server, options: Vec<OsString>) -> Result<super::http::Hosted, Error> {
     let cli = Cli::from_arg_matches(&command(api).no_binary_name(true).try_get_matches_from(options)?)?;
     let hosting = cli.hosting.settings();
     let url = hosting.public_url.as_ref().filter(|_| hosting.auth.is_some()).ok_or(Error::NotMountable)?;
-    Ok(crate::Hosted::new(api, &cli.options.settings(tools), &hosting, url)?)
+    Ok(super::http::Hosted::new(api, &cli.options.settings(tools), &hosting, url)?)
 }
 
 /// The command line, under this API's name and with its variables.
@@ -180,12 +180,13 @@ async fn consult(api: &Api, command: impl AsyncFnOnce(&Store) -> Result<String, 
 async fn serve(api: &'static Compiled, settings: &Settings, command: Option<Command>) -> Result<ExitCode, Error> {
     let service = Arc::new(settings.service(api)?);
     let caller = Arc::new(settings.caller(&service)?);
+    let tools = settings.toolbox(api)?;
     let mut signals = Signals::listen()?;
     let work = async {
         match command {
             None => {
-                service.start_sending_approved(&caller);
-                let handler = Handler { service: service.clone(), caller: caller.clone() };
+                approved::start(&service, &caller);
+                let handler = Handler { service: service.clone(), tools, caller: caller.clone() };
                 mcp::serve_stdio(handler).await?;
                 Ok(ExitCode::SUCCESS)
             }
@@ -193,7 +194,7 @@ async fn serve(api: &'static Compiled, settings: &Settings, command: Option<Comm
             Some(Command::Describe(describe)) => describe.run(&service, &caller),
             Some(Command::Call(call)) => call.run(&service, &caller).await,
             Some(Command::Doctor(doctor)) => doctor.run(&service, &caller, settings).await,
-            Some(Command::Test(test)) => test.run(&service, settings.caller(&service)?).await,
+            Some(Command::Test(test)) => test.run(&service, &tools, settings.caller(&service)?).await,
             Some(_) => unreachable!("the others need no service"),
         }
     };

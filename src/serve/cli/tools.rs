@@ -114,7 +114,7 @@ impl Call {
             add_value(call.params.entry(name).or_insert(Value::Null), value.into());
         }
         call.save_to = self.output;
-        print(service.call(caller, call).await)
+        print(service.call(caller, call).await.unwrap_or_else(Answer::from))
     }
 
     fn whole_body(&self, caller: &Caller) -> Result<Value, Error> {
@@ -163,6 +163,9 @@ pub(super) fn print(answer: Answer) -> Result<ExitCode, Error> {
         (false, true) => writeln!(output, "{}", printable(answer.text.trim_end())),
         (false, false) => output.write_all(answer.text.as_bytes()).and_then(|()| output.flush()),
     };
+    if written.is_ok() {
+        answer.receipt.confirm();
+    }
     if !answer.notice.is_empty() {
         eprintln!("{}", printable(&Value::Object(answer.notice).to_string()));
     }

@@ -9,7 +9,7 @@ use tokio::sync::OnceCell;
 use super::cache::Cache;
 use super::{Refusal, areas, secrets, workspace};
 use crate::call::Service;
-use crate::call::identity::{Identity, Member, common_scopes};
+use crate::call::identity::{self, Identity, Member, common_scopes};
 use crate::catalogue::{Catalogue, Grant};
 use crate::table::{IdentitySource, Operation};
 use crate::text::excerpt;
@@ -191,7 +191,7 @@ impl Callers {
     }
 
     async fn identity(&self, source: &'static IdentitySource, credential: Credential) -> Result<Identity, Refusal> {
-        self.service.identify(source, &Caller { credential, ..Caller::clone(&self.server) }).await
+        identity::identify(&self.service, source, &Caller { credential, ..Caller::clone(&self.server) }).await
     }
 
     /// Of the server's secrets, it takes along only those that the API needs beside a credential.

@@ -44,8 +44,11 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resu
         Err(refusal) => return Ok(gate::turn_away(body, auth.challenge(&head, refusal)).await),
     };
     let name = Extension(CallerName(caller.name.clone()));
-    let handler =
-        Handler { service: host.service.clone(), caller: caller.traced(|name| head.headers.get(name)?.to_str().ok()) };
+    let handler = Handler {
+        service: host.service.clone(),
+        tools: host.tools.clone(),
+        caller: caller.traced(|name| head.headers.get(name)?.to_str().ok()),
+    };
 
     let (body, _share) = host.bodies.read(body, config.max_request_body_bytes).await?;
     let body = reserved::escape(&body).unwrap_or(body);

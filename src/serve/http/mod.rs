@@ -37,11 +37,12 @@ pub(crate) use error::Error;
 pub(super) use listen::serve;
 pub(crate) use settings::{HttpSettings, Mode, Secrets};
 
-use crate::call::Service;
 use crate::call::identity::Refusal;
+use crate::call::{Service, approved};
 use crate::request::Compiled;
 use crate::serve::settings::Settings;
 use crate::store;
+use crate::tools::Toolbox;
 use crate::upstream::Caller;
 use auth::Auth;
 use callers::Callers;
@@ -53,6 +54,7 @@ use site::Site;
 /// What every route of one server shares.
 struct Host {
     service: Arc<Service>,
+    tools: Arc<Toolbox>,
     site: Site,
     callers: Callers,
     bodies: Bodies,
@@ -96,6 +98,7 @@ impl Hosted {
             bodies: Bodies::new(settings.read_timeout, settings.max_request_bytes as usize),
             observer: Observer::new(settings.quiet),
             service: service.clone(),
+            tools: server.toolbox(api)?,
             site,
         });
         let auth = Arc::new(Auth::new(&host, settings)?);
@@ -104,7 +107,7 @@ impl Hosted {
         if api.operations.iter().any(|operation| operation.server.is_none()) {
             service.upstream.address.of(&api.server, &[]).map_err(Error::address)?;
         }
-        let approved_calls = tokio::spawn(service.keep_sending_approved(move |key| auth.clone().sender(key)));
+        let approved_calls = tokio::spawn(approved::keep_sending(service, move |key| auth.clone().sender(key)));
         Ok(Hosted { host, router, approved_calls })
     }
 }

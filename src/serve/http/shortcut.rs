@@ -12,8 +12,10 @@ use crate::serve::mcp::{Handler, PlainCall};
 pub(super) async fn answer(handler: &Handler, head: &Parts, body: &[u8]) -> Option<Response> {
     let call = PlainCall::read(body, handler).filter(|call| has_plain_headers(head, call))?;
     // In a task of its own, a call is put on record even if its client leaves.
-    let message = tokio::spawn(call.answer(handler.clone())).await;
-    match message.expect("the shortcut catches panics") {
+    let (message, receipt) = tokio::spawn(call.answer(handler.clone())).await.expect("the shortcut catches panics");
+    // This future is dropped when its connection closes.
+    receipt.confirm();
+    match message {
         // The status for an unknown tool depends on the revision, so the transport says it.
         ServerJsonRpcMessage::Error(refusal) if refusal.error.code == ErrorCode::INVALID_PARAMS => None,
         message => Some(Json(message).into_response()),

@@ -20,13 +20,15 @@ pub(crate) use stdio::{SessionError, serve as serve_stdio};
 use crate::call::{Answer, Service};
 use crate::json::reserved;
 use crate::text::excerpt;
-use crate::tools::{self, resources};
+use crate::tools::library::Session;
+use crate::tools::{Toolbox, resources};
 use crate::upstream::Caller;
 
 /// Answers MCP requests for one caller.
 #[derive(Clone)]
 pub(crate) struct Handler {
     pub service: Arc<Service>,
+    pub tools: Arc<Toolbox>,
     pub caller: Arc<Caller>,
 }
 
@@ -37,7 +39,7 @@ impl ServerHandler for Handler {
         capabilities.resources = (!api.resources.is_empty()).then(Default::default);
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(api.slug(), api.version).with_title(api.name))
-            .with_instructions(self.service.tools.instructions(&self.caller.catalogue))
+            .with_instructions(self.tools.instructions(&self.caller.catalogue))
     }
 
     async fn list_tools(
@@ -50,7 +52,7 @@ impl ServerHandler for Handler {
             .filter(|cursor| !cursor.is_empty())
             .map_or(Ok(0), |cursor| cursor.parse());
         let start = start.map_err(|_| ErrorData::invalid_params("Not a cursor of this list", None))?;
-        let (tools, next) = self.service.tools.list(&self.caller.catalogue, start);
+        let (tools, next) = self.tools.list(&self.caller.catalogue, start);
         let mut list = ListToolsResult::with_all_items(tools);
         list.next_cursor = next.map(|next| next.to_string());
         list.cache_scope = Some(CacheScope::Private);
@@ -64,7 +66,7 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let caller = self.caller.traced(|name| context.meta.get(name)?.as_str());
         let arguments = arguments::take(&mut request);
-        if let Some(tool) = self.service.tools.handwritten(&request.name) {
+        if let Some(tool) = self.tools.handwritten(&request.name) {
             // rmcp reads them into the tool's own types, with serde_json.
             if reserved::is_among(&arguments) {
                 let fault = "This tool cannot take a name that starts with `$serde_json::private::`.";
@@ -72,10 +74,11 @@ impl ServerHandler for Handler {
             }
             request.arguments = Some(arguments);
             let service = self.service.clone();
-            return tool.call(Handler { service, caller }, request, context).await;
+            return tool.call(Session { service, caller }, request, context).await;
         }
-        match tools::run(&self.service, &caller, &request.name, arguments).await {
-            Some(answer) => Ok(CallToolResult::from(answer).into()),
+        match self.tools.run(&self.service, &caller, &request.name, arguments).await {
+            Some(answer) if context.ct.is_cancelled() => Ok(CallToolResult::from(answer).into()),
+            Some(answer) => Ok(CallToolResult::from(answer.delivered()).into()),
             None => Err(unknown_tool(&request.name)),
         }
     }

@@ -13,7 +13,7 @@ use rmcp::model::{
 use serde::Deserialize;
 
 use super::{Handler, arguments, unknown_tool};
-use crate::tools;
+use crate::call::Receipt;
 
 /// A call of a generated tool.
 #[derive(Deserialize)]
@@ -36,7 +36,7 @@ impl PlainCall {
             meta.protocol_version()
                 .is_none_or(|named| named == current && meta.missing_required_keys(&current).is_empty())
         });
-        (is_sound && handler.service.tools.handwritten(&call.params.name).is_none()).then_some(call)
+        (is_sound && handler.tools.handwritten(&call.params.name).is_none()).then_some(call)
     }
 
     /// Whether it is of revision 2026-07-28, where each request says what a handshake used to.
@@ -45,24 +45,25 @@ impl PlainCall {
     }
 
     /// The response. It is an error only where there is no such tool, or the tool panicked.
-    pub async fn answer(mut self, handler: Handler) -> ServerJsonRpcMessage {
+    pub async fn answer(mut self, handler: Handler) -> (ServerJsonRpcMessage, Receipt) {
         let stands_alone = self.stands_alone();
         let arguments = arguments::take(&mut self.params);
         let CallToolRequestParams { meta, name, .. } = self.params;
         tracing::trace!("shortcut");
         let caller = handler.caller.traced(|name| meta.as_ref()?.get(name)?.as_str());
-        let run = tools::run(&handler.service, &caller, &name, arguments);
+        let run = handler.tools.run(&handler.service, &caller, &name, arguments);
         let error = match AssertUnwindSafe(run).catch_unwind().await {
-            Ok(Some(answer)) => {
+            Ok(Some(mut answer)) => {
+                let receipt = std::mem::take(&mut answer.receipt);
                 let mut result = ServerResult::CallToolResult(answer.into());
                 if !stands_alone {
                     result.strip_result_type_for_legacy_peer();
                 }
-                return ServerJsonRpcMessage::response(result, self.id);
+                return (ServerJsonRpcMessage::response(result, self.id), receipt);
             }
             Ok(None) => unknown_tool(&name),
             Err(_) => ErrorData::internal_error("The server failed during this call", None),
         };
-        ServerJsonRpcMessage::error(error, Some(self.id))
+        (ServerJsonRpcMessage::error(error, Some(self.id)), Receipt::default())
     }
 }

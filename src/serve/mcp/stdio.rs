@@ -144,10 +144,10 @@ impl Lines {
             let (id, output, handler) = (call.id.clone(), self.output.clone(), self.handler.clone());
             output.awaited().insert(id.clone());
             self.tasks.spawn(async move {
-                let answer = call.answer(handler).await;
+                let (answer, receipt) = call.answer(handler).await;
                 // A cancelled call runs to its end, so that it is on record, and is not answered.
                 let is_awaited = output.awaited().remove(&id);
-                if is_awaited { output.write(answer).await } else { Ok(()) }
+                if is_awaited { output.write(answer).await.map(|()| receipt.confirm()) } else { Ok(()) }
             });
             return Ok(None);
         }

@@ -7,6 +7,7 @@ mod file;
 mod tls;
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub(super) use credential::CredentialSettings;
@@ -18,6 +19,7 @@ use crate::call::Service;
 use crate::catalogue::{Catalogue, Grant, Writes};
 use crate::guard::activity::{self, Log};
 use crate::guard::rate_limit::RateLimit;
+use crate::guard::replay::Reads;
 use crate::request::Compiled;
 use crate::store::Store;
 use crate::table::Api;
@@ -86,15 +88,19 @@ impl Settings {
         let store = Store::from_env(&api.slug());
         Ok(Service {
             api,
-            tools: Toolbox::new(api, self.tools).with_handwritten(&self.handwritten)?,
             upstream,
             longest_answer: self.answer_limit as usize,
             rate_limit: self.rate_limit.map(RateLimit::new),
             log: Log::new(store.clone(), self.log),
+            reads: Reads::new(store.clone()),
             store,
             approval_page: None,
             in_flight: Default::default(),
         })
+    }
+
+    pub fn toolbox(&self, api: &'static Api) -> Result<Arc<Toolbox>, Error> {
+        Ok(Arc::new(Toolbox::new(api, self.tools).with_handwritten(&self.handwritten)?))
     }
 
     /// The caller whose credential the server holds.

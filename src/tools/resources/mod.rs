@@ -35,7 +35,7 @@ pub(crate) async fn read(service: &Arc<Service>, caller: &Arc<Caller>, resource:
                     whole: true,
                     ..Call::default()
                 };
-                match service.call(caller, call).await {
+                match service.call(caller, call).await.unwrap_or_else(Answer::from) {
                     answer if answer.is_error => return Err(answer),
                     answer => markdown::section(heading, &answer),
                 }

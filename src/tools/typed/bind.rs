@@ -23,9 +23,8 @@ impl<'a> Offered<'a> {
         let refuse = |faults: Vec<String>| Answer::refusal(&self.tool.name, &faults);
         let (action, operation) = self.choose(&mut given)?;
         let parts = self.bind(action, operation, given).map_err(refuse)?;
-        let mut answer = service.call(caller, call::arguments(&self.tool.name, Input::new(parts))?).await;
-        self.reword(action, operation, &mut answer);
-        Ok(answer)
+        let outcome = service.call(caller, call::arguments(&self.tool.name, Input::new(parts))?).await;
+        Ok(self.reword(action, outcome))
     }
 
     /// The arguments that `call_operation` would take for the same call.

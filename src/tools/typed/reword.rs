@@ -4,17 +4,18 @@ use serde_json::{Map, Value};
 
 use super::{ACTION, Action, Offered, Target};
 use crate::call::Answer;
-use crate::table::Operation;
+use crate::guard::Stop;
 
 const UNREACHABLE: &str = "There is a next page, but this tool's arguments cannot ask for it.";
 
 impl Offered<'_> {
-    pub(super) fn reword(&self, action: &Action, operation: &Operation, answer: &mut Answer) {
-        let opening = Answer::refusal(operation.id, &[]).text;
-        if let Some(faults) = answer.text.strip_prefix(&opening).filter(|_| answer.status.is_none()) {
-            let faults = Vec::from_iter(faults.split("\n- ").map(|fault| renamed(fault, action)));
-            answer.text = Answer::refusal(&self.tool.name, &faults).text;
-        }
+    pub(super) fn reword(&self, action: &Action, outcome: Result<Answer, Stop>) -> Answer {
+        let mut answer = outcome.unwrap_or_else(|stop| match stop {
+            Stop::Invalid { faults, .. } => {
+                Answer::refusal(&self.tool.name, &Vec::from_iter(faults.iter().map(|fault| renamed(fault, action))))
+            }
+            other => other.into(),
+        });
         if let Some(Value::Object(next_page)) = answer.notice.get_mut("next_page")
             && let Some(Value::Object(params)) = next_page.shift_remove("params")
         {
@@ -32,6 +33,7 @@ impl Offered<'_> {
                 answer.notice.insert(format!("{usual}_argument"), argument.name.clone().into());
             }
         }
+        answer
     }
 
     fn arguments_for(&self, params: Map<String, Value>, action: &Action) -> Option<Map<String, Value>> {

@@ -98,7 +98,7 @@ pub(super) async fn decide(
         && form.approve
         && let Some(caller) = console.auth.clone().sender(hold.caller).await
     {
-        console.host.service.send_approved(&caller).await?;
+        crate::call::approved::send(&console.host.service, &caller).await?;
     }
     Ok(visit.page.redirect(&format!("/console/approvals/{}", hold.id)))
 }

@@ -137,3 +137,14 @@ fn the_call_command_saves_a_long_answer_whole() {
     let saved = std::fs::read_to_string(server.folder().join("items.json")).unwrap();
     assert_eq!(saved, long_body());
 }
+
+#[test]
+fn a_cursor_is_refused_with_other_arguments() {
+    let mut client = Server::new("answers", &long_api(200)).connect();
+    let mut call = |params: Value, cursor: &Value| {
+        client.call(json!({"operation_id": "items_list", "params": params, "cursor": cursor}))
+    };
+    let cursor = call(json!({"page": 1}), &Value::Null).ok().notice["cursor"].take();
+    call(json!({"page": 2}), &cursor).refused("other `params`");
+    assert_eq!(call(json!({"page": "1"}), &cursor).ok(), call(Value::Null, &cursor));
+}

@@ -79,6 +79,13 @@ impl Client {
         id
     }
 
+    /// Cancels a request, and returns once the server has read that.
+    pub fn cancel(&mut self, id: u64) {
+        let cancelled = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}});
+        self.write_line(cancelled.to_string());
+        self.request("ping", "{}");
+    }
+
     pub fn write_line(&mut self, line: impl AsRef<[u8]>) {
         let input = self.process.stdin.as_mut().unwrap();
         input.write_all(&[line.as_ref(), b"\n"].concat()).unwrap();

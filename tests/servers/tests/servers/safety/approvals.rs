@@ -158,7 +158,8 @@ fn the_repeat_of_an_approved_deletion_is_not_held_again() {
         let id = held(client.call(about(id, "discard_letter")));
         assert!(printed(&server, &["approvals", "approve", &id]).contains("answered 200"));
     }
-    client.call(about(1, "discard_letter")).refused("The first call answered 200");
-    client.call(about(2, "discard_letter")).ok();
-    assert_eq!(api.requests().len(), 2);
+    client.call(about(1, "discard_letter")).ok();
+    client.call(create("later")).ok();
+    client.call(about(2, "discard_letter")).refused("The first call answered 200");
+    assert_eq!(api.requests().len(), 3);
 }

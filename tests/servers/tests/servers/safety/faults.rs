@@ -134,7 +134,12 @@ fn locked_while_a_write_is_away() {
         assert!(client.answer().ok().notice["store"].is_string());
         lock.commit().await.unwrap();
     });
-    client.call(create("away")).refused("outcome is unknown");
+    // The server goes on trying to record the outcome. Until it has, the write's lease is over.
+    let is_recorded = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        client.call(create("away")).notice["replay"].is_object()
+    };
+    assert!((0..600).any(is_recorded));
     client.call(create("the store is back")).ok();
     assert_eq!(api.requests().len(), 2);
 }

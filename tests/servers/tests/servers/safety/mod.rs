@@ -7,6 +7,7 @@ mod faults;
 mod formats;
 mod marked;
 mod model;
+mod outcomes;
 mod replay;
 mod retries;
 #[cfg(unix)]

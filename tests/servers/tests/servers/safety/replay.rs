@@ -60,10 +60,7 @@ fn a_cancelled_write_finishes_and_is_replayed() {
     let mut client = server.connect();
     let id = client.send_tool("call_operation", create("cancelled"));
     arrivals.recv().unwrap();
-    client.write_line(
-        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}).to_string(),
-    );
-    client.request("ping", "{}");
+    client.cancel(id);
     drop((client.process.stdin.take(), release));
     assert!(client.process.wait().unwrap().success());
 
@@ -95,11 +92,31 @@ fn an_expired_response_is_erased() {
 }
 
 #[test]
-fn a_302_leaves_the_outcome_unknown() {
-    let api = Api::answering(|_| Reply::new(302, "").header("location", "/login"));
+fn numbers_are_compared_by_value() {
+    let api = numbering();
     let mut client = ledger(&api).connect();
-    for _ in 0..2 {
-        assert!(client.call(create("a")).refused("answered 302").notice["outcome"].is_string());
-    }
-    api.take();
+    let mut made =
+        |sum| client.call(format!(r#"{{"operation_id":"create","body":{{"sum":{sum}}}}}"#)).json()["id"].take();
+    assert_eq!(["5", "5.0", "0.5e1", "5.000000000000000000001"].map(&mut made), [0, 0, 0, 1]);
+}
+
+#[test]
+fn a_setter_is_sent_again_after_a_read_in_another_process() {
+    let api = numbering();
+    let server = ledger(&api).on_any_database();
+    let turn_on = with(about(1, "replace"), "body", json!({"on": true}));
+    let mut client = server.connect();
+    assert_eq!([(); 2].map(|()| client.call(&turn_on).json()["id"].take()), [0, 0]);
+    printed(&server, &["call", "list"]);
+    assert_eq!(client.call(&turn_on).json()["id"], 2);
+}
+
+#[test]
+fn a_post_that_may_only_read_never_gets_its_old_answer_as_a_success() {
+    let api = numbering();
+    let mut client = ledger(&api).connect();
+    let query = json!({"operation_id": "query_notes", "body": {}});
+    client.call(&query).ok();
+    client.call(&query).refused(r#"The first call answered 201: {"id":0}"#);
+    assert_eq!(client.call(keyed(query, "now")).json()["id"], 1);
 }
