@@ -1,5 +1,7 @@
 """A built server in a root of its own: it needs nothing there, and loads nothing that it finds there."""
 
+import fnmatch
+import re
 import shutil
 import subprocess
 import sys
@@ -65,3 +67,12 @@ def test_a_built_server_loads_no_name_service_of_another_glibc(root: Path, demo_
     # Without HOME, the store's place comes from looking up the user.
     assert "Open?" in programs.run([*server, *WRITE], env=variables)
     assert any((root / "home/ana").iterdir())
+
+
+def test_every_pattern_of_the_linker_script_still_finds_code() -> None:
+    """The linker is silent about a pattern that a rename has left empty, and the server just takes more memory."""
+    script = (programs.ROOT / "command/src/build/server/layout.ld").read_text()
+    patterns = re.findall(r"\.text\.(\*[^\s)]+)", script)
+    symbols = programs.run(["nm", "--defined-only", "--format=just-symbols", servers.pinned_server()]).split()
+    assert patterns
+    assert [pattern for pattern in patterns if not fnmatch.filter(symbols, pattern)] == []
