@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     output::status("Checked", summary(&lowered.api));
     let destination = Destination::new(&arguments.output, &lowered.inputs)?;
     toolchain::check()?;
-    let generated = emit::emit(&lowered.api);
+    let generated = emit::unformatted(&lowered.api);
     // The compiler needs the memory more.
     drop(lowered);
 

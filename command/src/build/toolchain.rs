@@ -23,6 +23,10 @@ const RUSTFLAGS: &str = if cfg!(target_os = "linux") {
 /// Flags for the server's crate alone: the linker script that keeps its memory small.
 const LAYOUT: &[&str] = if cfg!(target_os = "linux") { &["--", "-Clink-arg=-Tlayout.ld"] } else { &[] };
 
+/// Leaves out the parts of SQLite that the store never uses, and its means to load a library.
+const SQLITE_FLAGS: &str = "-USQLITE_ENABLE_FTS3 -USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE \
+    -USQLITE_ENABLE_DBSTAT_VTAB -USQLITE_ENABLE_STAT4 -DSQLITE_OMIT_LOAD_EXTENSION";
+
 const C_TOOLS: &str = if cfg!(target_os = "macos") {
     "Xcode's command line tools (xcode-select --install)"
 } else if cfg!(windows) {
@@ -57,6 +61,7 @@ pub fn compile(project: &Project) -> Result<PathBuf, Error> {
         .args(LAYOUT)
         .current_dir(&project.folder)
         .env("CARGO_ENCODED_RUSTFLAGS", RUSTFLAGS)
+        .env("LIBSQLITE3_FLAGS", SQLITE_FLAGS)
         .env("OUT_DIR", &project.folder)
         .env("WHOLEAPI_GENERATED", &project.digest)
         // Cargo reads no input. Given the lock, it holds the cache even if this process is killed.

@@ -25,7 +25,8 @@ impl Program {
             toolchain::check()?;
             let workshop = cache.lock()?;
             let lowered = Builder::new(workshop.sources.join(sources::PINNED[0])).lower()?;
-            let executable = toolchain::compile(&workshop.write_project(&emit::emit(&lowered.api), Kind::Demo)?)?;
+            let executable =
+                toolchain::compile(&workshop.write_project(&emit::unformatted(&lowered.api), Kind::Demo)?)?;
             Destination::new(&path, &[])?.replace_with(&executable)?;
         }
         Ok(Self { path, cache })
