@@ -5,7 +5,6 @@ pub(crate) mod reserved;
 use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value};
 
 /// The value that a caller or an API wrote. Plain `serde_json::from_str` would alter [`reserved`] names.
@@ -16,12 +15,6 @@ pub(crate) fn parse(text: &str) -> serde_json::Result<Value> {
     let mut value = serde_json::from_slice(&escaped)?;
     reserved::unescape(&mut value);
     Ok(value)
-}
-
-/// [`parse`], for serde's `deserialize_with`.
-pub(crate) fn parse_field<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Value, D::Error> {
-    let text: &RawValue = serde::Deserialize::deserialize(field)?;
-    parse(text.get()).map_err(serde::de::Error::custom)
 }
 
 /// A member of an object, or an item of an array.
@@ -47,8 +40,13 @@ pub(crate) fn name(key: &str) -> Cow<'_, str> {
 
 /// The values of a text that holds one, or one a line. `None` stands for what is not JSON.
 pub(crate) fn values(text: &str) -> impl Iterator<Item = Option<&str>> {
-    let values = Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter();
-    values.map(|value| value.ok().map(RawValue::get))
+    let text = text.trim_start_matches('\u{feff}');
+    // Not as `RawValue`, which refuses a reserved name.
+    let mut values = Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    std::iter::from_fn(move || {
+        let start = values.byte_offset();
+        Some(values.next()?.ok().map(|_| text[start..values.byte_offset()].trim_ascii_start()))
+    })
 }
 
 /// The value at a JSON pointer, found without building the others.

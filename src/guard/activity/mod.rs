@@ -98,10 +98,9 @@ pub struct Facts {
 }
 
 /// What is kept of a call only with `--log-payloads`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Payloads {
     /// `params` and `body`, with sensitive fields masked.
-    #[serde(deserialize_with = "crate::json::parse_field")]
     pub input: Value,
     /// The response's body, with sensitive fields cut.
     pub output: Option<String>,

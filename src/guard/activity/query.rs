@@ -3,7 +3,7 @@
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, FromRow, Row};
 
-use super::{Outcome, Record};
+use super::{Outcome, Payloads, Record};
 use crate::store::{self, Store, query_as};
 
 /// Which calls to list. Each field that is set narrows the list.
@@ -88,7 +88,15 @@ impl FromRow<'_, AnyRow> for Record {
             replayed: outcome == Outcome::Replayed,
             held: outcome == Outcome::Held,
             facts: store::json_column(row, "facts")?.unwrap_or_default(),
-            payloads: store::json_column(row, "payloads")?,
+            payloads: row.try_get::<Option<&str>, _>("payloads")?.map(payloads).transpose()?,
         })
     }
+}
+
+/// The input is a caller's JSON, which a derived reader could alter.
+fn payloads(json: &str) -> sqlx::Result<Payloads> {
+    let damaged = || sqlx::Error::Decode("`payloads` is damaged".into());
+    let mut kept = crate::json::parse(json).map_err(|_| damaged())?;
+    let output = kept["output"].as_str().map(str::to_owned);
+    Ok(Payloads { input: kept.get_mut("input").ok_or_else(damaged)?.take(), output })
 }

@@ -1,6 +1,7 @@
 """The official Python MCP client, behind calls that block."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,12 @@ from harness.programs import Command
 class Answer:
     blocks: list[str]
     is_error: bool
+
+    def __post_init__(self) -> None:
+        """An empty body has no block, and its notice has the status."""
+        assert "" not in self.blocks, "clients refuse an empty block"
+        if len(self.blocks) == 1 and re.match(r'\{(?!"operation_id")(.*,)?"status":2\d\d[,}]', self.blocks[0]):
+            self.blocks.insert(0, "")
 
     @property
     def text(self) -> str:

@@ -63,9 +63,9 @@ fn a_held_call_is_shown_sent_and_logged_as_written() {
     server.connect().call(&call).ok();
     assert_eq!(api.take().text(), BODIES[0]);
 
-    printed(&["call", "create", "--body", BODIES[0]]);
+    printed(&["call", "create", "--body", BODIES[1]]);
     let logged = printed(&["activity", "--json", "--payloads", "--operation", "create"]);
-    assert!(logged.contains("$serde_json::private::Number"), "{logged}");
+    assert!(logged.contains("$serde_json::private::RawValue"), "{logged}");
 }
 
 #[test]
