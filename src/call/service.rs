@@ -21,7 +21,7 @@ const UNKNOWN: &str = "unknown operation";
 pub(crate) struct Service {
     pub api: &'static Compiled,
     pub upstream: Upstream,
-    /// The most bytes of a body that one answer shows.
+    /// The most bytes of one answer, its notice included.
     pub longest_answer: usize,
     pub rate_limit: Option<RateLimit>,
     pub store: Store,

@@ -22,7 +22,7 @@ pub(super) struct Presenter<'a> {
     pub api: &'static Compiled,
     pub upstream: &'a Upstream,
     pub store: &'a Store,
-    /// The most bytes of a body that one answer shows.
+    /// The most bytes of one answer, its notice included.
     pub longest_answer: usize,
     pub caller: &'a Caller,
     pub operation: &'static Operation,
@@ -56,12 +56,11 @@ impl Presenter<'_> {
             notice.insert("status".into(), status.into());
         }
         self.note_headers(headers, &mut notice);
-        if text.len() > self.longest_answer && !self.call.whole {
-            text = Box::pin(self.first_piece(&text, &mut notice)).await;
+        let opening = if failed { format!("{} answered {status}: ", self.operation.route()) } else { String::new() };
+        if !self.call.whole && text.len() > self.room_beside(opening.len() + notice_size(&notice)) {
+            text = Box::pin(self.first_piece(&opening, &text, &mut notice)).await;
         }
-        if failed {
-            text = format!("{} answered {status}: {text}", self.operation.route());
-        }
+        text.insert_str(0, &opening);
         Answer { text, notice, is_error: failed, status: Some(status), ..Answer::default() }
     }
 
@@ -107,4 +106,9 @@ impl Presenter<'_> {
         }
         notice.extend(next_page.map(|next_page| ("next_page".into(), next_page)));
     }
+}
+
+/// The bytes of a notice's block.
+fn notice_size(notice: &Map<String, Value>) -> usize {
+    if notice.is_empty() { 0 } else { serde_json::to_vec(notice).expect("a value is JSON").len() }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use super::{Presenter, outline};
+use super::{Presenter, notice_size, outline};
 use crate::call::Answer;
 use crate::digest::sha256;
 use crate::guard::{Stop, fingerprint};
@@ -19,7 +19,11 @@ const LIFETIME: Duration = Duration::from_secs(15 * 60);
 const ROOM_FOR_ONE: i64 = 64 << 20;
 const ROOM_FOR_ALL: i64 = 512 << 20;
 /// A part is one piece, or several if they are short, so that an answer has few rows.
-const SHORTEST_PART: usize = 60_000;
+const SHORTEST_PART: usize = 30_000;
+/// This much of a body is shown however long its notice is, unless the limit itself is less.
+const SHORTEST_PIECE: usize = 1000;
+/// Room for a piece's `cursor`, `note` and `offset`, and for what a typed tool adds to them.
+const CURSOR_NOTICE: usize = READ_ON.len() + 200;
 
 const READ_ON: &str = "This is one piece of a long answer. Repeat the call with this `cursor` for the next, or without it and with `fields` for less.";
 /// The same words for every cause, so that a cursor says nothing about another caller's answers.
@@ -29,11 +33,17 @@ const OTHER_FIELDS: &str = "Nothing was sent. A cursor reads on in the answer as
 const OTHER_ARGUMENTS: &str = "Nothing was sent. This cursor belongs to a call with other `params` or another `body`. Repeat that call unchanged to read on, or leave out `cursor` to make a new one.";
 
 impl Presenter<'_> {
-    /// The first piece of `text`. The notice says how to get the rest.
-    pub(super) async fn first_piece(&self, text: &str, notice: &mut Map<String, Value>) -> String {
-        let piece = &text[..text.floor_char_boundary(self.longest_answer)];
+    /// The most bytes of a body that fit in an answer beside `other` bytes.
+    pub(super) fn room_beside(&self, other: usize) -> usize {
+        self.longest_answer.saturating_sub(other).max(self.longest_answer.min(SHORTEST_PIECE))
+    }
+
+    /// The first piece of `text`, to follow `opening`. The notice says how to get the rest.
+    pub(super) async fn first_piece(&self, opening: &str, text: &str, notice: &mut Map<String, Value>) -> String {
         notice.insert("size_bytes".into(), text.len().into());
         notice.insert("outline".into(), outline::of(text));
+        let piece =
+            &text[..text.floor_char_boundary(self.room_beside(opening.len() + notice_size(notice) + CURSOR_NOTICE))];
         match self.keep(text, piece.len()).await {
             Ok(id) => invite(notice, &id, piece.len()),
             Err(error) => {
@@ -41,6 +51,8 @@ impl Presenter<'_> {
                     "This is only the start of a long answer, and the rest is lost: {error}. Ask for less with `fields`."
                 );
                 notice.insert("note".into(), note.into());
+                let room = self.room_beside(opening.len() + notice_size(notice));
+                return piece[..piece.floor_char_boundary(room)].to_owned();
             }
         }
         piece.to_owned()
@@ -58,7 +70,7 @@ impl Presenter<'_> {
                AND start = (SELECT MAX(start) FROM parts WHERE answer = $3 AND start <= $1)",
         )
         .bind(number(offset)?)
-        .bind(number(self.longest_answer)?)
+        .bind(number(self.room_beside(CURSOR_NOTICE))?)
         .bind(store::plain(id))
         .bind(self.caller.key.as_str())
         .bind(self.subject())
@@ -103,7 +115,7 @@ impl Presenter<'_> {
         transaction.add(insert.bind(text.len() as i64).bind(store::after(LIFETIME)).bind(params).bind(body));
         let mut start = shown;
         while start < text.len() {
-            let end = text.floor_char_boundary(start + self.longest_answer.max(SHORTEST_PART));
+            let end = self.end_of_part(text, start);
             let insert = query("INSERT INTO parts (answer, start, body) VALUES ($1, $2, $3)");
             transaction.add(insert.bind(&id).bind(start as i64).bind(&text.as_bytes()[start..end]));
             start = end;
@@ -116,6 +128,15 @@ impl Presenter<'_> {
     fn arguments(&self) -> [String; 2] {
         let Call { params, body, .. } = self.call;
         [fingerprint::of("", params, None), fingerprint::of("", &Map::new(), body.as_ref())].map(|hash| hash.by_value)
+    }
+
+    /// A part ends where a piece does, since no piece is read from two.
+    fn end_of_part(&self, text: &str, start: usize) -> usize {
+        let mut end = start;
+        while end < text.len().min(start + SHORTEST_PART) {
+            end = text.floor_char_boundary(end + self.room_beside(CURSOR_NOTICE));
+        }
+        end
     }
 
     /// The vertical decides which fields were cut, so an answer is not shown in another.

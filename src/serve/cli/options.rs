@@ -86,7 +86,7 @@ pub(super) struct Options {
     /// Seconds to wait for a whole answer
     #[arg(long, value_name = "SECONDS", default_value_t = Seconds(Settings::default().timeout))]
     timeout: Seconds,
-    /// The most bytes of a body that one answer shows; a cursor reads the rest
+    /// The most bytes of one answer, its notice included; a cursor reads the rest
     #[arg(long, value_name = "BYTES", default_value_t = Settings::default().answer_limit)]
     #[arg(value_parser = value_parser!(u32).range(100..=i32::MAX.into()))]
     answer_limit: u32,

@@ -69,7 +69,8 @@ impl Default for Settings {
             rate_limit: NonZeroU32::new(100),
             connect_timeout: Duration::from_secs(10),
             timeout: Duration::from_secs(30),
-            answer_limit: 60_000,
+            // Claude Code and Codex cut a result at about 48,000 bytes, and would lose its cursor.
+            answer_limit: 40_000,
             log: activity::Settings { payloads: false, days: 30 },
         }
     }

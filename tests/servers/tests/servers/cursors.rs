@@ -40,8 +40,34 @@ fn pieces_join_to_the_body_in_any_process_and_nothing_is_sent_again() {
 
     let pieces = [vec![first.text.clone()], rest(&mut server.connect(), first)].concat();
     assert_eq!(pieces.concat(), long_body());
-    assert!(pieces.iter().all(|piece| piece.len() <= 60_000));
-    assert_eq!((pieces.len(), api.requests().len()), (4, 1));
+    assert_eq!((pieces.len(), api.requests().len()), (5, 1));
+}
+
+#[test]
+fn an_answer_and_its_notice_fit_in_the_limit_together() {
+    let link = format!(r#"</items?state={}>; rel="next""#, "s".repeat(3000));
+    for (status, body) in [(200, long_body()), (400, long_body()), (200, json!("x".repeat(39_000)).to_string())] {
+        let (link, sent) = (link.clone(), body.clone());
+        let api = Api::answering(move |_| Reply::json(status, &sent).header("link", &link));
+        let mut client = Server::new("answers", &api).connect();
+        let (mut cursor, mut joined) = (Value::Null, String::new());
+        while joined.is_empty() || cursor.is_string() {
+            let mut answer = list(&mut client, &cursor);
+            let size = answer.text.len() + answer.notice.to_string().len();
+            cursor = answer.notice["cursor"].take();
+            assert!(size <= 40_000 && (size > 39_500 || cursor.is_null()), "{size}");
+            joined += &answer.text;
+        }
+        assert!(joined.ends_with(&body));
+    }
+}
+
+#[test]
+fn an_empty_body_has_no_block() {
+    let mut client = Server::new("answers", &Api::answering(|_| Reply::new(204, ""))).connect();
+    let answer =
+        client.request("tools/call", json!({"name": "call_operation", "arguments": {"operation_id": "items_list"}}));
+    assert_eq!(answer["result"]["content"], json!([{"type": "text", "text": r#"{"status":204}"#}]));
 }
 
 #[test]

@@ -71,7 +71,7 @@ fn an_error_comes_whole() {
 
 #[test]
 fn deep_nesting_is_survived() {
-    let body: &str = format!("{}{}", "[".repeat(20_000), "]".repeat(20_000)).leak();
+    let body: &str = format!("{}{}", "[".repeat(15_000), "]".repeat(15_000)).leak();
     assert_eq!(narrowed(200, body, json!(["id"])).ok().text, body);
 }
 
