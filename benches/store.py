@@ -24,14 +24,12 @@ ROWS = [100, 100_000]
 CALLS = 500
 # Longer than the activity log waits before it saves a batch.
 QUIET_SECONDS = 1.5
-# A write is committed once before it is sent, and once after.
-SYNCS = 2
 
 # Each copies the first row of its table, for the same caller, once for each of `numbers`.
 COPIES = [
     """INSERT INTO writes SELECT caller, hex(randomblob(32)), hex(randomblob(32)), attempt, header, state, seen,
-       sent_at, lease_ends_at, expires_at, response FROM (SELECT * FROM writes LIMIT 1), numbers""",
-    """INSERT INTO changes SELECT caller, turn - n, hex(randomblob(32)), 1 + n % 2, expires_at
+       sent_at, lease_ends_at, expires_at, response, no_read_since FROM (SELECT * FROM writes LIMIT 1), numbers""",
+    """INSERT INTO changes SELECT caller, turn - n, hex(randomblob(32)), 1, expires_at, attempt
        FROM (SELECT * FROM changes LIMIT 1), numbers""",
     """INSERT INTO activity SELECT printf('%022x', n), caller, name, operation, writes, outcome, expires_at, facts,
        payloads FROM (SELECT * FROM activity LIMIT 1), numbers""",
@@ -70,14 +68,14 @@ def measure(server: Wholeapi, state: Path, rows: int) -> dict[str, Cell]:
         log_cpu = (session.cpu_seconds() - cpu) / unsaved * 1e3
         write_cpu, write_elapsed = timed(session, lambda: write(next(serial)))
         replay = timed(session, lambda: write(1))
-    sync = SYNCS * sync_ms(state)
+    sync = sync_ms(state)
     return {
         "read": (read_cpu, read_elapsed),
         "saving a read's record, later": (log_cpu,),
         "write": (write_cpu, write_elapsed),
         "replay": replay,
-        "a write's two syncs, elapsed": (sync,),
-        "write, less a read; elapsed also less the syncs": (write_cpu - read_cpu, write_elapsed - read_elapsed - sync),
+        "a write's sync, elapsed": (sync,),
+        "write, less a read; elapsed also less the sync": (write_cpu - read_cpu, write_elapsed - read_elapsed - sync),
     }
 
 

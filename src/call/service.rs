@@ -8,7 +8,7 @@ use super::present::Presenter;
 use super::{Answer, Receipt};
 use crate::guard::activity::{Entry, Log};
 use crate::guard::rate_limit::RateLimit;
-use crate::guard::replay::{Reads, Recorded};
+use crate::guard::replay::{Leases, Reads, Recorded};
 use crate::guard::{Guards, Stop, Write, Written, secrets};
 use crate::request::{self, Call, Compiled, Request};
 use crate::store::Store;
@@ -26,6 +26,7 @@ pub(crate) struct Service {
     pub rate_limit: Option<RateLimit>,
     pub store: Store,
     pub reads: Reads,
+    pub leases: Leases,
     pub log: Arc<Log>,
     /// Where a person decides a held call, up to its id. Only a hosted server has such a page.
     pub approval_page: Option<String>,
@@ -143,8 +144,8 @@ impl Service {
     }
 
     fn guards(&self) -> Guards<'_> {
-        let Service { upstream, store, reads, .. } = self;
-        Guards { upstream, store, reads, approval_page: self.approval_page.as_deref() }
+        let Service { upstream, store, reads, leases, .. } = self;
+        Guards { upstream, store, reads, leases, approval_page: self.approval_page.as_deref() }
     }
 
     fn presenter<'a>(&'a self, caller: &'a Caller, operation: &'static Operation, call: &'a Call) -> Presenter<'a> {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::activity::{Entry, Outcome};
 use super::approval::{self, Standing};
-use super::replay::{Claim, Duplicate, Fate, History, Reads, Recorded, Repeat};
+use super::replay::{Claim, Duplicate, Fate, History, Leases, Reads, Recorded, Repeat};
 use super::{Stop, Write, secrets};
 use crate::store::{self, Store, Transaction};
 use crate::upstream::{Reply, Upstream};
@@ -23,6 +23,7 @@ pub(crate) struct Guards<'a> {
     pub upstream: &'a Upstream,
     pub store: &'a Store,
     pub reads: &'a Reads,
+    pub leases: &'a Leases,
     /// Where a person decides a held call, up to its id.
     pub approval_page: Option<&'a str>,
 }
@@ -116,10 +117,9 @@ impl Guards<'_> {
         let Write { caller, operation, call, .. } = *write;
         let mut request = write.request.clone();
         request.headers.push(("Idempotency-Key", claim.header.clone()));
-        let result = tokio::select! {
-            result = secrets::fetch(self.upstream, caller, operation, &request, call.save_to.as_deref()) => result,
-            never = claim.keep_alive(self.store) => match never {},
-        };
+        let lease = self.leases.hold(&claim);
+        let result = secrets::fetch(self.upstream, caller, operation, &request, call.save_to.as_deref()).await;
+        drop(lease);
         entry.exchanged(operation, &result);
 
         let fate = Fate::of(&result);
@@ -159,6 +159,8 @@ impl Guards<'_> {
 }
 
 /// Commits an outcome. If the store is away, this goes on trying, also after it has returned the fault.
+///
+/// It does not wait for the disk: a power cut leaves the claim, whose outcome is then unknown.
 async fn keep_on_record(
     store: &Store,
     caller: &str,
@@ -166,7 +168,7 @@ async fn keep_on_record(
     record: impl Fn(&mut Transaction<'_>) + Send + Sync + 'static,
 ) -> store::Result<()> {
     let at_once = async {
-        let mut transaction = store.begin(caller).await?;
+        let mut transaction = store.begin_unsynced_for(caller).await?;
         record(&mut transaction);
         entry.commit_with(transaction).await
     };
@@ -177,7 +179,7 @@ async fn keep_on_record(
     let later = tokio::spawn(async move {
         while began.elapsed() < RECORD_PATIENCE {
             tokio::time::sleep((began.elapsed() / 4).clamp(Duration::from_millis(50), Duration::from_secs(2))).await;
-            if let Ok(mut transaction) = store.begin(&caller).await {
+            if let Ok(mut transaction) = store.begin_unsynced_for(&caller).await {
                 record(&mut transaction);
                 if transaction.commit().await.is_ok() {
                     return;

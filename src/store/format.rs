@@ -1,8 +1,7 @@
 //! The store's tables, and the steps from each released format to the next.
 
-use sqlx::{AnyConnection, Executor};
-
 use super::Cause;
+use super::row::Outcome;
 
 /// The SQL that makes each format from the one before. A released format is never edited.
 const FORMATS: &[&[&str]] = &[
@@ -24,35 +23,22 @@ pub(super) const EXPIRING: &[&str] =
 
 const CURRENT: i64 = FORMATS.len() as i64;
 
-/// Whether the store needs no upgrade. This only reads, so a newer store is refused unaltered.
-pub(super) async fn is_current(connection: &mut AnyConnection) -> Result<bool, Cause> {
-    match version(connection).await {
-        // A new store has no table to ask. Any other fault will show again in the upgrade.
-        Err(Cause::Database(_)) => Ok(false),
-        version => Ok(version? == CURRENT),
+/// Makes the table that [`VERSION`] asks.
+pub(super) const PREPARE: &str = "CREATE TABLE IF NOT EXISTS formats (version BIGINT PRIMARY KEY)";
+
+/// Asks for the store's format. Every writing transaction does, since a newer server may upgrade it at any time.
+pub(super) const VERSION: &str = "SELECT COALESCE(MAX(version), 0) AS version FROM formats";
+
+/// The format that [`VERSION`] found, unless it is one that this release does not know.
+pub(super) fn known(answer: &Outcome) -> Result<i64, Cause> {
+    match answer.read()?.pop().unwrap_or_default() {
+        (found,) if found > CURRENT => Err(Cause::Newer { found, known: CURRENT }),
+        (found,) => Ok(found),
     }
 }
 
-/// Applies the formats that the store lacks, in the transaction that is open.
-pub(super) async fn upgrade_and_commit(connection: &mut AnyConnection) -> Result<(), Cause> {
-    let create = "CREATE TABLE IF NOT EXISTS formats (version BIGINT PRIMARY KEY)";
-    connection.execute(create).await?;
-    let found = version(connection).await?;
-    for version in found.max(0) + 1..=CURRENT {
-        for &sql in FORMATS[version as usize - 1] {
-            connection.execute(sql).await?;
-        }
-        let record = sqlx::query("INSERT INTO formats (version) VALUES ($1)").bind(version);
-        connection.execute(record).await?;
-    }
-    connection.execute("COMMIT").await?;
-    Ok(())
-}
-
-async fn version(connection: &mut AnyConnection) -> Result<i64, Cause> {
-    let latest = sqlx::query_scalar("SELECT COALESCE(MAX(version), 0) FROM formats");
-    match latest.fetch_one(connection).await? {
-        found if found > CURRENT => Err(Cause::Newer { found, known: CURRENT }),
-        found => Ok(found),
-    }
+/// The SQL that brings a store of the format `found` to this release's. It is empty if there is nothing to do.
+pub(super) fn upgrade(found: i64) -> String {
+    let missing = (1..).zip(FORMATS).filter(|&(version, _)| version > found);
+    missing.map(|(version, files)| format!("{}\nINSERT INTO formats VALUES ({version});\n", files.join("\n"))).collect()
 }

@@ -1,32 +1,25 @@
-//! Where the store is, and the SQL that differs between SQLite and PostgreSQL.
+//! Where the store is.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
-use sqlx::AssertSqlSafe;
-use url::Url;
-
-use super::files::FILE;
-use super::script::Statement;
+#[cfg(feature = "host")]
+use super::postgres::Address;
+use super::sqlite::files::FILE;
 
 pub(super) enum Location {
     Folder(PathBuf),
-    Postgres(Url),
+    #[cfg(feature = "host")]
+    Postgres(Address),
     /// The environment names no usable place, for this reason. Reads can do without one.
     Nowhere(&'static str),
 }
 
-/// The statements that begin a transaction, and those that commit it.
-pub(super) struct Bracket {
-    pub begin: Vec<Statement>,
-    pub end: &'static [&'static str],
-}
-
 impl Location {
-    pub fn from_env(name: &str) -> Self {
+    pub fn from_env(name: &str, ca_cert: Option<&Path>) -> Self {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
         if let Some(url) = variable("WHOLEAPI_DATABASE_URL") {
-            return Self::from_url(&url.to_string_lossy());
+            return Self::from_url(&url.to_string_lossy(), ca_cert);
         }
         if let Some(folder) = variable("WHOLEAPI_STATE_DIR") {
             return Self::Folder(folder.into());
@@ -40,49 +33,28 @@ impl Location {
         }
     }
 
-    pub fn from_url(url: &str) -> Self {
-        match Url::parse(url) {
-            _ if !cfg!(feature = "host") => {
-                Self::Nowhere("WHOLEAPI_DATABASE_URL is set, but this server is built for stdio only")
-            }
-            Ok(url) if matches!(url.scheme(), "postgres" | "postgresql") => Self::Postgres(url),
-            _ => Self::Nowhere("WHOLEAPI_DATABASE_URL is not a postgres:// URL"),
-        }
+    #[cfg(feature = "host")]
+    pub fn from_url(url: &str, ca_cert: Option<&Path>) -> Self {
+        Address::new(url, ca_cert)
+            .map_or(Self::Nowhere("WHOLEAPI_DATABASE_URL is not a postgres:// URL"), Self::Postgres)
     }
 
-    pub fn json_items(&self) -> &'static str {
+    #[cfg(not(feature = "host"))]
+    pub fn from_url(_: &str, _: Option<&Path>) -> Self {
+        Self::Nowhere("WHOLEAPI_DATABASE_URL is set, but this server is built for stdio only")
+    }
+
+    pub fn is_sqlite(&self) -> bool {
+        matches!(self, Self::Folder(_))
+    }
+
+    /// How many may [queue up](super::Store::queue_up) at once.
+    pub fn places(&self) -> usize {
         match self {
-            Self::Postgres(_) => "json_array_elements(CAST($1 AS json))",
-            _ => "json_each($1)",
+            #[cfg(feature = "host")]
+            Self::Postgres(_) => super::postgres::PLACES,
+            _ => super::sqlite::PLACES,
         }
-    }
-
-    /// A transaction that keeps out the others of the same subject.
-    pub fn exclusive(&self, subject: &str) -> Bracket {
-        let begin = match self {
-            Self::Postgres(_) => {
-                let hash = ring::digest::digest(&ring::digest::SHA256, subject.as_bytes());
-                let lock = (hash.as_ref()[..7].iter()).fold(0, |n, &byte| n << 8 | i64::from(byte));
-                // A stricter level would read from a snapshot older than the lock. The time-out
-                // frees the lock of a replica that has frozen or been cut off.
-                format!(
-                    "BEGIN ISOLATION LEVEL READ COMMITTED;
-                     SET LOCAL idle_in_transaction_session_timeout = '5s';
-                     SELECT pg_advisory_xact_lock({lock})"
-                )
-            }
-            _ => "BEGIN IMMEDIATE".to_owned(),
-        };
-        Bracket { begin: vec![Statement::new(AssertSqlSafe(begin))], end: &["COMMIT"] }
-    }
-
-    /// A transaction whose commit does not wait for the disk.
-    pub fn unsynced(&self) -> Bracket {
-        let (begin, end): (&[&str], &[&str]) = match self {
-            Self::Postgres(_) => (&["BEGIN; SET LOCAL synchronous_commit = off"], &["COMMIT"]),
-            _ => (&["PRAGMA synchronous = NORMAL", "BEGIN IMMEDIATE"], &["COMMIT", "PRAGMA synchronous = FULL"]),
-        };
-        Bracket { begin: begin.iter().copied().map(Statement::new).collect(), end }
     }
 }
 
@@ -90,10 +62,8 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Folder(folder) => folder.join(FILE).display().fmt(f),
-            Self::Postgres(url) => {
-                let place = &url[url::Position::BeforeHost..url::Position::AfterPath];
-                write!(f, "postgres://{place}")
-            }
+            #[cfg(feature = "host")]
+            Self::Postgres(address) => address.fmt(f),
             Self::Nowhere(_) => f.write_str("of this server"),
         }
     }

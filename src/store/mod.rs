@@ -2,7 +2,7 @@
 //!
 //! It is an SQLite file in a private folder, or PostgreSQL, and one dialect of SQL serves both:
 //!
-//! - a query is one statement, whose parameters are `$1`, `$2` and so on, and which has no other `$`;
+//! - a query is one statement, whose parameters are `$1`, `$2` and so on;
 //! - columns are `BIGINT` (`i64`; also flags, and times in ms), `TEXT` and `BYTEA` (`Vec<u8>`);
 //! - PostgreSQL refuses NUL in `TEXT`, so text from outside goes in as JSON or as `BYTEA`.
 //!
@@ -11,52 +11,40 @@
 mod database;
 mod error;
 mod expiry;
-mod files;
 mod format;
 mod location;
-mod script;
+mod pool;
+#[cfg(feature = "host")]
+mod postgres;
+mod query;
+mod row;
+mod sqlite;
 #[cfg(test)]
 mod tests;
 mod transaction;
 mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::{Any, FromRow};
 use tokio::sync::{OnceCell, Semaphore, SemaphorePermit};
 
-use database::{Connection, Database};
+use database::{Database, Reach, Terms};
 use error::Cause;
 pub use error::{Error, Result};
-use location::{Bracket, Location};
-use script::{Outcome, Statement};
-pub use sqlx::{query, query_as};
+use location::Location;
+pub use query::{Query, query, query_as};
+pub use row::{Damaged, FromRow, Row};
 pub use transaction::{Asked, Transaction};
-pub use values::{after, json_column, now, plain, random_id, timestamp};
-
-/// A statement made by [`query`].
-pub type Query<'q> = sqlx::query::Query<'q, Any, AnyArguments>;
-
-/// A statement made by [`query_as`], whose rows are `T`s, such as tuples.
-pub type QueryAs<'q, T> = sqlx::query::QueryAs<'q, Any, T, AnyArguments>;
-
-/// What a row can be read as.
-pub trait Row: for<'r> FromRow<'r, AnyRow> + Send + Unpin {}
-
-impl<T: for<'r> FromRow<'r, AnyRow> + Send + Unpin> Row for T {}
+pub use values::{after, now, plain, random_id, timestamp};
 
 /// How long to wait for a lock or a connection.
 const WAIT: Duration = Duration::from_secs(5);
 
 /// The longest that one step may take, so that a database that has gone silent hangs no call.
 const PATIENCE: Duration = Duration::from_secs(12);
-
-/// How many may [queue up](Store::queue_up) for a connection. PostgreSQL's pool has ten.
-const PLACES: usize = 8;
 
 /// A handle on the database, which is opened on first use and again after a fault.
 #[derive(Clone)]
@@ -73,9 +61,9 @@ type Opening = Arc<OnceCell<Arc<Database>>>;
 
 impl Store {
     /// The store of the server whose slug is `name`: `WHOLEAPI_DATABASE_URL`, else a file in
-    /// `WHOLEAPI_STATE_DIR`, else one in the user's state folder.
-    pub fn from_env(name: &str) -> Self {
-        Self::at(Location::from_env(name))
+    /// `WHOLEAPI_STATE_DIR`, else one in the user's state folder. `ca_cert` may vouch for PostgreSQL.
+    pub fn from_env(name: &str, ca_cert: Option<&Path>) -> Self {
+        Self::at(Location::from_env(name, ca_cert))
     }
 
     /// An SQLite store in `folder`.
@@ -85,45 +73,54 @@ impl Store {
 
     /// A PostgreSQL store.
     pub fn in_database(url: &str) -> Self {
-        Self::at(Location::from_url(url))
+        Self::at(Location::from_url(url, None))
     }
 
     fn at(location: Location) -> Self {
-        Self(Arc::new(Shared { location, database: Mutex::default(), places: Semaphore::new(PLACES) }))
+        Self(Arc::new(Shared { places: Semaphore::new(location.places()), location, database: Mutex::default() }))
     }
 
-    /// Runs one statement, and returns the number of rows that it changed.
-    pub async fn execute(&self, query: Query<'_>) -> Result<u64> {
-        Ok(self.run(Statement::new(query)).await?.changed)
+    /// Runs one statement, waits for the disk, and returns the number of rows that it changed.
+    pub async fn execute(&self, query: Query) -> Result<u64> {
+        let terms = Terms { subject: None, is_synced: true };
+        let run = async { self.database().await?.begin(terms).await?.commit(vec![query.statement]).await };
+        Ok(self.attempt(run).await?[0].changed)
     }
 
-    /// Runs one statement, and returns its rows.
-    pub async fn all<T: Row>(&self, query: QueryAs<'_, T>) -> Result<Vec<T>> {
-        self.run(Statement::new(query)).await?.rows().map_err(|error| self.fault(error.into()))
+    /// The rows of a statement that only reads. However long it takes, no write waits for it.
+    pub async fn all<T: FromRow>(&self, query: Query<T>) -> Result<Vec<T>> {
+        self.read(query, Reach::Scan).await
     }
 
-    /// Runs one statement that has at most one row.
-    pub async fn one<T: Row>(&self, query: QueryAs<'_, T>) -> Result<Option<T>> {
-        Ok(self.all(query).await?.pop())
+    /// The row of a statement that only reads, and finds at most one through an index.
+    pub async fn one<T: FromRow>(&self, query: Query<T>) -> Result<Option<T>> {
+        Ok(self.read(query, Reach::Lookup).await?.pop())
     }
 
     /// Starts a transaction that runs alone among those of the same `subject`, in any process, and
     /// whose commit waits for the disk.
     ///
-    /// It holds SQLite's only connection: use nothing else of the store until it ends.
+    /// In SQLite it keeps out every other writer: wait for nothing else until it ends.
     pub async fn begin(&self, subject: &str) -> Result<Transaction<'_>> {
-        self.transaction(self.0.location.exclusive(subject)).await
+        self.transaction(Terms { subject: Some(subject), is_synced: true }).await
+    }
+
+    /// Like [`begin`](Self::begin), but a power cut or a crash of PostgreSQL may take its changes,
+    /// until a later commit has waited for the disk.
+    pub async fn begin_unsynced_for(&self, subject: &str) -> Result<Transaction<'_>> {
+        self.transaction(Terms { subject: Some(subject), is_synced: false }).await
     }
 
     /// Starts a transaction that has no subject, and whose changes a power cut may take.
     pub async fn begin_unsynced(&self) -> Result<Transaction<'_>> {
-        self.transaction(self.0.location.unsynced()).await
+        self.transaction(Terms { subject: None, is_synced: false }).await
     }
 
     /// The path of a file beside an SQLite store, made for its owner alone if it is new.
+    #[cfg(feature = "host")]
     pub fn private_file(&self, name: &str) -> Option<std::io::Result<PathBuf>> {
         match &self.0.location {
-            Location::Folder(folder) => Some(files::create_private_file(folder, name)),
+            Location::Folder(folder) => Some(sqlite::files::create_private_file(folder, name)),
             _ => None,
         }
     }
@@ -143,46 +140,45 @@ impl Store {
     /// Whether it may hold anything. Asking does not make or open it.
     pub fn exists(&self) -> bool {
         match &self.0.location {
-            Location::Folder(folder) => folder.join(files::FILE).exists(),
+            Location::Folder(folder) => folder.join(sqlite::files::FILE).exists(),
+            #[cfg(feature = "host")]
             Location::Postgres(_) => true,
             Location::Nowhere(_) => false,
         }
     }
 
-    /// Succeeds if the database answers.
+    /// Succeeds if the database answers, and has a format that this release can write.
     pub async fn check(&self) -> Result<()> {
-        self.execute(query("SELECT 1")).await.map(drop)
+        let version = query(format::VERSION).statement;
+        let ask = async { format::known(&self.database().await?.read(version, Reach::Lookup).await?) };
+        self.attempt(ask).await.map(drop)
     }
 
     /// Reads JSON that was stored. A damaged value is a fault of the store.
     pub fn parse<T: DeserializeOwned>(&self, json: &str) -> Result<T> {
-        serde_json::from_str(json).map_err(|_| self.fault(Cause::Damaged))
+        serde_json::from_str(json).map_err(|_| self.fault(Damaged("JSON".into()).into()))
     }
 
     /// Deletes expired rows and closes the database, if it is open.
     pub async fn close(&self) {
         let cell = std::mem::take(&mut *self.current());
         if let Some(database) = cell.get() {
-            let tidy = async {
-                expiry::sweep(database).await.ok();
-                database.close().await;
-            };
             // Exit must not wait for a lock. Whatever is left goes in a later sweep.
-            let limit = Duration::from_secs(1);
-            tokio::time::timeout(limit, tidy).await.ok();
+            tokio::time::timeout(Duration::from_secs(1), expiry::sweep(database)).await.ok();
         }
     }
 
-    async fn run(&self, statement: Statement) -> Result<Outcome> {
-        let run = async { self.connection().await?.run(vec![statement]).await };
-        Ok(self.attempt(run).await?.pop().unwrap_or_default())
+    async fn read<T: FromRow>(&self, query: Query<T>, reach: Reach) -> Result<Vec<T>> {
+        let outcome = self.attempt(async { self.database().await?.read(query.statement, reach).await }).await?;
+        outcome.read().map_err(|damaged| self.fault(damaged.into()))
     }
 
-    async fn transaction(&self, bracket: Bracket) -> Result<Transaction<'_>> {
-        Ok(Transaction::new(self, self.attempt(self.connection()).await?, bracket))
+    async fn transaction(&self, terms: Terms<'_>) -> Result<Transaction<'_>> {
+        let writing = self.attempt(async { self.database().await?.begin(terms).await }).await?;
+        Ok(Transaction::new(self, writing))
     }
 
-    async fn connection(&self) -> Result<Connection, Cause> {
+    async fn database(&self) -> Result<Arc<Database>, Cause> {
         let opening = {
             let mut current = self.current();
             if current.get().is_some_and(|database| database.is_gone()) {
@@ -191,11 +187,11 @@ impl Store {
             current.clone()
         };
         let open = async || {
-            let database = Arc::new(Database::open(&self.0.location).await?);
+            let database = Arc::new(Box::pin(Database::open(&self.0.location)).await?);
             tokio::spawn(expiry::keep_sweeping(Arc::downgrade(&database)));
             Ok::<_, Cause>(database)
         };
-        opening.get_or_try_init(open).await?.connection().await
+        opening.get_or_try_init(open).await.cloned()
     }
 
     fn current(&self) -> MutexGuard<'_, Opening> {
@@ -203,7 +199,7 @@ impl Store {
     }
 
     async fn attempt<T>(&self, step: impl Future<Output = Result<T, Cause>>) -> Result<T> {
-        // Boxed, since the futures of sqlx are large and would be copied with every call's.
+        // Boxed, since the future is large and would be copied with every call's.
         let outcome = tokio::time::timeout(PATIENCE, Box::pin(step)).await;
         outcome.unwrap_or(Err(Cause::Silent)).map_err(|cause| {
             // The file may be replaced, or the server restarted, before the next use.

@@ -1,5 +1,7 @@
 use std::fs;
 
+use futures_util::future::{join_all, try_join_all};
+
 use super::*;
 
 const NOTES: &str = "CREATE TABLE notes (n BIGINT, label TEXT, data BYTEA)";
@@ -65,8 +67,8 @@ async fn gathered_statements_keep_their_values_and_are_undone_together() {
         for n in 1..=12_i64 {
             transaction.add(query("INSERT INTO notes (label, n) VALUES ($2, $1 + $1)").bind(n).bind("$1"));
         }
-        let sum = transaction.ask(query_as::<_, (i64,)>("SELECT SUM(n) FROM notes WHERE label = $1").bind("$1"));
-        let none = transaction.ask(query_as::<_, (i64,)>("SELECT n FROM notes WHERE n = $1").bind(1));
+        let sum = transaction.ask(query_as::<(i64,)>("SELECT SUM(n) FROM notes WHERE label = $1").bind("$1"));
+        let none = transaction.ask(query_as::<(i64,)>("SELECT n FROM notes WHERE n = $1").bind(1));
         assert_eq!(transaction.answer(&none).await.unwrap(), None);
         assert_eq!(transaction.answer(&sum).await.unwrap(), Some((156,)));
         if commits {
@@ -76,19 +78,61 @@ async fn gathered_statements_keep_their_values_and_are_undone_together() {
     assert_eq!(count(&store, "SELECT COUNT(*) FROM notes").await, 12);
 }
 
+async fn note(store: &Store, statement: Query, commits: bool) -> Result<()> {
+    let mut transaction = store.begin("notes").await?;
+    if !commits {
+        return transaction.execute(statement).await.map(drop);
+    }
+    transaction.add(statement);
+    transaction.commit().await
+}
+
+fn insert(n: i64) -> Query {
+    query("INSERT INTO notes (n) VALUES ($1)").bind(n)
+}
+
 #[tokio::test]
-async fn only_an_unsynced_transaction_skips_the_sync() {
-    const FULL: i64 = 2;
+async fn transactions_that_come_together_share_a_commit_but_are_undone_alone() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::in_folder(folder.path());
-    for commits in [false, true] {
-        let mut transaction = store.begin_unsynced().await.unwrap();
-        assert_ne!(transaction.one(query_as("PRAGMA synchronous")).await.unwrap(), Some((FULL,)));
-        match commits {
-            true => transaction.commit().await.unwrap(),
-            false => drop(transaction),
-        }
-        assert_eq!(count(&store, "PRAGMA synchronous").await, FULL);
+    store.execute(query(NOTES)).await.unwrap();
+    let pages_logged = || fs::metadata(folder.path().join("store.sqlite-wal")).unwrap().len() / 4096;
+    let before = pages_logged();
+    try_join_all((0..30).map(|n| note(&store, insert(n), n % 3 > 0))).await.unwrap();
+    assert!(pages_logged() - before < 5, "each commit logs a page");
+    assert_eq!(count(&store, "SELECT COUNT(*) FROM notes WHERE n % 3 > 0").await, 20);
+    assert_eq!(count(&store, "SELECT COUNT(*) FROM notes").await, 20);
+}
+
+#[tokio::test]
+async fn a_fault_in_a_shared_commit_is_told_to_all_whose_changes_it_undoes() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::in_folder(folder.path());
+    store.execute(query(NOTES)).await.unwrap();
+    let statements = [insert(0), insert(1), query("DELETE FROM nothing_here"), insert(3)];
+    let outcomes = join_all(statements.map(|statement| note(&store, statement, true))).await;
+    assert!(outcomes[2].as_ref().is_err_and(|error| error.to_string().contains("nothing_here")));
+    let told: Vec<_> = (0..).zip(outcomes).filter_map(|(n, outcome)| outcome.ok().map(|()| (n,))).collect();
+    assert_eq!(store.all::<(i64,)>(query_as("SELECT n FROM notes ORDER BY n")).await.unwrap(), told);
+}
+
+#[tokio::test]
+async fn writes_and_lookups_pass_a_long_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::in_folder(folder.path());
+    store.execute(query(NOTES)).await.unwrap();
+    let scan = query_as::<(i64,)>(
+        "WITH RECURSIVE numbers(i) AS (SELECT COUNT(*) FROM notes UNION ALL SELECT i + 1 FROM numbers WHERE i < 2000000)
+         SELECT MAX(i) FROM numbers",
+    );
+    let write = async {
+        note(&store, insert(1), true).await.unwrap();
+        count(&store, "SELECT COUNT(*) FROM notes").await
+    };
+    tokio::select! {
+        biased;
+        scanned = store.all(scan) => panic!("the write waited for {scanned:?}"),
+        written = write => assert_eq!(written, 1),
     }
 }
 
@@ -122,6 +166,6 @@ async fn recovers_once_a_corrupt_file_is_removed() {
 
 #[test]
 fn a_database_is_named_without_its_password() {
-    let location = Location::from_url("postgres://me:hunter2@127.0.0.1:5/db?password=hunter2");
+    let location = Location::from_url("postgres://me:hunter2@127.0.0.1:5/db?password=hunter2", None);
     assert!(!location.to_string().contains("hunter2"));
 }

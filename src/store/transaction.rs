@@ -1,105 +1,96 @@
 //! Statements that take effect together. They are gathered, and run only when a result is needed.
 
 use std::marker::PhantomData;
+use std::mem;
 
-use super::database::Connection;
-use super::location::Bracket;
-use super::script::{Outcome, Statement};
-use super::{Query, QueryAs, Result, Row, Store};
+use super::database::Writing;
+use super::query::Statement;
+use super::row::Outcome;
+use super::{Cause, FromRow, Query, Result, Store};
 
 /// Statements that take effect together on [`commit`](Self::commit), or not at all when dropped.
 pub struct Transaction<'a> {
     store: &'a Store,
-    connection: Connection,
+    /// Gone after a fault.
+    writing: Option<Writing>,
     waiting: Vec<Statement>,
     /// Of the statements that have run, in order.
     outcomes: Vec<Outcome>,
-    /// The statements that commit it, until they have succeeded.
-    end: &'static [&'static str],
 }
 
 /// A statement of a transaction, whose rows are `T`s.
-pub struct Asked<T>(usize, PhantomData<T>);
+pub struct Asked<T>(usize, PhantomData<fn() -> T>);
 
 impl<'a> Transaction<'a> {
-    pub(super) fn new(store: &'a Store, connection: Connection, bracket: Bracket) -> Self {
-        Transaction { store, connection, waiting: bracket.begin, outcomes: Vec::new(), end: bracket.end }
+    pub(super) fn new(store: &'a Store, writing: Writing) -> Self {
+        Transaction { store, writing: Some(writing), waiting: Vec::new(), outcomes: Vec::new() }
     }
 
     /// Adds a statement whose result is not needed.
-    pub fn add(&mut self, query: Query<'_>) {
-        self.push(Statement::new(query));
+    pub fn add(&mut self, query: Query) {
+        self.ask(query);
     }
 
     /// Adds a statement whose row is needed later, so that it shares a round trip with others.
-    pub fn ask<T: Row>(&mut self, query: QueryAs<'_, T>) -> Asked<T> {
-        Asked(self.push(Statement::new(query)), PhantomData)
+    pub fn ask<T>(&mut self, query: Query<T>) -> Asked<T> {
+        self.waiting.push(query.statement);
+        Asked(self.outcomes.len() + self.waiting.len() - 1, PhantomData)
     }
 
     /// The row of a statement that has at most one.
-    pub async fn answer<T: Row>(&mut self, asked: &Asked<T>) -> Result<Option<T>> {
-        Ok(self.rows(asked.0).await?.pop())
+    pub async fn answer<T: FromRow>(&mut self, asked: &Asked<T>) -> Result<Option<T>> {
+        Ok(self.rows(asked).await?.pop())
     }
 
     /// Runs a statement, and returns the number of rows that it changed.
-    pub async fn execute(&mut self, query: Query<'_>) -> Result<u64> {
-        let position = self.push(Statement::new(query));
-        Ok(self.outcome(position).await?.changed)
+    pub async fn execute(&mut self, query: Query) -> Result<u64> {
+        let asked = self.ask(query);
+        Ok(self.outcome(asked.0).await?.changed)
     }
 
     /// Runs a statement, and returns its rows.
-    pub async fn all<T: Row>(&mut self, query: QueryAs<'_, T>) -> Result<Vec<T>> {
-        let position = self.push(Statement::new(query));
-        self.rows(position).await
+    pub async fn all<T: FromRow>(&mut self, query: Query<T>) -> Result<Vec<T>> {
+        let asked = self.ask(query);
+        self.rows(&asked).await
     }
 
     /// Runs a statement that has at most one row.
-    pub async fn one<T: Row>(&mut self, query: QueryAs<'_, T>) -> Result<Option<T>> {
+    pub async fn one<T: FromRow>(&mut self, query: Query<T>) -> Result<Option<T>> {
         Ok(self.all(query).await?.pop())
     }
 
     /// The SQL for a table whose column `value` has the items of the JSON list in `$1`.
     pub fn json_items(&self) -> &'static str {
-        self.store.0.location.json_items()
+        if self.store.0.location.is_sqlite() { "json_each($1)" } else { "json_array_elements(CAST($1 AS json))" }
     }
 
-    /// Returns once the changes are in the store.
+    /// The SQL that makes a `SELECT` lock its rows and pass over those that others have, so that it cannot deadlock.
+    pub fn skip_locked(&self) -> &'static str {
+        if self.store.0.location.is_sqlite() { "" } else { "FOR UPDATE SKIP LOCKED" }
+    }
+
+    /// Returns once the changes are in the store. After a fault they may be there or not.
     pub async fn commit(mut self) -> Result<()> {
-        self.waiting.extend(self.end.iter().copied().map(Statement::new));
-        self.run_waiting().await?;
-        self.end = &[];
-        Ok(())
+        let writing = self.take_writing()?;
+        self.store.attempt(writing.commit(self.waiting)).await.map(drop)
     }
 
-    /// Returns the statement's position.
-    fn push(&mut self, statement: Statement) -> usize {
-        self.waiting.push(statement);
-        self.outcomes.len() + self.waiting.len() - 1
-    }
-
-    async fn rows<T: Row>(&mut self, position: usize) -> Result<Vec<T>> {
-        let rows = self.outcome(position).await?.rows();
-        rows.map_err(|error| self.store.fault(error.into()))
+    async fn rows<T: FromRow>(&mut self, asked: &Asked<T>) -> Result<Vec<T>> {
+        let rows = self.outcome(asked.0).await?.read();
+        rows.map_err(|damaged| self.store.fault(damaged.into()))
     }
 
     async fn outcome(&mut self, position: usize) -> Result<&Outcome> {
         if position >= self.outcomes.len() {
-            self.run_waiting().await?;
+            let run = self.take_writing()?.run(mem::take(&mut self.waiting));
+            let (writing, outcomes) = self.store.attempt(run).await?;
+            self.writing = Some(writing);
+            self.outcomes.extend(outcomes);
         }
         Ok(&self.outcomes[position])
     }
 
-    async fn run_waiting(&mut self) -> Result<()> {
-        let run = self.connection.run(std::mem::take(&mut self.waiting));
-        self.outcomes.extend(self.store.attempt(run).await?);
-        Ok(())
-    }
-}
-
-impl Drop for Transaction<'_> {
-    fn drop(&mut self) {
-        if !self.end.is_empty() {
-            self.connection.discard();
-        }
+    fn take_writing(&mut self) -> Result<Writing> {
+        self.writing.take().ok_or_else(|| self.store.fault(Cause::Silent))
     }
 }

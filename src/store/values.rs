@@ -1,17 +1,8 @@
-//! Times, ids, text and JSON as the store's columns hold them.
+//! Times, ids and text as the store's columns hold them.
 
 use std::time::Duration;
 
 use ring::rand::{SecureRandom, SystemRandom};
-use serde::de::DeserializeOwned;
-use sqlx::any::AnyRow;
-
-/// Reads a column that holds JSON or null. The error does not quote it, as it may be a payload.
-pub fn json_column<T: DeserializeOwned>(row: &AnyRow, name: &str) -> sqlx::Result<Option<T>> {
-    let json: Option<&str> = sqlx::Row::try_get(row, name)?;
-    let parsed = json.map(serde_json::from_str).transpose();
-    parsed.map_err(|_| sqlx::Error::Decode(format!("`{name}` is damaged").into()))
-}
 
 /// The present as the store writes it: milliseconds since 1970.
 pub fn now() -> i64 {

@@ -34,7 +34,7 @@ def test_no_write_is_sent_twice_though_a_replica_is_killed(replicas, crm_wire):
         if (number, replica) == (WRITES // 2, doomed):
             doomed.process.kill()
         try:
-            return replica.call(token, "contacts_create", body={"name": str(number)})
+            return replica.call(token, "contacts_create", body={"name": str(number)}, idempotency_key=str(number))
         except httpx2.TransportError:
             assert replica is doomed
 

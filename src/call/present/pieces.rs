@@ -65,7 +65,7 @@ impl Presenter<'_> {
         let offset: usize = offset.parse().map_err(|_| unknown())?;
         let number = |count: usize| i32::try_from(count).map_err(|_| unknown());
         let select = query_as(
-            "SELECT fields, params, request_body, size, substr(body, CAST($1 - start + 1 AS INTEGER), $2) FROM answers JOIN parts ON answer = id
+            "SELECT fields, params, request_body, size, substr(body, CAST($1 - start + 1 AS INTEGER), CAST($2 AS INTEGER)) FROM answers JOIN parts ON answer = id
              WHERE id = $3 AND caller = $4 AND subject = $5 AND expires_at > $6
                AND start = (SELECT MAX(start) FROM parts WHERE answer = $3 AND start <= $1)",
         )

@@ -122,8 +122,7 @@ impl Log {
     }
 
     async fn commit(&self, rows: &[String]) -> store::Result<()> {
-        // No two batches share a row, so none need wait for another.
-        let mut transaction = self.store.begin(&store::random_id()).await?;
+        let mut transaction = self.store.begin_unsynced().await?;
         row::save(&mut transaction, rows);
         transaction.commit().await
     }

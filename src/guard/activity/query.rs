@@ -1,10 +1,7 @@
 //! Reads the record of calls, for the command line and the console.
 
-use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, FromRow, Row};
-
 use super::{Outcome, Payloads, Record};
-use crate::store::{self, Store, query_as};
+use crate::store::{self, Damaged, FromRow, Row, Store, query_as};
 
 /// Which calls to list. Each field that is set narrows the list.
 #[derive(Debug, Clone, Default)]
@@ -67,35 +64,35 @@ async fn select(
         "SELECT id, name, operation, writes, outcome, facts, {payloads} FROM activity
          WHERE +expires_at > $1{tests} ORDER BY id DESC LIMIT {limit}"
     );
-    let select = query_as(AssertSqlSafe(sql)).bind(store::now());
+    let select = query_as(sql).bind(store::now());
     let select = given().fold(select, |select, (_, value)| select.bind(store::plain(value)));
     store.all(select).await
 }
 
-impl FromRow<'_, AnyRow> for Record {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
-        let id: String = row.try_get("id")?;
+impl FromRow for Record {
+    fn from_row(row: &Row<'_>) -> Result<Self, Damaged> {
+        let id: String = row.get("id")?;
         let prefix = id.get(..PREFIX_LENGTH).unwrap_or_default();
         let micros = i64::from_str_radix(prefix, 16).unwrap_or_default();
-        let outcome = Outcome::named(row.try_get("outcome")?).unwrap_or(Outcome::Unknown);
+        let outcome = Outcome::named(row.get("outcome")?).unwrap_or(Outcome::Unknown);
         Ok(Record {
             id,
             time: store::timestamp(micros / 1000),
-            credential: row.try_get("name")?,
-            operation: row.try_get("operation")?,
-            writes: row.try_get::<i64, _>("writes")? != 0,
+            credential: row.get("name")?,
+            operation: row.get("operation")?,
+            writes: row.get("writes")?,
             outcome,
             replayed: outcome == Outcome::Replayed,
             held: outcome == Outcome::Held,
-            facts: store::json_column(row, "facts")?.unwrap_or_default(),
-            payloads: row.try_get::<Option<&str>, _>("payloads")?.map(payloads).transpose()?,
+            facts: row.json("facts")?.unwrap_or_default(),
+            payloads: row.get::<Option<&str>>("payloads")?.map(payloads).transpose()?,
         })
     }
 }
 
 /// The input is a caller's JSON, which a derived reader could alter.
-fn payloads(json: &str) -> sqlx::Result<Payloads> {
-    let damaged = || sqlx::Error::Decode("`payloads` is damaged".into());
+fn payloads(json: &str) -> Result<Payloads, Damaged> {
+    let damaged = || Damaged("payloads".into());
     let mut kept = crate::json::parse(json).map_err(|_| damaged())?;
     let output = kept["output"].as_str().map(str::to_owned);
     Ok(Payloads { input: kept.get_mut("input").ok_or_else(damaged)?.take(), output })

@@ -1,8 +1,6 @@
 //! Records as the store takes them. They travel as one JSON list, which costs a third less CPU than
 //! a parameter for each value.
 
-use sqlx::AssertSqlSafe;
-
 use crate::store::{Transaction, query};
 
 /// Adds `rows` or brings them up to date. Each is a JSON list with a value for each column.
@@ -16,6 +14,6 @@ pub(super) fn save(transaction: &mut Transaction<'_>, rows: &[String]) {
          ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome, facts = excluded.facts, payloads = excluded.payloads",
         transaction.json_items()
     );
-    let upsert = query(AssertSqlSafe(sql)).bind(format!("[{}]", rows.join(",")));
+    let upsert = query(sql).bind(format!("[{}]", rows.join(",")));
     transaction.add(upsert);
 }

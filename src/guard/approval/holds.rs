@@ -3,10 +3,8 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, FromRow, Row};
 
-use crate::store::{self, QueryAs, Store, query, query_as};
+use crate::store::{self, Damaged, FromRow, Query, Row, Store, query, query_as};
 
 /// How long a denial stands.
 const DENIAL: Duration = Duration::from_secs(24 * 60 * 60);
@@ -143,28 +141,28 @@ pub async fn due(store: &Store) -> store::Result<Vec<String>> {
     Ok(rows.into_iter().map(|(caller,)| caller).collect())
 }
 
-fn select<'q>(condition: &'static str, caller: Option<&'q str>) -> QueryAs<'q, Hold> {
+fn select(condition: &'static str, caller: Option<&str>) -> Query<Hold> {
     let sql = format!(
         "SELECT id, state, caller, name, operation, reason, held_at, expires_at, decided_by, request
          FROM approvals WHERE expires_at > $1 AND caller = COALESCE($2, caller) {condition}
          ORDER BY held_at, id"
     );
-    query_as(AssertSqlSafe(sql)).bind(store::now()).bind(caller)
+    query_as(sql).bind(store::now()).bind(caller)
 }
 
-impl FromRow<'_, AnyRow> for Hold {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+impl FromRow for Hold {
+    fn from_row(row: &Row<'_>) -> Result<Self, Damaged> {
         Ok(Hold {
-            id: row.try_get("id")?,
-            state: State::named(row.try_get("state")?),
-            caller: row.try_get("caller")?,
-            credential: row.try_get("name")?,
-            operation: row.try_get("operation")?,
-            reason: row.try_get("reason")?,
-            held_at: store::timestamp(row.try_get("held_at")?),
-            expires_at: store::timestamp(row.try_get("expires_at")?),
-            decided_by: row.try_get("decided_by")?,
-            request: store::json_column(row, "request")?,
+            id: row.get("id")?,
+            state: State::named(row.get("state")?),
+            caller: row.get("caller")?,
+            credential: row.get("name")?,
+            operation: row.get("operation")?,
+            reason: row.get("reason")?,
+            held_at: store::timestamp(row.get("held_at")?),
+            expires_at: store::timestamp(row.get("expires_at")?),
+            decided_by: row.get("decided_by")?,
+            request: row.json("request")?,
         })
     }
 }

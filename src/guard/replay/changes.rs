@@ -23,7 +23,7 @@ pub(super) async fn since(
     write: &Write<'_>,
     seen: i64,
 ) -> store::Result<Option<Since>> {
-    let select = query_as::<_, (i64,)>(
+    let select = query_as::<(i64,)>(
         "SELECT CAST(CASE
              WHEN EXISTS (SELECT 1 FROM changes WHERE caller = $1 AND turn > $2 AND fingerprint <> $3 AND kind > 0 AND NOT EXISTS (
                  SELECT 1 FROM writes WHERE writes.caller = $1 AND writes.fingerprint = changes.fingerprint

@@ -1,10 +1,8 @@
 //! The right to send a write, on record before it is sent.
 
-use std::convert::Infallible;
-
 use super::{DAY, LEASE, changes, reads};
 use crate::guard::Write;
-use crate::store::{self, Store, Transaction, query};
+use crate::store::{self, Transaction, query};
 
 /// The right to send a write.
 pub(crate) struct Claim {
@@ -60,17 +58,6 @@ impl Claim {
         let turn = changes::foresee(transaction, write, latest_turn);
         let row = Row { caller: write.caller.key.clone(), slot, attempt: write.attempt.clone() };
         Claim { row, header, is_retry, turn }
-    }
-
-    /// Renews the lease for as long as it is polled.
-    pub async fn keep_alive(&self, store: &Store) -> Infallible {
-        let Row { caller, slot, attempt } = &self.row;
-        loop {
-            tokio::time::sleep(LEASE / 5).await;
-            let renew = query("UPDATE writes SET lease_ends_at = $4 WHERE caller = $1 AND slot = $2 AND attempt = $3");
-            // If the lease runs out, duplicates are told that the outcome is unknown, which is true.
-            store.execute(renew.bind(caller).bind(slot).bind(attempt).bind(store::after(LEASE))).await.ok();
-        }
     }
 }
 

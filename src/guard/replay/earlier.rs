@@ -1,11 +1,8 @@
 //! The stored write that a call repeats.
 
-use sqlx::any::AnyRow;
-use sqlx::{FromRow, Row};
-
 use super::{DAY, WINDOW};
 use crate::guard::Write;
-use crate::store::{self, Asked, Transaction, query_as};
+use crate::store::{self, Asked, Damaged, FromRow, Row, Transaction, query_as};
 use crate::upstream::Reply;
 
 /// A row of `writes`.
@@ -63,18 +60,18 @@ impl State {
     }
 }
 
-impl FromRow<'_, AnyRow> for Earlier {
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+impl FromRow for Earlier {
+    fn from_row(row: &Row<'_>) -> Result<Self, Damaged> {
         Ok(Earlier {
-            slot: row.try_get("slot")?,
-            fingerprint: row.try_get("fingerprint")?,
-            attempt: row.try_get("attempt")?,
-            header: row.try_get("header")?,
-            state: State::read(row.try_get("state")?, row.try_get("lease_ends_at")?),
-            seen: row.try_get("seen")?,
-            sent_at: row.try_get("sent_at")?,
-            no_read_since: row.try_get("no_read_since")?,
-            response: store::json_column(row, "response")?,
+            slot: row.get("slot")?,
+            fingerprint: row.get("fingerprint")?,
+            attempt: row.get("attempt")?,
+            header: row.get("header")?,
+            state: State::read(row.get("state")?, row.get("lease_ends_at")?),
+            seen: row.get("seen")?,
+            sent_at: row.get("sent_at")?,
+            no_read_since: row.get("no_read_since")?,
+            response: row.json("response")?,
         })
     }
 }

@@ -132,7 +132,7 @@ impl Duplicate {
         loop {
             tokio::time::sleep(pause).await;
             pause = (pause * 2).min(Duration::from_millis(200));
-            let select = query_as::<_, (String, i64)>(
+            let select = query_as::<(String, i64)>(
                 "SELECT state, lease_ends_at FROM writes WHERE caller = $1 AND slot = $2 AND attempt = $3",
             );
             let row = store.one(select.bind(&write.caller.key).bind(&self.slot).bind(&self.attempt)).await?;

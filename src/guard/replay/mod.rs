@@ -4,6 +4,7 @@ mod changes;
 mod claim;
 mod earlier;
 mod history;
+mod leases;
 mod messages;
 mod reads;
 mod settle;
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 pub(super) use claim::Claim;
 pub(super) use history::{Duplicate, History, Repeat};
+pub(crate) use leases::Leases;
 pub(crate) use reads::Reads;
 pub(super) use settle::Fate;
 pub(crate) use settle::Recorded;

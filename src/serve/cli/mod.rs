@@ -121,9 +121,11 @@ fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> Result
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = Log::Sentences.during(|| match cli.command {
         Some(Command::Config(config)) => config.print(api, &settings, &command, &matches),
-        Some(Command::Approvals(approvals)) => runtime.block_on(consult(api, async |store| approvals.run(store).await)),
+        Some(Command::Approvals(approvals)) => {
+            runtime.block_on(consult(settings.store(api), async |store| approvals.run(store).await))
+        }
         Some(Command::Activity(activity)) => {
-            runtime.block_on(consult(api, async |store| Ok(activity.run(api, store).await?)))
+            runtime.block_on(consult(settings.store(api), async |store| Ok(activity.run(api, store).await?)))
         }
         Some(Command::Completions(completions)) => tools::print(Answer::success(completions.script(command))),
         command => runtime.block_on(serve(api, &settings, command)),
@@ -170,8 +172,7 @@ fn command(api: &Api) -> clap::Command {
 }
 
 /// Runs a command that needs only the store, and so no credential.
-async fn consult(api: &Api, command: impl AsyncFnOnce(&Store) -> Result<String, Error>) -> Result<ExitCode, Error> {
-    let store = Store::from_env(&api.slug());
+async fn consult(store: Store, command: impl AsyncFnOnce(&Store) -> Result<String, Error>) -> Result<ExitCode, Error> {
     let text = command(&store).await;
     store.close().await;
     tools::print(Answer::success(text? + "\n"))

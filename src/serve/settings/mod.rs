@@ -19,7 +19,7 @@ use crate::call::Service;
 use crate::catalogue::{Catalogue, Grant, Writes};
 use crate::guard::activity::{self, Log};
 use crate::guard::rate_limit::RateLimit;
-use crate::guard::replay::Reads;
+use crate::guard::replay::{Leases, Reads};
 use crate::request::Compiled;
 use crate::store::Store;
 use crate::table::Api;
@@ -86,7 +86,7 @@ impl Settings {
             connect_timeout: self.connect_timeout,
             timeout: self.timeout,
         };
-        let store = Store::from_env(&api.slug());
+        let store = self.store(api);
         Ok(Service {
             api,
             upstream,
@@ -94,10 +94,15 @@ impl Settings {
             rate_limit: self.rate_limit.map(RateLimit::new),
             log: Log::new(store.clone(), self.log),
             reads: Reads::new(store.clone()),
+            leases: Leases::new(store.clone()),
             store,
             approval_page: None,
             in_flight: Default::default(),
         })
+    }
+
+    pub fn store(&self, api: &Api) -> Store {
+        Store::from_env(&api.slug(), self.tls.ca_cert.as_deref())
     }
 
     pub fn toolbox(&self, api: &'static Api) -> Result<Arc<Toolbox>, Error> {

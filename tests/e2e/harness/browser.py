@@ -1,6 +1,5 @@
 """Chromium, and the official Python client signing in through it."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -19,14 +18,7 @@ from harness import assistant, programs
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium())
-
-
-def find_chromium() -> str:
-    if not shutil.which("chromium") and programs.IS_ROOT and shutil.which("apt-get"):
-        programs.run(["apt-get", "update"])
-        programs.run(["apt-get", "install", "--yes", "--no-install-recommends", "chromium"])
-    return shutil.which("chromium") or programs.missing("chromium on PATH")
+        yield playwright.chromium.launch(executable_path=programs.debian("chromium"))
 
 
 @dataclass

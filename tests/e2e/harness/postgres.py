@@ -2,7 +2,7 @@
 
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +32,30 @@ class Postgres:
 
     def down(self) -> None:
         self.command("pg_ctl", "stop", "--wait", "--pgdata", "data", "--mode", "fast")
+
+    def restart_with(self, files: Mapping[str, str]) -> None:
+        """Adds these files to its data folder, or replaces them."""
+        self.down()
+        for name, text in files.items():
+            file = self.folder / "data" / name
+            file.write_text(text)
+            file.chmod(0o600)
+            shutil.chown(file, self.folder.stat().st_uid)
+        self.up()
+
+    @contextmanager
+    def behind_pgbouncer(self, url: str, *settings: str) -> Iterator[str]:
+        """The URL of the same database through PgBouncer, which has its defaults but for `settings`."""
+        port = programs.free_port()
+        with programs.service_folder() as folder:
+            (folder / "users").write_text('"postgres" ""')
+            databases = ["[databases]", f"* = host=127.0.0.1 port={self.port}"]
+            place = ["listen_addr = 127.0.0.1", f"listen_port = {port}", "unix_socket_dir ="]
+            access = ["auth_type = trust", "auth_file = users"]
+            (folder / "pgbouncer.ini").write_text("\n".join([*databases, "[pgbouncer]", *place, *access, *settings]))
+            command = [programs.debian("pgbouncer"), "pgbouncer.ini"]
+            with programs.running(command, ready=lambda: programs.listens(port), cwd=folder, **programs.UNPRIVILEGED):
+                yield url.replace(f":{self.port}/", f":{port}/")
 
     def url(self, database: str) -> str:
         return f"postgres://postgres@127.0.0.1:{self.port}/{database}"

@@ -78,6 +78,15 @@ def conda(package: str, *options: str) -> Path:
     return installed(package, install) / "bin"
 
 
+def debian(program: str) -> str:
+    """A program on PATH, which root installs from the Debian package of the same name."""
+    search = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
+    if not shutil.which(program, path=search) and IS_ROOT and shutil.which("apt-get"):
+        run(["apt-get", "update"])
+        run(["apt-get", "install", "--yes", "--no-install-recommends", program])
+    return shutil.which(program, path=search) or missing(f"{program} on PATH")
+
+
 def npm(package: str) -> Path:
     """The `node_modules` folder of an npm package, such as `@stoplight/prism-cli@5.14.2`."""
 

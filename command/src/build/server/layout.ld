@@ -3,12 +3,12 @@
 SECTIONS {
   .text.hosting : {
     *(.text.*wholeapi*serve*http* .text.*axum* .text.*streamable_http* .text.*hyper*server* .text.*multi_thread*)
-    *(.text.*sqlx_postgres* .text.*jsonwebtoken* .text.*serde_path_to_error*)
+    *(.text.*postgres* .text.*jsonwebtoken* .text.*serde_path_to_error*)
     *(.text.*prometheus* .text.*askama*)
   }
   .text.seldom : { *(.text.*fmt..Debug* .text.*gimli* .text.*clap_complete* .text.*encoding_rs*) }
   .text.patterns : { *(.text.*regex*) }
   .text.tls : { *(.text.*rustls* .text.*webpki* .text.*4ring*) }
-  .text.store : { *(.text.*sqlx* .text.*wholeapi*approval* .text.*wholeapi*replay*) *libsqlite3_sys*:*(.text*) }
+  .text.store : { *(.text.*sqlite* .text.*wholeapi*approval* .text.*wholeapi*replay*) *libsqlite3_sys*:*(.text*) }
   .text.operations : { *(.text.*wholeapi_generated*) }
 } INSERT AFTER .text;

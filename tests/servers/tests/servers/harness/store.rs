@@ -67,7 +67,7 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
 fn execute(store: Store, statements: impl IntoIterator<Item = String>) {
     block_on(async {
         for statement in statements {
-            store.execute(query(sqlx::AssertSqlSafe(statement))).await.unwrap();
+            store.execute(query(statement)).await.unwrap();
         }
         store.close().await;
     });

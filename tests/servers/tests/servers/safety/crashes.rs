@@ -64,6 +64,11 @@ fn judge(api: &Api, point: usize, retry: Answer) -> Killed {
     let body = create(point)["body"].to_string();
     let arrived = api.requests().iter().filter(|request| request.text() == body).count();
     assert!(arrived <= 1, "write {point} arrived {arrived} times");
+    // The next victim's writes may come before the retry.
+    if retry.is_error && retry.text.ends_with(&format!("The first call answered 201: {body}")) {
+        assert_eq!(arrived, 1);
+        return Killed::AfterTheAnswerWasStored;
+    }
     if retry.is_error {
         retry.refused("The outcome is unknown");
         return if arrived == 0 { Killed::BeforeTheApiGotIt } else { Killed::AfterTheApiGotIt };

@@ -210,3 +210,16 @@ fn from_a_newer_release() {
     assert!(!server.run(&["activity"]).status.success());
     assert!(fs::read(server.store_file()).unwrap() == before);
 }
+
+#[test]
+fn upgraded_under_a_running_server() {
+    let api = numbering();
+    let server = ledger(&api).on_any_database();
+    let mut client = server.connect();
+    client.call(create("before")).ok();
+    api.take();
+    server.sql("INSERT INTO formats VALUES (999)");
+    client.call(create("after")).refused("Nothing was sent").refused("newer release");
+    client.call(json!({"operation_id": "list"})).ok();
+    assert_eq!(api.take().method, "GET");
+}

@@ -1,6 +1,6 @@
 //! Every release opens the stores of the releases before it.
 //!
-//! The files `fixtures/store-format-*.sqlite` are never edited. The `ledger` server wrote the first, and
+//! A released `fixtures/store-format-*.sqlite` is never edited. The `ledger` server wrote the first, and
 //! its rows were then made to expire in 2200 and given to the caller below. The others have the same rows.
 
 use std::fs;
@@ -10,9 +10,10 @@ use wholeapi::store::query_as;
 use super::*;
 use crate::harness::block_on;
 
-const STORES: [&[u8]; 2] = [
+const STORES: [&[u8]; 3] = [
     include_bytes!("../../../fixtures/store-format-1.sqlite"),
     include_bytes!("../../../fixtures/store-format-2.sqlite"),
+    include_bytes!("../../../fixtures/store-format-3.sqlite"),
 ];
 
 /// The server has no address, so whatever it answers comes from the store.

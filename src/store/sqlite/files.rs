@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-pub(super) const FILE: &str = "store.sqlite";
+pub(in crate::store) const FILE: &str = "store.sqlite";
 const SHARED_MEMORY: &str = "store.sqlite-shm";
-const JOURNALS: [&str; 2] = ["store.sqlite-wal", SHARED_MEMORY];
+pub(super) const LOG: &str = "store.sqlite-wal";
+const JOURNALS: [&str; 2] = [LOG, SHARED_MEMORY];
 
 /// An open store's files.
 pub(super) struct Files {
