@@ -42,13 +42,15 @@ mod tools;
 
 mod serve;
 
-pub use request::Compiled as Api;
+pub use request::{Compiled as Api, TypedCall};
 pub use serve::cli::{run, run_with};
 #[cfg(feature = "host")]
 pub use serve::{cli::HostError, cli::hosted, http::Hosted};
-pub use tools::library::{Reply, Server, Session};
+pub use tools::library::Server;
+pub use tools::session::{CallError, Reply, Session};
 
-/// Defines `API`, the [`Api`] that the build script generated.
+/// Defines `API`, the [`Api`] that the build script generated, and the module `api`, with a
+/// [`TypedCall`] for each operation.
 ///
 /// Where the build script named a folder, so that one crate holds several servers, name it here
 /// too, each in a module of its own: `include_api!("billing")`.
@@ -59,7 +61,8 @@ macro_rules! include_api {
         mod wholeapi_generated {
             include!(concat!(env!("OUT_DIR"), $("/", $folder,)? "/api.rs"));
         }
-        pub use wholeapi_generated::API;
+        // As a glob, it gives way to an `api` of the program's own.
+        pub use wholeapi_generated::*;
     };
 }
 
@@ -77,9 +80,10 @@ macro_rules! catalogue {
 pub mod generated {
     pub use std::time::Duration;
 
-    pub use serde_json::{Map, Number, Value};
+    pub use serde_json::{Map, Value};
+    pub use wholeapi_model::decimal::{Decimal, Limit};
     pub use wholeapi_model::table::*;
 
-    pub use crate::request::{Arguments, Compiled, Draft, Field};
+    pub use crate::request::{Arguments, Choice, Compiled, Draft, Fit, Sink, TypedCall};
     pub use crate::validate::{Check, any, never};
 }

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::config::Config;
 use crate::diagnostics::{Diagnostics, Place};
 use crate::load::{self, Sources};
-use crate::{Report, cargo, emit, ir, lower, snapshot, surface};
+use crate::report::Report;
+use crate::review::snapshot::snapshot;
+use crate::{cargo, emit, ir, lower, surface};
 
 /// The config that is read when none is named, if it is beside the document.
 const DEFAULT_CONFIG: &str = "wholeapi.toml";
@@ -71,7 +73,7 @@ impl Builder {
         let written = files
             .iter()
             .try_for_each(|file| write_if_changed(&folder.join(&file.name), &file.bytes))
-            .and_then(|()| cargo::declare(&lowered, awaited.as_deref(), &folder));
+            .and_then(|()| cargo::declare(&lowered.inputs, &lowered.warnings, awaited.as_deref(), &folder));
         written.map_err(|error| {
             let message = format!("cannot write to {}: {error}", folder.display());
             Report::failure(message, "Check the folder's permissions and the disk's free space.")

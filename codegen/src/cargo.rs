@@ -3,16 +3,16 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::Lowered;
+use crate::report::Report;
 
 /// Declares the inputs and passes on the warnings. `awaited` is a file that counts as an input
 /// even while it does not exist, and `folder` is ours to write in.
-pub fn declare(lowered: &Lowered, awaited: Option<&Path>, folder: &Path) -> io::Result<()> {
+pub fn declare(inputs: &[PathBuf], warnings: &Report, awaited: Option<&Path>, folder: &Path) -> io::Result<()> {
     let lookout = awaited.filter(|path| !path.exists()).map(|path| lookout(path, folder));
-    for path in lowered.inputs.iter().chain(&lookout.transpose()?) {
+    for path in inputs.iter().chain(&lookout.transpose()?) {
         println!("cargo::rerun-if-changed={}", path.display());
     }
-    for warning in lowered.warnings.summaries() {
+    for warning in warnings.summaries() {
         println!("cargo::warning={warning}");
     }
     Ok(())

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use crate::load::FileId;
-
 /// The problems of one run.
 #[derive(Debug, Default)]
 pub struct Diagnostics(pub Vec<Diagnostic>);
@@ -29,6 +27,10 @@ pub enum Severity {
     /// It does not.
     Warning,
 }
+
+/// One of the files that were read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(pub(crate) usize);
 
 /// Where a problem is.
 #[derive(Debug, Clone)]

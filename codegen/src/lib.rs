@@ -1,6 +1,6 @@
 //! Turns an OpenAPI document into the static tables and code of a wholeapi server.
 //!
-//! The stages run one way: load, lower to the [`ir`], emit. A build script needs only [`build`]:
+//! The stages run one way: load, lower to the [`ir`], plan, emit. A build script needs only [`build`]:
 //!
 //! ```no_run
 //! fn main() -> Result<(), wholeapi_codegen::Report> {
@@ -15,24 +15,22 @@ mod cargo;
 pub mod config;
 pub mod contract;
 pub mod diagnostics;
-pub mod diff;
 pub mod emit;
 mod flat;
 pub mod index;
 pub mod ir;
 pub mod load;
 pub mod lower;
+mod plan;
 mod report;
-mod settings;
-mod shape;
-mod snapshot;
+mod review;
 mod summary;
 pub mod surface;
-mod words;
 
 pub use builder::{Builder, Lowered, write_if_changed};
 pub use report::{Report, printable};
-pub use snapshot::snapshot;
+pub use review::diff;
+pub use review::snapshot::snapshot;
 pub use summary::summary;
 
 /// Generates the server for the OpenAPI document at this path, from a build script.

@@ -1,7 +1,7 @@
 //! The account of an API that `wholeapi check` prints.
 
 use crate::ir::Api;
-use crate::printable;
+use crate::report::printable;
 
 /// How many operations are served and left out, why each skipped one is, and the markers found.
 pub fn summary(api: &Api) -> String {

@@ -1,6 +1,7 @@
 //! Exact arithmetic on JSON numbers. Floats would pass 2^53 + 1 as 2^53, and refuse 0.07 as a
 //! multiple of 0.01.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use serde_json::Number;
@@ -10,8 +11,16 @@ use serde_json::Number;
 #[derive(Debug, PartialEq, Eq)]
 pub struct Decimal {
     negative: bool,
-    digits: String,
+    digits: Cow<'static, str>,
     exponent: i64,
+}
+
+/// A number that a schema compares values with.
+pub struct Limit {
+    /// As the document writes it.
+    pub text: &'static str,
+    /// As it is compared.
+    pub value: Decimal,
 }
 
 /// The most zeros that [`Decimal::plain`] writes out.
@@ -34,13 +43,23 @@ impl Decimal {
         let all = [whole, fraction].concat();
         let zeros = all.len() - all.trim_end_matches('0').len();
         match all.trim_matches('0') {
-            "" => Decimal { negative: false, digits: String::new(), exponent: 0 },
+            "" => Decimal::from_parts(false, "", 0),
             digits => Decimal {
                 negative: mantissa.starts_with('-'),
-                digits: digits.to_owned(),
+                digits: digits.to_owned().into(),
                 exponent: exponent + zeros as i64 - fraction.len() as i64,
             },
         }
+    }
+
+    /// Whether it is negative, its digits and its exponent.
+    pub fn parts(&self) -> (bool, &str, i64) {
+        (self.negative, &self.digits, self.exponent)
+    }
+
+    /// From what [`Decimal::parts`] gave.
+    pub const fn from_parts(negative: bool, digits: &'static str, exponent: i64) -> Decimal {
+        Decimal { negative, digits: Cow::Borrowed(digits), exponent }
     }
 
     /// Whether it has no fraction.
@@ -83,7 +102,7 @@ impl Decimal {
 
     fn magnitude(&self) -> Option<(i64, &str)> {
         let places = self.exponent + self.digits.len() as i64;
-        (!self.digits.is_empty()).then_some((places, &self.digits))
+        (!self.digits.is_empty()).then_some((places, &*self.digits))
     }
 }
 

@@ -6,28 +6,41 @@
 use serde_json::Value;
 
 use super::file;
-use crate::table::{Body, BodyKind, Parameter, Style, Types};
+use crate::table::{Body, BodyKind, Style, Types};
 use crate::validate::Decimal;
 
-pub(super) fn parameter(value: &mut Value, parameter: &Parameter) {
-    let is_json = parameter.encoding.style == Style::Json;
+/// What a parameter's value is made to fit.
+#[derive(Clone, Copy)]
+pub enum Fit {
+    /// These types, which hold no list.
+    Single(Types),
+    /// The first types, and the second for the items of a list.
+    List(Types, Types),
+}
+
+pub(super) fn parameter(value: &mut Value, wanted: Fit, style: Style) {
+    let (types, item_types) = match wanted {
+        Fit::Single(types) => (types, Types::ANY),
+        Fit::List(types, item_types) => (types, item_types),
+    };
+    let is_json = style == Style::Json;
     if is_json
-        && parameter.types == Types::ANY
+        && types == Types::ANY
         && let Some(parsed) = structure_in(value)
     {
         *value = parsed;
     }
-    fit(value, parameter.types);
+    fit(value, types);
     // A member's type is not known here, and `5` is read wherever `5.0` is.
     for member in value.as_object_mut().filter(|_| !is_json).into_iter().flat_map(|members| members.values_mut()) {
         spell_plainly(member, true);
     }
-    let lone_item = !value.is_array() && !parameter.types.accepts(value);
-    if lone_item && parameter.types.includes(Types::ARRAY) {
+    let lone_item = !value.is_array() && !types.accepts(value);
+    if lone_item && types.includes(Types::ARRAY) {
         *value = Value::Array(vec![value.take()]);
     }
     for item in value.as_array_mut().into_iter().flatten() {
-        fit(item, parameter.item_types);
+        fit(item, item_types);
     }
 }
 
@@ -62,11 +75,11 @@ fn structure_in(value: &Value) -> Option<Value> {
     crate::json::parse(value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']))?).ok()
 }
 
-pub(super) fn body(value: &mut Value, media: &Body) -> Result<(), String> {
+pub(super) fn body(value: &mut Value, media: &Body, types: Types) -> Result<(), String> {
     if media.kind == BodyKind::Binary {
         return unwrap_file(value);
     }
-    parse_text(value, media).map_err(|error| format!("is text, but not valid JSON: {error}"))?;
+    parse_text(value, media, types).map_err(|error| format!("is text, but not valid JSON: {error}"))?;
     // On the wire, one file and a list of one are the same.
     for field in media.fields.iter().filter(|field| field.list) {
         if let Some(file) = value.get_mut(field.name).filter(|file| file.is_object() || file.is_string()) {
@@ -91,15 +104,15 @@ fn unwrap_file(value: &mut Value) -> Result<(), String> {
 }
 
 /// Parses a body that came as JSON text, unless the body is itself a string.
-fn parse_text(value: &mut Value, media: &Body) -> Result<(), serde_json::Error> {
+fn parse_text(value: &mut Value, media: &Body, types: Types) -> Result<(), serde_json::Error> {
     let Value::String(text) = value else {
         return Ok(());
     };
     let structured = text.trim_start().starts_with(['{', '[']);
     let parsed = match media.kind {
         BodyKind::Text | BodyKind::Binary => return Ok(()),
-        BodyKind::Json if media.types == Types::ANY && structured => crate::json::parse(text),
-        BodyKind::Json if media.types.includes(Types::STRING) => return Ok(()),
+        BodyKind::Json if types == Types::ANY && structured => crate::json::parse(text),
+        BodyKind::Json if types.includes(Types::STRING) => return Ok(()),
         _ => crate::json::parse(text),
     };
     *value = parsed?;

@@ -1,13 +1,12 @@
-//! A request in the making. Generated arms put their typed fields into it.
+//! A request in the making. An operation's struct puts its fields into it.
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str};
 use reqwest::header::HeaderValue;
-use serde_json::Value;
 
 use super::LONGEST_URL;
 use super::arguments::is_content_type;
 use super::style::{self, COMPONENT, Field, LEAVES_NO_TRACE, Pairs, Writer};
-use super::{Request, body};
+use super::{Request, Sink, ToValue, body};
 use crate::table::{Body, BodyKind, Encoding, Location, Operation, Parameter, Placement, Style};
 
 /// A value that spans segments keeps its slashes.
@@ -27,23 +26,16 @@ pub struct Draft {
     faults: Vec<String>,
 }
 
-impl Draft {
-    pub(super) fn new(operation: &'static Operation, media: Option<&'static Body>) -> Self {
-        let request = Request { query: operation.fixed_query.into(), ..Request::default() };
-        Draft { operation, media, path_values: Vec::new(), cookies: Pairs::new(), request, faults: Vec::new() }
-    }
-
-    /// Writes the parameter at a position of the operation's row, if it has a value.
-    pub fn put(&mut self, position: usize, field: Option<Field>) {
+impl Sink for Draft {
+    fn put(&mut self, position: usize, field: &dyn ToValue) {
         let parameter = self.operation.parameters[position];
-        if let Some(Err(fault)) = field.map(|field| self.write(parameter, field)) {
+        if let Some(Err(fault)) = field.to_value().map(|value| self.write(parameter, Field::from(&*value))) {
             self.faults.push(format!("params.{}: {fault}", parameter.key));
         }
     }
 
-    /// Writes the body, if there is one.
-    pub fn body(&mut self, value: Option<&Value>) {
-        let (Some(value), Some(media)) = (value, self.media) else {
+    fn put_body(&mut self, field: &dyn ToValue) {
+        let (Some(value), Some(media)) = (field.to_value(), self.media) else {
             return;
         };
         for placement in self.operation.credential {
@@ -53,10 +45,17 @@ impl Draft {
                 self.faults.push(format!("body.{name}: {IS_THE_CREDENTIAL}"));
             }
         }
-        match body::encode(value, media) {
+        match body::encode(&value, media) {
             Ok(payload) => self.request.body = Some(payload),
             Err(fault) => self.faults.push(fault),
         }
+    }
+}
+
+impl Draft {
+    pub(super) fn new(operation: &'static Operation, media: Option<&'static Body>) -> Self {
+        let request = Request { query: operation.fixed_query.into(), ..Request::default() };
+        Draft { operation, media, path_values: Vec::new(), cookies: Pairs::new(), request, faults: Vec::new() }
     }
 
     fn write(&mut self, parameter: &'static Parameter, field: Field) -> Result<(), String> {
@@ -90,15 +89,14 @@ impl Draft {
         Ok(())
     }
 
-    /// Whether an empty value asks a read for everything. Some frameworks call an object of filters
+    /// Whether an empty object asks a read for everything. Some frameworks call an object of filters
     /// required although none of its members is.
     fn is_no_filter(&self, parameter: &Parameter, field: Field) -> bool {
         let is_spread = match parameter.encoding.style {
             Style::Json => false,
             style => style == Style::DeepObject || parameter.encoding.explode,
         };
-        let may_be_absent = !parameter.required || matches!(field, Field::Object(_));
-        field.is_empty_container() && is_spread && may_be_absent && !self.operation.writes()
+        matches!(field, Field::Object(members) if members.is_empty()) && is_spread && !self.operation.writes()
     }
 
     /// An exploded value may come to nothing, or to names of the caller's choice.

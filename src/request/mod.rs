@@ -6,8 +6,10 @@ mod call;
 mod coerce;
 mod draft;
 mod file;
+mod filters;
 mod multipart;
 mod style;
+mod typed;
 
 use bytes::Bytes;
 use reqwest::header::{HeaderName, HeaderValue};
@@ -16,9 +18,12 @@ use serde_json::{Map, Value};
 pub use arguments::Arguments;
 pub(crate) use body::with_field;
 pub(crate) use call::Call;
+pub use coerce::Fit;
 pub use draft::Draft;
-pub use style::Field;
+pub(crate) use filters::is_in_query;
+use style::Field;
 pub(crate) use style::escape;
+pub use typed::{Choice, FromValue, Sink, ToValue, TypedCall};
 
 use crate::table::{Api, BodyKind, Operation};
 
@@ -26,9 +31,10 @@ use crate::table::{Api, BodyKind, Operation};
 pub struct Compiled {
     #[doc(hidden)]
     pub table: Api,
-    /// The match arms: checks the arguments of the operation at a position, and drafts its request.
+    /// The match arms: checks the arguments of the operation at a position, and drafts its request
+    /// if its struct can hold them.
     #[doc(hidden)]
-    pub dispatch: fn(usize, &Arguments, &mut Draft),
+    pub dispatch: fn(usize, &mut Arguments) -> Option<Draft>,
 }
 
 impl std::ops::Deref for Compiled {
@@ -74,9 +80,8 @@ pub(crate) fn build(
     params: &mut Map<String, Value>,
     body: &mut Option<Value>,
 ) -> Result<Request, Vec<String>> {
-    let arguments = Arguments::bind(operation, presets, params, body);
-    let mut draft = Draft::new(operation, arguments.media());
-    (api.dispatch)(operation.position, &arguments, &mut draft);
+    let mut arguments = Arguments::new(operation, presets, params, body);
+    let draft = (api.dispatch)(operation.position, &mut arguments).unwrap_or_else(|| arguments.draft_as_given());
     draft.finish(arguments.into_faults())
 }
 

@@ -36,10 +36,9 @@ pub(crate) fn escape(text: &str) -> Cow<'_, str> {
     utf8_percent_encode(text, COMPONENT).into()
 }
 
-/// A parameter's value, as its typed field holds it.
+/// A value that is being written, or a part of one.
 #[derive(Clone, Copy)]
-#[expect(missing_docs, reason = "the names are JSON's own")]
-pub enum Field<'a> {
+pub(super) enum Field<'a> {
     Null,
     Boolean(bool),
     Number(&'a Number),
@@ -69,10 +68,6 @@ impl<'a> Field<'a> {
             Field::String(text) => text.into(),
             _ => self.json().into(),
         }
-    }
-
-    pub(super) fn is_empty_container(self) -> bool {
-        matches!(self, Field::Array([])) || matches!(self, Field::Object(members) if members.is_empty())
     }
 
     pub(super) fn json(self) -> String {

@@ -5,14 +5,12 @@ use std::sync::Arc;
 
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::tool::ToolCallContext;
-use rmcp::model::{CallToolRequestParams, CallToolResponse, JsonObject, Tool};
+use rmcp::model::{CallToolRequestParams, CallToolResponse, Tool};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 
-use crate::call::{Answer, Service};
-use crate::request::{Call, Compiled};
-use crate::tools::{Input, call};
-use crate::upstream::Caller;
+use crate::request::Compiled;
+use crate::tools::session::Session;
 
 /// A compiled API with tools of your own. It goes wherever a plain `&API` does.
 ///
@@ -59,47 +57,6 @@ impl Server {
 impl From<&'static Compiled> for Server {
     fn from(api: &'static Compiled) -> Self {
         Server::new(api)
-    }
-}
-
-/// The API as the present caller has it. A handwritten tool takes it as `Extension<Session>`.
-#[derive(Clone)]
-pub struct Session {
-    pub(crate) service: Arc<Service>,
-    pub(crate) caller: Arc<Caller>,
-}
-
-/// What the API answered to a [`Session`].
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Reply {
-    /// The whole body.
-    pub body: String,
-    /// What `call_operation` would say in its second block: paging, a replay, cut fields.
-    pub notice: JsonObject,
-}
-
-impl Session {
-    /// Whether the caller has the operation with this id or alias.
-    pub fn has(&self, operation: &str) -> bool {
-        self.caller.catalogue.get(operation).is_some()
-    }
-
-    /// Calls an operation with the caller's credential, under every guard of `call_operation`.
-    ///
-    /// `arguments` is an object with that tool's others: `params`, `body`, `fields` and
-    /// `idempotency_key`. An error is the text of a refusal, a held call or a failure.
-    pub async fn call(&self, operation: &str, arguments: serde_json::Value) -> Result<Reply, String> {
-        let mut arguments: JsonObject =
-            serde_json::from_value(arguments).map_err(|error| format!("The arguments of {operation}: {error}"))?;
-        arguments.insert("operation_id".into(), operation.into());
-        let call = call::arguments(operation, Input::new(arguments)).map_err(|refusal| refusal.text)?;
-        let answer = self.service.call(&self.caller, Call { whole: true, ..call }).await;
-        let answer = answer.map_or_else(Answer::from, Answer::delivered);
-        match answer.is_error {
-            true => Err(answer.text),
-            false => Ok(Reply { body: answer.text, notice: answer.notice }),
-        }
     }
 }
 

@@ -7,6 +7,7 @@ mod input;
 pub(crate) mod library;
 pub(crate) mod resources;
 pub(crate) mod search;
+pub(crate) mod session;
 mod typed;
 
 use std::sync::{Arc, OnceLock};

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use serde_json::Value;
+use wholeapi_model::decimal::Limit;
 
 use super::{Check, Decimal, Problem};
 use crate::table::Pattern;
@@ -24,39 +25,39 @@ impl Check {
     }
 
     /// `minimum`.
-    pub fn at_least(&mut self, value: &Value, limit: &str) {
+    pub fn at_least(&mut self, value: &Value, limit: &Limit) {
         self.bound(value, limit, Ordering::is_ge, "at least");
     }
 
     /// `exclusiveMinimum`.
-    pub fn greater_than(&mut self, value: &Value, limit: &str) {
+    pub fn greater_than(&mut self, value: &Value, limit: &Limit) {
         self.bound(value, limit, Ordering::is_gt, "greater than");
     }
 
     /// `maximum`.
-    pub fn at_most(&mut self, value: &Value, limit: &str) {
+    pub fn at_most(&mut self, value: &Value, limit: &Limit) {
         self.bound(value, limit, Ordering::is_le, "at most");
     }
 
     /// `exclusiveMaximum`.
-    pub fn less_than(&mut self, value: &Value, limit: &str) {
+    pub fn less_than(&mut self, value: &Value, limit: &Limit) {
         self.bound(value, limit, Ordering::is_lt, "less than");
     }
 
-    fn bound(&mut self, value: &Value, limit: &str, holds: fn(Ordering) -> bool, relation: &str) {
+    fn bound(&mut self, value: &Value, limit: &Limit, holds: fn(Ordering) -> bool, relation: &str) {
         if let Value::Number(number) = value
-            && !holds(Decimal::from(number).cmp(&Decimal::parse(limit)))
+            && !holds(Decimal::from(number).cmp(&limit.value))
         {
-            self.fail(format!("must be {relation} {limit}"));
+            self.fail(format!("must be {relation} {}", limit.text));
         }
     }
 
     /// `multipleOf`.
-    pub fn multiple_of(&mut self, value: &Value, step: &str) {
+    pub fn multiple_of(&mut self, value: &Value, step: &Limit) {
         if let Value::Number(number) = value
-            && !Decimal::from(number).is_multiple_of(&Decimal::parse(step))
+            && !Decimal::from(number).is_multiple_of(&step.value)
         {
-            self.fail(format!("must be a multiple of {step}"));
+            self.fail(format!("must be a multiple of {}", step.text));
         }
     }
 

@@ -1,6 +1,11 @@
 """examples/library: a handwritten tool beside the generated ones, on stdio and in an axum application."""
 
+import json
+import os
+import subprocess
+
 import httpx2
+import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -40,3 +45,26 @@ def test_the_server_is_mounted_beside_the_applications_own_pages(demo_api, tmp_p
             assert_the_handwritten_tool_calls_the_api(showroom)
         with signed_in(CHLOE) as elsewhere:
             assert "Unknown operation" in elsewhere.use("monthly_payment", vehicle_id="any", months=1).text
+
+
+@pytest.mark.parametrize(
+    ("change", "error"),
+    [
+        ({"schema": {"type": "integer"}}, "expected `i64`, found `&String`"),
+        ({"name": "vin"}, "has no field named `id`"),
+        ({"name": "lot", "in": "query"}, "missing field `lot`"),
+    ],
+)
+def test_a_change_in_the_document_breaks_the_tools_compilation(change, error, tmp_path):
+    servers.cargo_programs()  # it compiles as it stands
+    document = json.loads((programs.ROOT / "openapi.json").read_text())
+    item = document["paths"].pop("/vehicles/{id}")
+    old = item["parameters"][0]
+    item["parameters"] = [old, old | change] if "in" in change else [old | change]
+    document["paths"]["/vehicles/{" + item["parameters"][0]["name"] + "}"] = item
+    (tmp_path / "openapi.json").write_text(json.dumps(document))
+
+    command = ["cargo", "build", "--workspace", "--all-targets", "--locked"]
+    env = os.environ | {"SHOWROOM_DOCUMENT": str(tmp_path / "openapi.json")}
+    built = subprocess.run(command, cwd=programs.ROOT, env=env, capture_output=True, text=True, check=False)
+    assert built.returncode and "api::VehicleGet" in built.stderr and error in built.stderr, built.stderr

@@ -3,16 +3,18 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{Pool, TypeSets, Variant, number, option};
-use crate::ir::{Api, Body, BodyField, Effect, Encoding, Operation, Outside, Parameter, Placement, Server};
+use super::{Pool, Variant, number, option};
+use crate::ir::{Body, BodyField, Effect, Encoding, Operation, Outside, Parameter, Placement, Server};
+use crate::plan::{Field, Plan};
 
-pub fn table(api: &Api, types: &TypeSets, pool: &mut Pool) -> TokenStream {
-    let rows = api.operations.iter().enumerate().map(|(position, operation)| row(position, operation, types, pool));
+pub fn table(plan: &Plan, pool: &mut Pool) -> TokenStream {
+    let rows = plan.api.operations.iter().zip(&plan.calls).enumerate();
+    let rows = rows.map(|(position, (operation, call))| row(position, operation, &call.fields, pool));
     quote!(static OPERATIONS: &[Operation] = &[#(#rows),*];)
 }
 
 /// A row states only what differs from `Operation::PLAIN`.
-fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool) -> TokenStream {
+fn row(position: usize, operation: &Operation, parameters: &[Field], pool: &mut Pool) -> TokenStream {
     let Operation { id, route, fixed_query, selector, summary, tags, area, verticals, accept, .. } = operation;
     let (position, method, path) = (number(position), &route.method, &route.path);
     let mut fields = vec![
@@ -27,13 +29,9 @@ fn row(position: usize, operation: &Operation, types: &TypeSets, pool: &mut Pool
     let credential = operation.credential.iter().map(placement);
     let companions = operation.companions.iter().map(placement);
     let scopes = operation.scopes.iter().map(|scopes| quote!(&[#(#scopes),*]));
-    let parameters: Vec<_> = operation
-        .parameters
-        .iter()
-        .map(|one| pool.share("PARAMETER", quote!(Parameter), parameter(one, types)))
-        .collect();
-    let bodies: Vec<_> =
-        operation.bodies.iter().map(|one| pool.share("BODY", quote!(Body), body(one, types))).collect();
+    let parameters: Vec<_> =
+        parameters.iter().map(|one| pool.share("PARAMETER", quote!(Parameter), parameter(one))).collect();
+    let bodies: Vec<_> = operation.bodies.iter().map(|one| pool.share("BODY", quote!(Body), body(one))).collect();
 
     state("selector", !selector.is_empty(), quote!(#selector));
     state("fixed_query", !fixed_query.is_empty(), quote!(#fixed_query));
@@ -76,15 +74,15 @@ fn placement(placement: &Placement) -> TokenStream {
     }
 }
 
-fn parameter(parameter: &Parameter, types: &TypeSets) -> TokenStream {
-    let Parameter { key, name, required, sensitive, multi_segment, schema, .. } = parameter;
+fn parameter(&Field { parameter, types, .. }: &Field) -> TokenStream {
+    let Parameter { key, name, required, sensitive, multi_segment, .. } = parameter;
     let location = parameter.location.path();
     let (encoding, closed_fields) = (encoding(parameter.encoding), names(&parameter.closed_fields));
-    let (value_types, item_types) = (types.values(*schema).tokens(), types.items(*schema).tokens());
+    let types = types.path();
     quote! {
         Parameter {
             key: #key, name: #name, location: #location, multi_segment: #multi_segment, encoding: #encoding,
-            types: #value_types, item_types: #item_types, closed_fields: #closed_fields,
+            types: #types, closed_fields: #closed_fields,
             required: #required, sensitive: #sensitive,
         }
     }
@@ -95,15 +93,15 @@ fn encoding(Encoding { style, explode, allow_reserved }: Encoding) -> TokenStrea
     quote!(Encoding { style: #style, explode: #explode, allow_reserved: #allow_reserved })
 }
 
-fn body(body: &Body, types: &TypeSets) -> TokenStream {
-    let (media_type, kind, types) = (&body.media_type, body.kind.path(), types.values(body.schema).tokens());
+fn body(body: &Body) -> TokenStream {
+    let (media_type, kind) = (&body.media_type, body.kind.path());
     let closed_fields = names(&body.closed_fields);
     let fields = body.fields.iter().map(|field| {
         let BodyField { name, file, list, object, .. } = field;
         let (encoding, content_type) = (option(field.encoding.map(encoding)), option(field.content_type.as_ref()));
         quote!(BodyField { name: #name, encoding: #encoding, content_type: #content_type, file: #file, list: #list, object: #object })
     });
-    quote!(Body { media_type: #media_type, kind: #kind, types: #types, closed_fields: #closed_fields, fields: &[#(#fields),*] })
+    quote!(Body { media_type: #media_type, kind: #kind, closed_fields: #closed_fields, fields: &[#(#fields),*] })
 }
 
 fn names(names: &Option<Vec<String>>) -> TokenStream {

@@ -1,113 +1,115 @@
-//! One validator for each distinct request schema.
-//!
-//! Two schemas are the same here if they check the same things, whatever their names and words.
+//! The validators: functions that call the runtime's `Check` once for each step.
 
-use std::collections::HashMap;
-use std::hash::Hash;
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use serde_json::Number;
+use wholeapi_model::decimal::Decimal;
 
-use indexmap::{IndexMap, IndexSet};
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use super::{Pool, Variant, number, option};
+use crate::ir::{Bound, Count, Pattern};
+use crate::plan::{Checks, Step, Validator};
 
-use super::{Pool, keywords};
-use crate::ir::{Api, BodyKind, SchemaId, Schemas};
-
-pub struct Validators<'a> {
-    schemas: &'a Schemas,
-    /// The number of the validator of each schema that has one.
-    numbers: IndexMap<SchemaId, usize>,
-    /// Whether some `unevaluated…` keyword needs to know of checks that always pass.
-    tracked: bool,
-}
-
-impl<'a> Validators<'a> {
-    pub fn of(api: &'a Api) -> Self {
-        let schemas = &api.schemas;
-        let tracked =
-            schemas.0.iter().any(|schema| schema.unevaluated_items.or(schema.unevaluated_properties).is_some());
-        let mut validators = Validators { schemas, numbers: IndexMap::new(), tracked };
-
-        let roots = api.operations.iter().filter(|operation| operation.validated).flat_map(|operation| {
-            let bodies = operation.bodies.iter().filter(|body| body.kind != BodyKind::Binary);
-            operation.parameters.iter().map(|parameter| parameter.schema).chain(bodies.map(|body| body.schema))
-        });
-        let mut reached: IndexSet<_> = roots.filter(|id| validators.built_in(*id).is_none()).collect();
-        // Each schema's code with a blank for every validator that it calls, and who those are.
-        let (mut shapes, mut callees, mut scratch) = (Vec::new(), Vec::new(), Pool::default());
-        while let Some(&id) = reached.get_index(shapes.len()) {
-            let mut called = Vec::new();
-            let mut blank = |id| {
-                validators.built_in(id).unwrap_or_else(|| {
-                    called.push(reached.insert_full(id).0);
-                    format_ident!("blank")
-                })
-            };
-            shapes.push(keywords::checks(&schemas[id], tracked, &mut blank, &mut scratch).to_string());
-            callees.push(called);
+impl ToTokens for Validator {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        match self {
+            Validator::Any => format_ident!("any"),
+            Validator::Never => format_ident!("never"),
+            Validator::Own(number) => format_ident!("check_{number}"),
         }
-        validators.numbers = reached.into_iter().zip(classes(shapes, &callees)).collect();
-        validators
-    }
-
-    /// The function that checks a request schema.
-    pub fn name(&self, id: SchemaId) -> Ident {
-        self.built_in(id).unwrap_or_else(|| format_ident!("check_{}", self.numbers[&id]))
-    }
-
-    pub fn functions(&self, pool: &mut Pool) -> Vec<TokenStream> {
-        let mut functions = Vec::new();
-        for (&id, &number) in &self.numbers {
-            // Validators are numbered in this order, so any lower number has been emitted.
-            if number == functions.len() {
-                let name = self.name(id);
-                let checks = keywords::checks(&self.schemas[id], self.tracked, &mut |id| self.name(id), pool);
-                functions.push(match checks.is_empty() {
-                    true => quote!(fn #name(_: &Value, _: &mut Check) {}),
-                    false => quote!(fn #name(value: &Value, check: &mut Check) { #checks }),
-                });
-            }
-        }
-        functions
-    }
-
-    /// The runtime's own validator for a schema that accepts everything, or nothing.
-    fn built_in(&self, id: SchemaId) -> Option<Ident> {
-        match &self.schemas[id] {
-            schema if schema.never && !schema.nullable => Some(format_ident!("never")),
-            schema if !schema.types.is_empty() => None,
-            schema => {
-                let checks = keywords::checks(schema, true, &mut |_| format_ident!("blank"), &mut Pool::default());
-                checks.is_empty().then(|| format_ident!("any"))
-            }
-        }
+        .to_tokens(tokens);
     }
 }
 
-/// Numbers the nodes of a graph so that two share a number exactly if they have one shape and their
-/// callees share numbers in turn. Refining the classes until they hold also settles cycles.
-fn classes(shapes: Vec<String>, callees: &[Vec<usize>]) -> Vec<usize> {
-    /// Real schemas differ within a few levels, so only a contrived chain needs more rounds.
-    const MOST_ROUNDS: usize = 100;
-    let mut classes = numbered(shapes);
-    for _ in 0..MOST_ROUNDS {
-        let with_callees = |(node, called): (usize, &Vec<usize>)| {
-            (classes[node], called.iter().map(|callee| classes[*callee]).collect::<Vec<_>>())
+pub fn function(own: usize, checks: &Checks, pool: &mut Pool) -> TokenStream {
+    let name = Validator::Own(own);
+    if checks.is_empty() {
+        return quote!(fn #name(_: &Value, _: &mut Check) {});
+    }
+    let mut body: TokenStream = checks.steps.iter().map(|it| step(it, pool)).collect();
+    if checks.unevaluated != [None; 2] {
+        let [item, member] = checks.unevaluated.map(option);
+        body = quote!(let since = check.track(); #body check.unevaluated(value, since, #item, #member););
+    }
+    if let Some(types) = checks.types.map(Variant::path) {
+        body = match body.is_empty() {
+            true => quote!(check.types(value, #types);),
+            false => quote!(if check.types(value, #types) { #body }),
         };
-        let refined = numbered(callees.iter().enumerate().map(with_callees));
-        if refined == classes {
-            return classes;
-        }
-        classes = refined;
     }
-    (0..classes.len()).collect()
+    let null = checks.nullable.then(|| {
+        quote!(if value.is_null() {
+            return;
+        })
+    });
+    quote!(fn #name(value: &Value, check: &mut Check) { #null #body })
 }
 
-/// Gives equal keys one number, counting up in order of first appearance.
-fn numbered<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Vec<usize> {
-    let mut numbers = HashMap::new();
-    let number = |key| {
-        let next = numbers.len();
-        *numbers.entry(key).or_insert(next)
+fn step(step: &Step, pool: &mut Pool) -> TokenStream {
+    let (method, arguments) = match step {
+        Step::Allowed(values) => {
+            let strings = values.iter().filter_map(|value| value.as_str());
+            let others = values.iter().filter(|value| !value.is_string()).map(ToString::to_string);
+            ("allowed", quote!(&[#(#strings),*], &[#(#others),*]))
+        }
+        Step::Minimum(Bound { value, exclusive: false }) => ("at_least", limit(value, pool)),
+        Step::Minimum(Bound { value, exclusive: true }) => ("greater_than", limit(value, pool)),
+        Step::Maximum(Bound { value, exclusive: false }) => ("at_most", limit(value, pool)),
+        Step::Maximum(Bound { value, exclusive: true }) => ("less_than", limit(value, pool)),
+        Step::MultipleOf(value) => ("multiple_of", limit(value, pool)),
+        Step::Length(it) => ("length", count(it)),
+        Step::Pattern(it) => ("pattern", pattern(it, pool)),
+        Step::PrefixItems(each) => ("prefix_items", quote!(&[#(#each),*])),
+        Step::Items { skip, each } => {
+            let skip = number(*skip);
+            ("items", quote!(#skip, #each))
+        }
+        Step::ItemCount(it) => ("item_count", count(it)),
+        Step::UniqueItems => return quote!(check.unique_items(value);),
+        Step::Contains(wanted, times) => {
+            let times = count(times);
+            ("contains", quote!(#wanted, #times))
+        }
+        Step::Required(names) => ("required", quote!(&[#(#names),*])),
+        Step::Properties(members) => {
+            let members = members.iter().map(|(name, validator)| quote!((#name, #validator)));
+            ("properties", quote!(&[#(#members),*]))
+        }
+        Step::PatternProperties(names, each) => {
+            let names = pattern(names, pool);
+            ("pattern_properties", quote!(#names, #each))
+        }
+        Step::Additional { names, patterns, others } => {
+            let (patterns, others) = (patterns.iter().map(|it| pattern(it, pool)), option(*others));
+            ("additional", quote!(&[#(#names),*], &[#(#patterns),*], #others))
+        }
+        Step::PropertyNames(each) => ("property_names", quote!(#each)),
+        Step::PropertyCount(it) => ("property_count", count(it)),
+        Step::RequiredWith(given, names) => ("required_with", quote!(#given, &[#(#names),*])),
+        Step::SchemaWith(given, whole) => ("schema_with", quote!(#given, #whole)),
+        Step::All(part) => ("all", quote!(#part)),
+        Step::Union(branches) => ("union", quote!(&[#(#branches),*])),
+        Step::Not(unwanted) => ("not", quote!(#unwanted)),
+        Step::Conditional(three) => ("conditional", quote!(#(#three),*)),
     };
-    keys.into_iter().map(number).collect()
+    let method = format_ident!("{method}");
+    quote!(check.#method(value, #arguments);)
+}
+
+pub fn pattern(Pattern { source, regex }: &Pattern, pool: &mut Pool) -> TokenStream {
+    let name = pool.share("PATTERN", quote!(Pattern), quote!(Pattern::new(#source, #regex)));
+    quote!(&#name)
+}
+
+fn limit(value: &Number, pool: &mut Pool) -> TokenStream {
+    let (text, decimal) = (value.to_string(), Decimal::from(value));
+    let (negative, digits, exponent) = decimal.parts();
+    let exponent = Literal::i64_unsuffixed(exponent);
+    let limit = quote!(Limit { text: #text, value: Decimal::from_parts(#negative, #digits, #exponent) });
+    let name = pool.share("LIMIT", quote!(Limit), limit);
+    quote!(&#name)
+}
+
+fn count(count: &Count) -> TokenStream {
+    let (min, max) = (number(count.min), option(count.max.map(number)));
+    quote!(#min, #max)
 }

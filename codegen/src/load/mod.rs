@@ -20,10 +20,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub use crate::diagnostics::FileId;
 use crate::diagnostics::{Diagnostics, Place};
 use limits::Budget;
 pub(crate) use resolve::SAVE_LOCALLY;
-pub use sources::{FileId, Source, Sources};
+pub use sources::{Source, Sources};
 
 /// The keys under which a path item holds operations.
 pub(crate) const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];

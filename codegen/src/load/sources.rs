@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::limits::MAX_BYTES;
 use super::{json, pointer, text, yaml};
-use crate::diagnostics::{Diagnostics, Place};
+use crate::diagnostics::{Diagnostics, FileId, Place};
 
 /// The files of one run.
 #[derive(Debug, Default)]
@@ -19,10 +19,6 @@ pub struct Sources {
     /// What each step of loading moved, in the order of the steps.
     steps: Vec<Moves>,
 }
-
-/// One of the [`Sources`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FileId(usize);
 
 /// A file that has been read.
 #[derive(Debug)]

@@ -5,4 +5,5 @@ mod folder;
 mod hiding;
 mod load;
 mod lower;
+mod stages;
 mod surface;

@@ -4,7 +4,6 @@ use rmcp::handler::server::common::Extension;
 use rmcp::handler::server::router::tool::{CallToolHandlerExt, ToolRouter};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::ToolAnnotations;
-use serde_json::json;
 use wholeapi::{Server, Session};
 
 wholeapi::include_api!();
@@ -36,8 +35,8 @@ async fn monthly_payment(
     Extension(session): Extension<Session>,
     Parameters(loan): Parameters<Loan>,
 ) -> Result<String, String> {
-    let arguments = json!({"params": {"id": loan.vehicle_id}});
-    let reply = session.call("vehicle_get", arguments).await?;
+    // If the pinned document renames `id` or requires more, this line stops compiling.
+    let reply = session.send(api::VehicleGet { id: &loan.vehicle_id }).await?;
     let vehicle: Vehicle = serde_json::from_str(&reply.body).map_err(|error| error.to_string())?;
     Ok(format!("${} a month", vehicle.price.div_ceil(loan.months.get())))
 }

@@ -3,6 +3,8 @@
 use super::Types;
 
 /// A path, query, header or cookie parameter.
+///
+/// `types` and `required` serve those who make up calls, such as paging. A call is checked by its match arm.
 pub struct Parameter {
     /// Its name in `params`.
     pub key: &'static str,
@@ -16,8 +18,6 @@ pub struct Parameter {
     pub encoding: Encoding,
     /// The types that its value may have.
     pub types: Types,
-    /// The types that its items may have, if it is an array.
-    pub item_types: Types,
     /// The only members allowed, if it is an object whose list is closed.
     pub closed_fields: Option<&'static [&'static str]>,
     /// Whether a call must give it.
@@ -94,8 +94,6 @@ pub struct Body {
     pub media_type: &'static str,
     /// How the call's `body` becomes bytes.
     pub kind: BodyKind,
-    /// The types that the call's `body` may have.
-    pub types: Types,
     /// The only top-level fields allowed, if the list is closed.
     pub closed_fields: Option<&'static [&'static str]>,
     /// The fields of a form or multipart body that are not written in the default way.

@@ -5,11 +5,12 @@ use serde_json::Value;
 use crate::decimal::Decimal;
 
 /// A set of JSON Schema types.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Types(u8);
 
 #[expect(missing_docs, reason = "the names are JSON Schema's own")]
 impl Types {
+    pub const NONE: Types = Types(0);
     pub const NULL: Types = Types(1);
     pub const BOOLEAN: Types = Types(2);
     pub const INTEGER: Types = Types(4);
@@ -23,6 +24,11 @@ impl Types {
     /// The union of both sets.
     pub const fn or(self, other: Types) -> Types {
         Types(self.0 | other.0)
+    }
+
+    /// What both sets hold.
+    pub const fn and(self, other: Types) -> Types {
+        Types(self.0 & other.0)
     }
 
     pub fn includes(self, other: Types) -> bool {

@@ -20,7 +20,7 @@ pub(crate) use stdio::{SessionError, serve as serve_stdio};
 use crate::call::{Answer, Service};
 use crate::json::reserved;
 use crate::text::excerpt;
-use crate::tools::library::Session;
+use crate::tools::session::Session;
 use crate::tools::{Toolbox, resources};
 use crate::upstream::Caller;
 

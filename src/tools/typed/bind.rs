@@ -8,6 +8,7 @@ use super::{ACTION, Action, Argument, Offered, Target};
 use crate::call::Answer;
 use crate::call::Service;
 use crate::json;
+use crate::request::is_in_query;
 use crate::table::Operation;
 use crate::text::{excerpt, listed, undeclared};
 use crate::tools::{Input, call};
@@ -38,6 +39,10 @@ impl<'a> Offered<'a> {
         let mut faults = Vec::new();
         for (name, value) in given {
             match action.arguments.iter().find(|argument| argument.name == name) {
+                // Passed on as null, since a write must not lose a filter in silence.
+                Some(argument) if self.is_unset(argument, &value) && filters_write(argument, operation) => {
+                    put(&mut parts, &argument.target, Value::Null)
+                }
                 Some(argument) if self.is_unset(argument, &value) => {}
                 Some(argument) if shadows_fixed(argument, &value, action) => {
                     faults.push(format!("{name}: names a parameter that this tool fixes"))
@@ -122,6 +127,11 @@ fn put(parts: &mut Map<String, Value>, target: &Target, value: Value) {
         Target::Field(name) => parts.entry("body").or_insert(Value::Null)[name] = value,
         _ => drop(parts.insert(target.control().unwrap_or("body").into(), value)),
     }
+}
+
+fn filters_write(argument: &Argument, operation: &Operation) -> bool {
+    let is_this = |key: &str| matches!(&argument.target, Target::Parameter(own) if own == key);
+    operation.writes() && operation.parameters.iter().any(|parameter| is_this(parameter.key) && is_in_query(parameter))
 }
 
 /// The members of an object may go into the query under their own names, beside a fixed parameter.

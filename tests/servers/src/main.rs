@@ -1,6 +1,8 @@
 //! Runs the server that the variable `FIXTURE` names. With `TRACE`, it writes the runtime's events to that file,
 //! as an application with a `tracing` subscriber of its own would.
 
+mod handwritten;
+
 include!(concat!(env!("OUT_DIR"), "/fixtures.rs"));
 
 fn main() -> std::process::ExitCode {
@@ -12,6 +14,9 @@ fn main() -> std::process::ExitCode {
             .init();
     }
     let wanted = std::env::var("FIXTURE").expect("FIXTURE names a server");
+    if wanted == "typed" {
+        return wholeapi::run(handwritten::server());
+    }
     let found = FIXTURES.iter().find(|(name, _)| *name == wanted);
     wholeapi::run(found.expect("FIXTURE is `crm` or a folder of fixtures/").1)
 }

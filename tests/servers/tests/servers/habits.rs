@@ -21,7 +21,7 @@ fn write(id: &str, body: Value) -> Value {
 #[test]
 fn a_read_takes_empty_filters_and_json_as_text() {
     let (api, mut client) = connect();
-    client.call(list(json!({"criteria": {}, "expand": []}))).ok();
+    client.call(list(json!({"criteria": {}}))).ok();
     assert_eq!(api.take().query, "");
     client.call(list(json!({"criteria": {"size": 5.0}, "where": r#"{"a":1}"#}))).ok();
     assert_eq!(api.take().query, "size=5&where=%7B%22a%22%3A1%7D");

@@ -22,6 +22,7 @@ mod search;
 mod streams;
 mod subcommands;
 mod surfaces;
+mod typed;
 mod uploads;
 mod wire;
 

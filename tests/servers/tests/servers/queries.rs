@@ -29,8 +29,31 @@ fn members_are_declared_and_a_write_loses_no_list() {
         .refused("params.filter.stat: is not declared. Did you mean `state`?");
     client.call(call("run", json!({"more": {"ids": "x"}}))).refused("a parameter of its own");
     client.call(call("remove", json!({"ids": []}))).refused("params.ids: is empty");
-    client.call(call("run", json!({"ids": [], "grid": [[1, 2], [3]]}))).ok();
+    client.call(call("run", json!({"ids": null, "grid": [[1, 2], [3]]}))).ok();
     assert_eq!(api.take().query, "grid=1%2C2%7C3");
+}
+
+#[test]
+fn a_filter_that_says_nothing_is_refused() {
+    let api = Api::start();
+    let mut client = Server::new("queries", &api).writing().connect();
+    for (id, params, words) in [
+        ("remove", json!({"ids": null}), "params.ids: has no value"),
+        ("remove", json!({"more": {"owner": null, "state": "lost"}}), "params.more: holds a null"),
+        ("remove", json!({"more": {"owners": [], "state": "lost"}}), "params.more: holds an empty list"),
+        ("run", json!({"ids": []}), "params.ids: is empty"),
+        ("run", json!({"ids": "[]"}), "params.ids: is empty"),
+        ("run", json!({"grid": []}), "params.grid: is empty"),
+        ("run", json!({"more": {"owners": []}}), "params.more: holds an empty list"),
+    ] {
+        client.call(call(id, params)).refused(words).refused("leave it out if that is meant");
+    }
+    let mut typed = Server::new("queries", &api).writing().args(&["--tools", "each"]).connect();
+    for nothing in [json!(null), json!("")] {
+        typed.tool("remove", json!({"ids": nothing})).refused("ids: has no value");
+    }
+    assert!(api.requests().is_empty());
+    client.call(call("remove", json!({}))).ok();
 }
 
 #[test]
