@@ -17,6 +17,7 @@ pub mod contract;
 pub mod diagnostics;
 pub mod emit;
 mod flat;
+pub mod guesses;
 pub mod index;
 pub mod ir;
 pub mod load;

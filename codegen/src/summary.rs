@@ -3,7 +3,7 @@
 use crate::ir::Api;
 use crate::report::printable;
 
-/// How many operations are served and left out, why each skipped one is, and the markers found.
+/// How many operations are served and left out, why each skipped one is, the markers found, and the guesses made.
 pub fn summary(api: &Api) -> String {
     let (served, hidden, skipped) = (api.operations.len(), api.hidden.len(), api.skipped.len());
     let noun = if served == 1 { "operation" } else { "operations" };
@@ -14,6 +14,7 @@ pub fn summary(api: &Api) -> String {
     let lines: Vec<String> = std::iter::once(counts)
         .chain(markers.map(|list| format!("  markers: {list}")))
         .chain(reasons)
+        .chain(crate::guesses::summary(api))
         .map(|line| printable(&line))
         .collect();
     lines.join("\n")

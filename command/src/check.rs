@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 use wholeapi_codegen::diagnostics::Severity;
 use wholeapi_codegen::ir::Api;
-use wholeapi_codegen::{Report, summary};
+use wholeapi_codegen::{Report, guesses, summary};
 
 use super::document::Document;
 use super::{Error, output};
@@ -29,6 +29,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
         Ok(lowered) => {
             output::report(&lowered.warnings);
             output::print(summary(&lowered.api))?;
+            guesses::rule_to_paste(&lowered.api).map(output::print).transpose()?;
         }
         Err(faults) => {
             if arguments.json {
@@ -48,6 +49,7 @@ fn as_json(api: &Api, report: &Report) -> Value {
     json!({
         "operations": api.operations.len(),
         "hidden": api.hidden.len(),
+        "guesses": guesses::as_json(api),
         "skipped": skipped.collect::<Value>(),
         "markers": api.markers,
     "warnings": report.lines(Severity::Warning),

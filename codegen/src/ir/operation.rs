@@ -47,6 +47,8 @@ pub struct Operation {
     pub may_only_read: bool,
     /// Whether its successes are JSON, so that an HTML page is not its answer.
     pub promises_json: bool,
+    /// What was guessed of its effect, where no marker or rule speaks.
+    pub guess: Option<Guess>,
     /// The area that must be granted before it may write.
     pub area: String,
     /// A credential needs all scopes of any one entry. No entry means that it needs none.
@@ -75,6 +77,19 @@ pub struct Operation {
     pub accept: String,
     /// The documented responses, in the document's order.
     pub responses: Vec<Response>,
+}
+
+/// How an operation is taken to differ from what its method says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Guess {
+    /// A POST reads.
+    Reads,
+    /// A POST may only read, and stays a write.
+    MayOnlyRead,
+    /// A GET acts.
+    Acts,
+    /// A PUT creates.
+    Creates,
 }
 
 /// A method and a path template.

@@ -1,32 +1,37 @@
 //! Parses JSON, and finds pointers in its text.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 use std::ops::Range;
 
-use serde_json::Value;
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use super::limits::{self, Budget};
-use super::{Fault, pointer, yaml};
+use super::repeats::repeated_key;
+use super::{Fault, pointer};
 
 /// Parses `text`, keeping the digits of numbers and the order of keys.
 pub fn parse(text: &str, budget: &mut Budget, warnings: &mut Vec<Fault>) -> Result<Value, Fault> {
-    let written_keys = survey(text, budget)?;
-    let value = serde_json::from_str(text).map_err(|error| syntax_fault(text, &error))?;
-    if count_keys(&value) == written_keys {
-        return Ok(value);
+    check_limits(text, budget)?;
+    let mut reader = Reader { text, last_string: Some(0..0), repeats: Vec::new() };
+    let mut parser = serde_json::Deserializer::from_str(text);
+    let value = reader.deserialize(&mut parser).and_then(|value| parser.end().map(|()| value));
+    let value = value.map_err(|error| syntax_fault(text, &error))?;
+    for repeat in reader.repeats {
+        warnings.push(repeat?);
     }
-    // serde_json drops a repeated key in silence. The YAML reader reads JSON too, and tells.
-    yaml::parse(text, &mut Budget::default(), warnings)
+    Ok(value)
 }
 
 pub fn is_valid(text: &str) -> bool {
     serde_json::from_str::<&RawValue>(text).is_ok()
 }
 
-/// Checks the limits before any memory is spent, and counts the keys.
-fn survey(text: &str, budget: &mut Budget) -> Result<usize, Fault> {
-    let (mut keys, mut depth, mut in_string) = (0, 0_usize, false);
+/// Checks the limits before any memory is spent.
+fn check_limits(text: &str, budget: &mut Budget) -> Result<(), Fault> {
+    let (mut depth, mut in_string) = (0_usize, false);
     let mut bytes = text.bytes().enumerate();
     while let Some((offset, byte)) = bytes.next() {
         let here = |fault: Fault| fault.at(offset..offset + 1);
@@ -34,7 +39,6 @@ fn survey(text: &str, budget: &mut Budget) -> Result<usize, Fault> {
             b'"' => in_string = !in_string,
             b'\\' => drop(bytes.next()),
             _ if in_string => {}
-            b':' => keys += 1,
             b',' => budget.spend(1).map_err(here)?,
             b'{' | b'[' => {
                 depth += 1;
@@ -44,14 +48,79 @@ fn survey(text: &str, budget: &mut Budget) -> Result<usize, Fault> {
             _ => {}
         }
     }
-    Ok(keys)
+    Ok(())
 }
 
-fn count_keys(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => items.iter().map(count_keys).sum(),
-        Value::Object(map) => map.len() + map.values().map(count_keys).sum::<usize>(),
-        _ => 0,
+/// Builds a value as serde_json does, but notes a repeated key, which serde_json drops in silence.
+struct Reader<'t> {
+    text: &'t str,
+    /// Where the last string without escapes is written, unless it did not come from the text.
+    last_string: Option<Range<usize>>,
+    /// A warning or an error for each repeated key.
+    repeats: Vec<Result<Fault, Fault>>,
+}
+
+impl<'t> DeserializeSeed<'t> for &mut Reader<'t> {
+    type Value = Value;
+
+    fn deserialize<D: de::Deserializer<'t>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'t> Visitor<'t> for &mut Reader<'t> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_borrowed_str<E>(self, value: &'t str) -> Result<Value, E> {
+        let start = value.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
+        self.last_string = (1..self.text.len()).contains(&start).then(|| start - 1..start + value.len() + 1);
+        Ok(value.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'t>>(self, mut items: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| items.next_element_seed(&mut *self).transpose()).collect()
+    }
+
+    fn visit_map<A: MapAccess<'t>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let (mut map, before) = (Map::new(), self.last_string.clone());
+        while let Some(Value::String(key)) = entries.next_key_seed(&mut *self)? {
+            // A number that is no plain integer comes as a map, with its digits under a key of serde_json's own.
+            let Some(place) = self.last_string.clone() else {
+                self.last_string = before;
+                return entries.next_value::<String>()?.parse().map(Value::Number).map_err(de::Error::custom);
+            };
+            let value = entries.next_value_seed(&mut *self)?;
+            if let Some(dropped) = map.get(&key).filter(|old| **old != value) {
+                let here = |fault: Fault| fault.at(place.clone());
+                self.repeats.push(repeated_key(&key, dropped).map(here).map_err(here));
+            }
+            map.insert(key, value);
+        }
+        Ok(map.into())
     }
 }
 

@@ -9,6 +9,7 @@ mod json;
 mod limits;
 mod overlay;
 pub(crate) mod pointer;
+mod repeats;
 mod resolve;
 mod sources;
 mod swagger;

@@ -39,9 +39,11 @@ fn remedy_for_unreadable(path: &Path) -> &'static str {
 fn decode(bytes: Vec<u8>) -> Result<String, Fault> {
     match bytes[..] {
         [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => Err(Fault::new("it is compressed", "Unpack the file first.")),
-        [0, 0, ..] | [_, _, 0, 0, ..] => Err(Fault::new("it is UTF-32 or not text", SAVE_AS_UTF8)),
-        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(&bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, _, ..] => utf16(&bytes, u16::from_be_bytes),
+        [0, ..] | [_, 0, ..] | [_, _, 0, 0, ..] => {
+            Err(Fault::new("it is neither UTF-8 nor UTF-16 with a byte-order mark", SAVE_AS_UTF8))
+        }
+        [0xff, 0xfe, ..] => utf16(&bytes, u16::from_le_bytes),
+        [0xfe, 0xff, ..] => utf16(&bytes, u16::from_be_bytes),
         _ => String::from_utf8(bytes).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let line = valid.split(|byte| *byte == b'\n').count();

@@ -11,6 +11,7 @@ use serde_json::{Map, Number, Value};
 
 use super::controls::Masked;
 use super::limits::{self, Budget};
+use super::repeats::repeated_key;
 use super::{Fault, pointer};
 
 /// Text that was copied from a web page often has these where it seems to have spaces.
@@ -170,27 +171,6 @@ fn merge(map: &mut Map<String, Value>, from: Value, merged: &mut HashSet<String>
         _ => {
             Err(Fault::new("`<<` can only merge mappings", "Give it an alias of a mapping, or put quotes around `<<`."))
         }
-    }
-}
-
-/// Vendors' documents do repeat keys, and other tools take the last. So do we, with a warning,
-/// unless that would drop an operation, its parameters or what may be a safety marker.
-fn repeated_key(key: &str, dropped: &Value) -> Result<Fault, Fault> {
-    fn matters(key: &str, value: &Value) -> bool {
-        key.starts_with(['/'])
-            || key.starts_with("x-")
-            || matches!(key, "operationId" | "parameters" | "requestBody" | "responses" | "security" | "tags")
-            || match value {
-                Value::Array(items) => items.iter().any(|item| matters("", item)),
-                Value::Object(map) => map.iter().any(|(key, value)| matters(key, value)),
-                _ => false,
-            }
-    }
-    let message = format!("`{key}` is given twice, with different values");
-    if matters(key, dropped) {
-        Err(Fault::new(message, "Join the two, or remove one."))
-    } else {
-        Ok(Fault::new(message, "Remove one; the last is used."))
     }
 }
 

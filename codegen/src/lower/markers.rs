@@ -45,9 +45,13 @@ const PLAIN_FORMS: [&str; 6] = ["read-only", "area", "scopes", "verticals", "ide
 const OPERATION_GUARDS: [&str; 7] =
     ["sensitive", "internal", "destructive", "verticals", "read-only", "scopes", "area"];
 const FIELD_GUARDS: [&str; 3] = ["sensitive", "internal", "identity"];
-/// Words that stand where a vendor's name would, and change the meaning.
-const NOT_VENDORS: [&str; 11] =
-    ["case", "accent", "context", "locale", "order", "time", "latency", "throttling", "no", "non", "not"];
+/// Words that stand where a vendor's name would, and change the meaning: a negation, or what a result varies with.
+/// Any other word is taken for a vendor's name, since to serve what was meant to be hidden is the worse mistake.
+#[rustfmt::skip]
+const NOT_VENDORS: [&str; 17] = [
+    "no", "non", "not", "accent", "case", "context", "cost", "currency", "language", "latency", "locale", "order",
+    "price", "rate", "size", "throttling", "time",
+];
 
 impl Markers {
     /// What the config's rules and the document say together.

@@ -36,15 +36,17 @@ fn repair(media_type: &str) -> Option<String> {
 /// Lower is preferred.
 fn rank(media_type: &str) -> u8 {
     match essence(media_type).as_str() {
-        JSON => 0,
-        "application/merge-patch+json" => 1,
-        "*/*" | "application/*" | "application/*+json" => 2,
-        JSON_PATCH => 4,
-        other if is_json(other) => 3,
-        other if is_form(other) => 5,
-        other if is_multipart(other) => 6,
-        other if is_text(other) => 7,
-        _ => 8,
+        // Kubernetes' own patch merges lists by key. A merge patch replaces them whole.
+        "application/strategic-merge-patch+json" => 0,
+        JSON => 1,
+        "application/merge-patch+json" => 2,
+        "*/*" | "application/*" | "application/*+json" => 3,
+        JSON_PATCH => 5,
+        other if is_json(other) => 4,
+        other if is_form(other) => 6,
+        other if is_multipart(other) => 7,
+        other if is_text(other) => 8,
+        _ => 9,
     }
 }
 
@@ -60,9 +62,9 @@ pub fn is_json(media_type: &str) -> bool {
     ["/json", "+json", "/x-json"].iter().any(|end| essence.ends_with(end)) || essence.contains("/x-amz-json")
 }
 
-/// Whether it is HTML, or a range that holds HTML.
+/// Whether it is HTML, or a range or raw bytes that may hold HTML.
 pub fn admits_html(media_type: &str) -> bool {
-    matches!(essence(media_type).as_str(), "text/html" | "application/xhtml+xml" | "text/*" | "*/*")
+    matches!(essence(media_type).as_str(), "text/html" | "application/xhtml+xml" | "text/*" | "*/*" | BYTES)
 }
 
 pub fn is_form(media_type: &str) -> bool {

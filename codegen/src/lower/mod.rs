@@ -31,7 +31,9 @@ mod server;
 mod source;
 mod strays;
 mod text;
+mod verbs;
 mod verticals;
+mod wording;
 
 use serde_json::Value;
 

@@ -8,7 +8,7 @@ use super::ids::Name;
 use super::markers::Markers;
 use super::schema::SchemaTable;
 use super::source::{Lenient, Source};
-use super::{annotations, effect, responses, server, text};
+use super::{annotations, effect, server, text};
 use crate::config::Rule;
 use crate::ir::{Operation, Server};
 
@@ -46,12 +46,11 @@ impl<'a> Context<'_, 'a> {
             description: inherited_text(endpoint, "description").unwrap_or_default(),
             tags: endpoint.tags.clone(),
             deprecated: endpoint.own("deprecated").is_true(),
-            effect: effect::of(self.source, endpoint, &markers),
             scopes: scopes(security, &markers, rules),
-            keywords: markers.keywords,
-            tier: markers.tier,
-            area: markers.area.unwrap_or_else(|| endpoint.tags[0].clone()),
-            verticals: markers.verticals.unwrap_or_default(),
+            keywords: markers.keywords.clone(),
+            tier: markers.tier.clone(),
+            area: markers.area.clone().unwrap_or_else(|| endpoint.tags[0].clone()),
+            verticals: markers.verticals.clone().unwrap_or_default(),
             connect_timeout: rules.iter().find_map(|rule| Some(rule.connect_timeout?.0)),
             timeout: rules.iter().find_map(|rule| Some(rule.timeout?.0)),
             validated: rules.iter().find_map(|rule| rule.validate) != Some(false),
@@ -70,8 +69,8 @@ impl<'a> Context<'_, 'a> {
             operation.honours_idempotency_key = honours;
         }
         let promises_json = rules.iter().find_map(|rule| rule.promises_json);
-        operation.promises_json = promises_json.unwrap_or_else(|| responses::promise_json(&operation.responses));
-        effect::add_repeats(endpoint, rules, &mut operation);
+        operation.promises_json = promises_json.unwrap_or_else(|| self.promises_json(&operation.responses));
+        effect::add(self.source, endpoint, &markers, rules, &mut operation);
         Ok(operation)
     }
 }

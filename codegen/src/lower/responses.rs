@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::endpoint::Endpoint;
 use super::operation::Context;
 use super::source::Lenient;
-use super::{annotations, media, text};
-use crate::ir::{Operation, Response};
+use super::{annotations, fields, media, text};
+use crate::ir::{Operation, Response, SchemaId};
 
 impl<'a> Context<'_, 'a> {
     pub fn add_responses(&mut self, endpoint: &Endpoint<'a>, operation: &mut Operation) {
@@ -31,6 +31,14 @@ impl<'a> Context<'_, 'a> {
             });
         }
     }
+
+    /// Whether some success is JSON, and none can be an HTML page, as a file to download can.
+    pub fn promises_json(&self, responses: &[Response]) -> bool {
+        let contents = || successes(responses).flat_map(|response| &response.content);
+        let is_file = |schema: SchemaId| self.schemas.parts(schema).into_iter().any(fields::is_binary);
+        contents().any(|(media_type, _)| media::is_json(media_type))
+            && !contents().any(|(media_type, schema)| media::admits_html(media_type) || schema.is_some_and(is_file))
+    }
 }
 
 /// A response's media type objects. A schema says which fields to cut, so one counts even if its
@@ -51,12 +59,6 @@ pub fn successes(responses: &[Response]) -> impl Iterator<Item = &Response> {
     let is_success = |response: &Response| response.status.starts_with('2');
     let documents_success = responses.iter().any(is_success);
     responses.iter().filter(move |response| is_success(response) || !documents_success && response.status == "default")
-}
-
-/// Whether some success is JSON, and none can be an HTML page.
-pub fn promise_json(responses: &[Response]) -> bool {
-    let types = || successes(responses).flat_map(|response| &response.content).map(|(media_type, _)| media_type);
-    types().any(|media_type| media::is_json(media_type)) && !types().any(|media_type| media::admits_html(media_type))
 }
 
 /// The concrete media types that a success may have, the preferred first.

@@ -2,5 +2,6 @@
 
 mod diff;
 mod folder;
+mod guesses;
 mod new;
 mod usage;

@@ -48,6 +48,7 @@ impl<'a> Comparer<'a> {
             companions: _,
             // Who may call it.
             effect: _,
+            guess: _,
             area: _,
             scopes: _,
             verticals: _,

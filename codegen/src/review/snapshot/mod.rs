@@ -89,6 +89,7 @@ impl Block {
             (operation.outside.is_some_and(|outside| !outside.active), "inactive"),
             (operation.creates, "creates"),
             (operation.may_only_read, "may only read"),
+            (operation.promises_json, "answers JSON"),
             (operation.deprecated, "deprecated"),
             (!operation.validated, "unchecked"),
             (operation.honours_idempotency_key, "honours Idempotency-Key"),

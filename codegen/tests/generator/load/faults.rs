@@ -28,6 +28,7 @@ fn unreadable_files() {
         ("latin_1", &b"openapi: 3.0.0\ntitle: Caf\xe9"[..]),
         ("compressed", b"\x1f\x8b\x08\x00"),
         ("utf_32", b"o\0\0\0p\0\0\0"),
+        ("unmarked_utf_16", b"o\0p\0"),
         ("cut_utf_16", b"\xff\xfeo\0p"),
     ] {
         let folder = Folder::with(&[]);
@@ -51,6 +52,10 @@ fn syntax() {
     pin(
         "json_repeated_path",
         &[("api.json", r#"{"openapi": "3.0.3", "paths": {"/a": {"get": {}}, "/a": {"put": {}}}}"#)],
+    );
+    pin(
+        "json_repeated_key",
+        &[("api.json", r#"{"openapi": "3.0.3", "paths": {"/a": {"get": {"summary": 1.5, "summary": "Two"}}}}"#)],
     );
     pin_yaml("yaml_syntax", "paths:\n  /a:\n    summary: Note: this\n");
     pin_yaml("yaml_after_controls", "x-a: \u{80}\u{7f}\nx-b: Note: this");

@@ -17,8 +17,9 @@ fn encodings_and_line_endings_change_nothing() {
         let hash = load_from(&folder, "api", &[]).hash;
         let crlf = clean.replace('\n', "\r\n");
         for text in [format!("\u{feff}{crlf}"), crlf, clean.replace('\n', "\r")] {
-            let little = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-            let big = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+            let marked = format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
+            let little = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+            let big = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
             for bytes in [little, big, text.into_bytes()] {
                 folder.write("api", bytes);
                 let document = load_from(&folder, "api", &[]);
@@ -100,4 +101,11 @@ fn control_characters_in_garbled_text_are_kept() {
     let text = "openapi: 3.0.0\nx:\n  a\u{80}: it\u{e2}\u{80}\u{99}s\n  b: |\n    \u{1b}\u{7f}\u{10f000}\n";
     let expected = json!({"a\u{80}": "it\u{e2}\u{80}\u{99}s", "b": "\u{1b}\u{7f}\u{10f000}\n"});
     assert_eq!(load(&[("api.yaml", text)])["x"], expected);
+}
+
+#[test]
+fn a_key_that_serde_json_keeps_for_itself_is_a_key_like_any_other() {
+    let fields = r#"{"$serde_json::private::Number":"1","a\n":[-0,1.50,{"b\n":-3}]}"#;
+    let text = format!(r#"{{"openapi": "3.0.0", "x": {fields}}}"#);
+    assert_eq!(load(&[("api.json", &text)])["x"].to_string(), fields);
 }

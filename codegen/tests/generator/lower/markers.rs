@@ -12,6 +12,7 @@ fn a_vendors_name_may_stand_inside_a_marker() {
         ("x-acme-crm-internal", true),
         ("x-isInternal", true),
         ("x-case-sensitive", false),
+        ("x-price-sensitive", false),
         ("x-internal-id", false),
     ] {
         let api = lower(document([("GET /pets", json!({key: true}))]), "");

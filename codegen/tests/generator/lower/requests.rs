@@ -132,3 +132,12 @@ fn a_long_chain_of_parts_is_not_copied_for_each_link() {
     api["components"]["schemas"]["500"] = json!({"required": ["id"], "additionalProperties": false});
     assert!(lower(api, "").schemas.0.len() < 5_000);
 }
+
+#[test]
+fn a_strategic_merge_patch_is_preferred() {
+    let [json_patch, merge, strategic] =
+        ["json", "merge", "strategic-merge"].map(|kind| format!("application/{kind}-patch+json"));
+    let preferred = |content| operation("PATCH /pods", json!({"requestBody": {"content": content}})).bodies.remove(0);
+    assert_eq!(preferred(json!({&json_patch: {}, &merge: {}, &strategic: {}})).media_type, strategic);
+    assert_eq!(preferred(json!({&json_patch: {}, &merge: {}})).media_type, merge);
+}

@@ -1,0 +1,58 @@
+//! What was guessed about reads, writes and failures, so that a user can overrule it.
+
+use serde_json::{Value, json};
+
+use crate::ir::{Api, Guess, Operation};
+
+/// How many operations a line names.
+const NAMED: usize = 3;
+/// Each guess, with its key in JSON, its words, and the key of a rule that overrules it.
+const GUESSES: [(Guess, &str, &str, &str); 3] = [
+    (Guess::Reads, "reading_posts", "POSTs that read, and need no grant", "read_only = false"),
+    (Guess::Acts, "acting_gets", "GETs that act, and need a grant", "read_only = true"),
+    (Guess::Creates, "creating_puts", "PUTs that create, and are never sent twice", "creates = false"),
+];
+
+/// A line for each kind of guess that was made.
+pub(crate) fn summary(api: &Api) -> impl Iterator<Item = String> {
+    let lines = GUESSES.iter().filter_map(|&(guess, _, what, remedy)| {
+        let ids = ids(api, guess);
+        let more = if ids.len() > NAMED { format!(" and {} more", ids.len() - NAMED) } else { String::new() };
+        let named = ids[..ids.len().min(NAMED)].join(", ");
+        (!ids.is_empty()).then(|| format!("  guessed {what}: {named}{more} (overrule with `{remedy}`)"))
+    });
+    let failure = "  guessed that `\"ok\": false` marks a failure (overrule with `failure.guess = false`)";
+    lines.chain(guesses_failure(api).then(|| failure.into()))
+}
+
+/// The rule that makes reads of the POSTs in doubt, as lines of TOML.
+pub fn rule_to_paste(api: &Api) -> Option<String> {
+    let ids = Vec::from_iter(ids(api, Guess::MayOnlyRead).iter().map(|id| format!("\"{id}\"")));
+    (!ids.is_empty()).then(|| {
+        format!(
+            "\n# These POSTs count as writes, but may only read. Keep those that never write, and paste this into \
+             the config.\n[[rule]]\nmatch.id = [{}]\nread_only = true",
+            ids.join(", ")
+        )
+    })
+}
+
+/// Every guess, with all of its operations.
+pub fn as_json(api: &Api) -> Value {
+    let entry = |Operation { id, route, summary, .. }: &Operation| json!({ "id": id, "operation": route.to_string(), "summary": summary });
+    let keys = GUESSES.iter().map(|&(guess, key, ..)| (guess, key)).chain([(Guess::MayOnlyRead, "may_only_read")]);
+    let lists = keys.map(|(guess, key)| (key, Value::from_iter(guessed(api, guess).map(entry))));
+    lists.chain([("failure", guesses_failure(api).into())]).collect()
+}
+
+fn guessed(api: &Api, guess: Guess) -> impl Iterator<Item = &Operation> {
+    api.operations.iter().filter(move |operation| operation.guess == Some(guess))
+}
+
+fn ids(api: &Api, guess: Guess) -> Vec<&str> {
+    guessed(api, guess).map(|operation| &*operation.id).collect()
+}
+
+fn guesses_failure(api: &Api) -> bool {
+    api.failure.as_ref().is_some_and(|failure| failure.guessed)
+}

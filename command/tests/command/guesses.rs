@@ -1,0 +1,50 @@
+//! What `check` says that it guessed, and that config overrules each guess.
+
+use serde_json::{Value, json};
+
+use crate::folder::Folder;
+
+const DOCUMENT: &str = "
+openapi: 3.1.0
+info: {title: Pets}
+x-ok: &ok {'200': {content: {application/json: {schema: {properties: {ok: {type: boolean}}}}}}}
+paths:
+  /pets/search: {post: {operationId: searchPets, responses: *ok}}
+  /pets/query: {post: {operationId: queryPets, responses: *ok}}
+  /pets: {put: {operationId: createPet, responses: *ok}}
+  /logout: {get: {operationId: logout, responses: *ok}}
+";
+const OVERRULING: &str = "
+failure.guess = false
+rule = [
+    {match.id = 'search_pets', read_only = false},
+    {match.id = 'query_pets', read_only = false},
+    {match.id = 'create_pet', creates = false},
+    {match.id = 'logout', read_only = true},
+]";
+
+fn guesses(folder: &Folder) -> Value {
+    serde_json::from_str::<Value>(&folder.run(&["check", "api.yaml", "--json"]).stdout).unwrap()["guesses"].take()
+}
+
+#[test]
+fn each_guess_is_shown_until_config_overrules_it() {
+    let folder = Folder::with(&[("api.yaml", DOCUMENT)]);
+    let said = folder.run(&["check", "api.yaml"]).stdout;
+    for words in ["need no grant: search_pets", "need a grant: logout", "twice: create_pet", "marks a failure"] {
+        assert!(said.contains(words), "{said}");
+    }
+    assert_eq!(guesses(&folder)["reading_posts"][0]["operation"], "POST /pets/search");
+
+    folder.write("wholeapi.toml", OVERRULING);
+    assert_eq!(folder.run(&["check", "api.yaml"]).stdout, "Pets: 4 operations served, 0 hidden, 0 skipped\n");
+}
+
+#[test]
+fn the_rule_that_is_printed_can_be_pasted() {
+    let folder = Folder::with(&[("api.yaml", DOCUMENT)]);
+    assert_eq!(guesses(&folder)["may_only_read"][0]["id"], "query_pets");
+    let said = folder.run(&["check", "api.yaml"]).stdout;
+    folder.write("wholeapi.toml", said.split_once("\n\n").unwrap().1);
+    assert_eq!(guesses(&folder)["may_only_read"], json!([]));
+}
