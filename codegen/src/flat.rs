@@ -35,6 +35,7 @@ pub struct Flat<'a> {
     pub read_only: bool,
     pub write_only: bool,
     pub sensitive: bool,
+    pub secret: bool,
     pub identity: bool,
     pub file: bool,
 
@@ -123,9 +124,9 @@ impl<'a> Flat<'a> {
         }
     }
 
-    /// Whether answers lose it, in all verticals or in some.
+    /// Whether answers lose it, always or under some settings.
     pub fn is_cut(&self) -> bool {
-        self.sensitive || self.identity
+        self.sensitive || self.secret || self.identity
     }
 
     /// The fields that travel this way, each with its schemas and their merged form.
@@ -190,6 +191,7 @@ impl<'a> Flat<'a> {
             read_only,
             write_only,
             sensitive,
+            secret,
             identity,
             file,
             never,
@@ -219,6 +221,8 @@ impl<'a> Flat<'a> {
             conditional,
             discriminator,
             discriminator_values,
+            // Lowering has heeded it.
+            not_secret: _,
             // These depend on the other parts, so `of` reads them.
             nullable: _,
             all_of: _,
@@ -240,6 +244,7 @@ impl<'a> Flat<'a> {
         self.read_only |= read_only;
         self.write_only |= write_only;
         self.sensitive |= sensitive;
+        self.secret |= secret;
         self.identity |= identity;
         self.file |= file;
 

@@ -52,6 +52,18 @@ fn as_json(api: &Api, report: &Report) -> Value {
         "guesses": guesses::as_json(api),
         "skipped": skipped.collect::<Value>(),
         "markers": api.markers,
+        "secrets": secrets(api),
     "warnings": report.lines(Severity::Warning),
     })
+}
+
+fn secrets(api: &Api) -> Value {
+    let operations = api.operations.iter().filter_map(|it| {
+        Some(json!({"operation_id": it.id, "operation": it.route.to_string(), "reason": it.withheld_for()?}))
+    });
+    let fields = api.secret_fields.iter().map(|(schema, name)| match schema.as_str() {
+        "" => name.clone(),
+        _ => format!("{schema}.{name}"),
+    });
+    json!({"operations": Value::from_iter(operations), "fields": Value::from_iter(fields)})
 }

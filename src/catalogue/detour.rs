@@ -24,7 +24,9 @@ impl Catalogue {
         };
         let is_closed = |target: &Operation| self.is_guarded_from(target, operation);
         routes::readings(path).iter().any(|segments| {
-            let closed = watched.iter().filter(|route| route.offered.is_none_or(is_closed));
+            // Few routes fit, and that costs less to find than whether one is closed.
+            let fitting = watched.iter().filter(|route| route.template.fit(segments).is_some());
+            let closed = fitting.filter(|route| route.offered.is_none_or(is_closed));
             let open = self.operations().filter(|other| {
                 other.outside.is_none() && routes::handler_method(other.method) == method && !is_closed(other)
             });
@@ -43,11 +45,11 @@ impl Catalogue {
 
     /// Whether `target` has a guard that a call of `operation` does not pass through.
     fn is_guarded_from(&self, target: &Operation, operation: &Operation) -> bool {
-        let cuts = |operation| self.api.redaction.of(operation).map(|marked| marked.response(200));
+        let cuts = |operation| self.api.redaction.of(operation).map(|marked| marked.response(200)).unwrap_or_default();
         let differs = || {
             target.writes() && !operation.writes()
                 || self.api.approvals.iter().any(|rule| rule.covers(target))
-                || cuts(target).is_some_and(|theirs| Some(theirs) != cuts(operation))
+                || !cuts(target).is_empty() && (cuts(target), target.secrets) != (cuts(operation), operation.secrets)
         };
         target.position != operation.position && differs()
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::error::UnknownArea;
-use crate::table::{Api, Effect, Operation};
+use crate::table::{Api, Effect, Operation, Secrets};
 use crate::text::nearest;
 
 /// What a credential holds. The default reads, and nothing more.
@@ -12,6 +12,8 @@ pub(crate) struct Grant {
     pub writes: Writes,
     /// Withholds destructive operations, even where writes are granted.
     pub no_destructive: bool,
+    /// Opens the operations and fields that are guessed to hand out secrets.
+    pub secrets: bool,
     /// `None` where they are not known, so that they filter nothing.
     pub scopes: Option<BTreeSet<String>>,
     pub vertical: Option<String>,
@@ -35,7 +37,12 @@ impl Grant {
             Effect::Write | Effect::Destroy => self.writes.include(operation),
         };
         let is_active = operation.outside.is_none_or(|outside| outside.active || self.inactive);
-        may_act && is_active && self.is_in_vertical(operation.verticals) && self.holds_one_of(operation.scopes)
+        let may_see = self.secrets || operation.secrets != Secrets::Withheld;
+        may_act
+            && may_see
+            && is_active
+            && self.is_in_vertical(operation.verticals)
+            && self.holds_one_of(operation.scopes)
     }
 
     /// Whether the credential's vertical is among these. No entry means every vertical.

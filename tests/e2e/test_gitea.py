@@ -228,3 +228,30 @@ def test_a_change_that_someone_undid_is_made_again(
 
     assert not assistant.call("repo_add_topic", params=topic).is_error
     assert direct.get(path).json()["topics"] == ["cars"]
+
+
+def test_no_runner_registration_token_is_minted_or_shown(
+    assistant: Assistant, repo: dict[str, str], wire: Recorder, connect: Connect, gitea_server: Path, user: User
+) -> None:
+    assert not [name for name in assistant.search(query="runner registration token") if "registration_token" in name]
+    for method in ["GET", "POST"]:
+        refused = assistant.call(f"{method} /repos/{{owner}}/{{repo}}/actions/runners/registration-token", params=repo)
+        assert refused.is_error
+        assert refused.text.startswith("Unknown operation")
+
+    trusted = connect(gitea_server, wire.base_url, user.token, "--allow-secrets")
+    assert trusted.call("GET /user/actions/runners/registration-token").json()["token"]
+
+
+def test_a_hooks_authorization_header_is_cut(assistant: Assistant, repo: dict[str, str], direct: httpx2.Client) -> None:
+    config = {"url": "http://127.0.0.1:9/", "content_type": "json"}
+    hook = {"type": "gitea", "active": False, "config": config, "authorization_header": "Bearer hush"}
+    created = assistant.call("repo_create_hook", params=repo, body=hook)
+    listed = assistant.call("repo_list_hooks", params=repo)
+
+    [stored] = direct.get("/repos/{owner}/{repo}/hooks".format(**repo)).json()
+    assert stored.pop("authorization_header") == "Bearer hush"
+    assert listed.json() == [stored]
+    assert "hush" not in created.text
+    assert listed.notice["cut"]["fields"] == ["authorization_header"]
+    assert "--allow-secrets" in listed.notice["cut"]["note"]

@@ -45,7 +45,7 @@ pub struct Rule {
     #[serde(rename = "match")]
     pub selector: Located<Selector>,
 
-    /// Leaves them out of the server, so that no permission opens them.
+    /// Leaves them out of the server, so that no permission opens them. False overrules the guess that they hand out a secret.
     pub sensitive: Option<bool>,
     /// Leaves them out of the server, as not meant for the API's users.
     pub internal: Option<bool>,
@@ -115,9 +115,8 @@ pub struct FieldRule {
     pub schema: List,
     /// Patterns for the field's name.
     pub name: List,
-    /// Cuts the field from answers and masks it in logs.
-    #[serde(default)]
-    pub sensitive: bool,
+    /// Cuts the field from answers and masks it in logs. False overrules the guess that it is a secret.
+    pub sensitive: Option<bool>,
     /// Marks the field as saying who a person is.
     #[serde(default)]
     pub identity: bool,

@@ -2,21 +2,22 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use wholeapi_model::table::{IDENTITY, Marks, PASSWORD, SENSITIVE, ShapeId};
+use wholeapi_model::table::{IDENTITY, Marks, PASSWORD, SECRET, SENSITIVE, ShapeId};
 
 use super::{Pool, number, pair, validators};
 use crate::plan::{Marked, Redaction, Shape};
 
-const MARKS: &[(Marks, &str)] = &[(SENSITIVE, "SENSITIVE"), (IDENTITY, "IDENTITY"), (PASSWORD, "PASSWORD")];
+const MARKS: &[(Marks, &str)] = &[(SENSITIVE, "SENSITIVE"), (IDENTITY, "IDENTITY"), (PASSWORD, "PASSWORD"), (SECRET, "SECRET")];
 
 pub fn table(redaction: &Redaction, pool: &mut Pool) -> TokenStream {
-    let Redaction { shapes, operations, cut_identity_in } = redaction;
+    let Redaction { shapes, operations, cut_identity_in, secret_names } = redaction;
     let (shapes, operations) = (shapes.iter().map(|it| shape(it, pool)), operations.iter().map(marked));
     quote! {
         Redaction {
             shapes: &[Shape::PLAIN, #(#shapes),*],
             operations: &[#(#operations),*],
             cut_identity_in: &[#(#cut_identity_in),*],
+            secret_names: &[#(#secret_names),*],
         }
     }
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{Pool, Variant, number, option};
-use crate::ir::{Body, BodyField, Effect, Encoding, Operation, Outside, Parameter, Placement, Server};
+use crate::ir::{Body, BodyField, Effect, Encoding, Operation, Outside, Parameter, Placement, Secrets, Server};
 use crate::plan::{Field, Plan};
 
 pub fn table(plan: &Plan, pool: &mut Pool) -> TokenStream {
@@ -46,6 +46,12 @@ fn row(position: usize, operation: &Operation, parameters: &[Field], pool: &mut 
     state("creates", operation.creates, quote!(true));
     state("may_only_read", operation.may_only_read, quote!(true));
     state("promises_json", operation.promises_json, quote!(true));
+    let secrets = match operation.secrets {
+        Secrets::Cut => None,
+        Secrets::Withheld(_) => Some(quote!(Secrets::Withheld)),
+        Secrets::Shown => Some(quote!(Secrets::Shown)),
+    };
+    state("secrets", secrets.is_some(), quote!(#secrets));
     state("scopes", !operation.scopes.is_empty(), quote!(&[#(#scopes),*]));
     state("verticals", !verticals.is_empty(), quote!(&[#(#verticals),*]));
     state("honours_idempotency_key", operation.honours_idempotency_key, quote!(true));

@@ -51,6 +51,8 @@ pub struct Api {
     pub approvals: Vec<Approval>,
     /// The verticals in which identity fields are cut from answers.
     pub cut_identity_in: Vec<String>,
+    /// The fields of answers that are guessed to be secrets, each as its schema's name and its own.
+    pub secret_fields: std::collections::BTreeSet<(String, String)>,
     /// The config's named tools and action tools, and one for each outside endpoint.
     pub tools: Vec<Tool>,
     /// Whether the `whoami` tool is offered.

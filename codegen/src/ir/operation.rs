@@ -49,6 +49,8 @@ pub struct Operation {
     pub promises_json: bool,
     /// What was guessed of its effect, where no marker or rule speaks.
     pub guess: Option<Guess>,
+    /// What becomes of the secrets that it is guessed to answer with.
+    pub secrets: Secrets,
     /// The area that must be granted before it may write.
     pub area: String,
     /// A credential needs all scopes of any one entry. No entry means that it needs none.
@@ -90,6 +92,36 @@ pub enum Guess {
     Acts,
     /// A PUT creates.
     Creates,
+}
+
+/// How an operation is treated unless the server allows secrets.
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub enum Secrets {
+    /// It is offered, and its answers lose the fields that are guessed to be secrets.
+    #[default]
+    Cut,
+    /// It is not offered, since its point is to hand out a secret. This says what shows that.
+    Withheld(String),
+    /// It would be withheld, but is marked as not sensitive. Its answers keep those fields.
+    Shown,
+}
+
+impl Operation {
+    /// The schemas of its 2xx responses, else of its default one.
+    pub fn success_schemas(&self) -> impl Iterator<Item = SchemaId> {
+        let documents_success = self.responses.iter().any(|response| response.status.starts_with('2'));
+        let status = if documents_success { "2" } else { "default" };
+        let successes = self.responses.iter().filter(move |response| response.status.starts_with(status));
+        successes.flat_map(|response| &response.content).filter_map(|(_, schema)| *schema)
+    }
+
+    /// Why it is taken to hand out a secret, if it is withheld for that.
+    pub fn withheld_for(&self) -> Option<&str> {
+        match &self.secrets {
+            Secrets::Withheld(reason) => Some(reason),
+            Secrets::Cut | Secrets::Shown => None,
+        }
+    }
 }
 
 /// A method and a path template.

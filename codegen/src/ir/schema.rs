@@ -40,6 +40,10 @@ pub struct Schema {
     pub write_only: bool,
     /// Cut from answers and masked in logs.
     pub sensitive: bool,
+    /// Guessed to be a secret, so cut from answers unless the server allows secrets.
+    pub secret: bool,
+    /// Marked `x-sensitive: false`, which overrules that guess.
+    pub not_secret: bool,
     /// Says who a person is.
     pub identity: bool,
     /// An uploaded file. Such a schema has no checks, since a call may give a file in several ways.

@@ -14,6 +14,8 @@ use crate::ir::HiddenReason;
 #[derive(Debug, Default, Clone)]
 pub struct Markers {
     pub hidden: Option<HiddenReason>,
+    /// `x-sensitive: false`, which overrules the guess that it hands out a secret.
+    pub not_secret: bool,
     pub destructive: Option<Claim>,
     pub read_only: Option<Claim>,
     pub tier: Option<String>,
@@ -35,6 +37,7 @@ pub struct Claim {
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub struct FieldMarkers {
     pub sensitive: bool,
+    pub not_secret: bool,
     pub identity: bool,
 }
 
@@ -68,7 +71,10 @@ impl Markers {
             let hide = |reason| marker.flag().unwrap_or(true).then_some(reason);
             let claim = || marker.flag().map(|holds| Claim { holds, is_direct: false });
             match name {
-                "sensitive" => markers.hidden = hide(HiddenReason::Sensitive),
+                "sensitive" => {
+                    markers.hidden = hide(HiddenReason::Sensitive);
+                    markers.not_secret = markers.hidden.is_none();
+                }
                 "internal" => markers.hidden = hide(HiddenReason::Internal),
                 "destructive" => markers.destructive = claim(),
                 "read-only" => markers.read_only = claim(),
@@ -94,6 +100,7 @@ impl Markers {
     pub fn nearest(levels: impl Iterator<Item = Markers>) -> Markers {
         levels.fold(Markers::default(), |near, far| Markers {
             hidden: near.hidden.or(far.hidden),
+            not_secret: near.not_secret || far.not_secret,
             destructive: near.destructive.or(far.destructive),
             read_only: near.read_only.or(far.read_only),
             tier: near.tier.or(far.tier),
@@ -123,6 +130,7 @@ impl From<&Rule> for Markers {
         let read_only = rule.read_only.or((rule.destructive == Some(true)).then_some(false));
         Markers {
             hidden: sensitive.or(internal),
+            not_secret: rule.sensitive == Some(false),
             destructive,
             read_only: read_only.map(|holds| Claim { holds, is_direct: rule.selector.names_method_or_id() }),
             tier: rule.tier.clone(),
@@ -140,7 +148,8 @@ impl FieldMarkers {
         let mut markers = FieldMarkers::default();
         for (name, marker) in marked(source, node) {
             match name {
-                "sensitive" => markers.sensitive |= marker.flag().unwrap_or(true),
+                "sensitive" if marker.flag().unwrap_or(true) => markers.sensitive = true,
+                "sensitive" => markers.not_secret = true,
                 "identity" => markers.identity |= marker.flag().unwrap_or(true),
                 _ => {}
             }
@@ -174,7 +183,8 @@ pub fn unheeded<'n>(source: &Source, node: &'n Value) -> impl Iterator<Item = (&
 
 /// Refuses a marker beside the `$ref` to a parameter, which other operations share.
 pub fn refuse_beside_reference(source: &Source, node: &Value) {
-    if is_internal(source, node) || FieldMarkers::read(source, node) != FieldMarkers::default() {
+    let FieldMarkers { sensitive, identity, .. } = FieldMarkers::read(source, node);
+    if is_internal(source, node) || sensitive || identity {
         let remedy = "Move the marker to the parameter itself, or write the parameter out here.";
         source.note(Severity::Error, node, "a marker beside this `$ref` would guard nothing".into(), remedy);
     }

@@ -27,6 +27,7 @@ mod remote;
 mod responses;
 mod rules;
 mod schema;
+mod secrets;
 mod server;
 mod source;
 mod strays;
@@ -100,6 +101,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
     api.server = context.server;
     api.credential = context.credentials.default[0].clone();
     api.schemas = context.schemas.finish(&left_out, diagnostics);
+    secrets::guess(&mut api);
     api.redirect_hosts = server::redirect_hosts(config, diagnostics);
     api.failure = failure::lower(config, &api, diagnostics);
     api.synonyms.clone_from(&config.synonyms);

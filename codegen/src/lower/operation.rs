@@ -10,7 +10,7 @@ use super::schema::SchemaTable;
 use super::source::{Lenient, Source};
 use super::{annotations, effect, server, text};
 use crate::config::Rule;
-use crate::ir::{Operation, Server};
+use crate::ir::{Operation, Secrets, Server};
 
 /// What all operations of a document share while they are lowered.
 pub struct Context<'s, 'a> {
@@ -47,6 +47,7 @@ impl<'a> Context<'_, 'a> {
             tags: endpoint.tags.clone(),
             deprecated: endpoint.own("deprecated").is_true(),
             scopes: scopes(security, &markers, rules),
+            secrets: if markers.not_secret { Secrets::Shown } else { Secrets::Cut },
             keywords: markers.keywords.clone(),
             tier: markers.tier.clone(),
             area: markers.area.clone().unwrap_or_else(|| endpoint.tags[0].clone()),

@@ -1,6 +1,8 @@
 //! Where the marked fields are: the part of the schema graph that leads to one.
 
-use wholeapi_model::table::{IDENTITY, Marks, PASSWORD, SENSITIVE, ShapeId};
+use std::collections::{BTreeSet, HashMap};
+
+use wholeapi_model::table::{IDENTITY, Marks, PASSWORD, SECRET, SENSITIVE, ShapeId};
 
 use crate::ir::{Api, Operation, Pattern, Schema, SchemaId, Schemas};
 
@@ -10,6 +12,7 @@ pub struct Redaction<'a> {
     pub shapes: Vec<Shape<'a>>,
     pub operations: Vec<Marked<'a>>,
     pub cut_identity_in: &'a [String],
+    pub secret_names: Vec<&'a str>,
 }
 
 pub struct Marked<'a> {
@@ -30,14 +33,30 @@ pub struct Shape<'a> {
     pub items: Vec<ShapeId>,
 }
 
-pub fn plan(api: &Api) -> Redaction<'_> {
+pub fn plan<'a>(api: &'a Api) -> Redaction<'a> {
     let graph = Graph::of(&api.schemas);
-    let operations = api.operations.iter().enumerate();
+    let withheld = withheld_answers(api);
+    let marked = |(position, operation): (usize, &'a Operation)| {
+        let beside = withheld.get(&*operation.route.path).filter(|_| operation.withheld_for().is_none());
+        graph.marked(position, operation, beside.map_or(&[], Vec::as_slice))
+    };
+    let secret_names = BTreeSet::from_iter(api.secret_fields.iter().map(|(_, name)| name.as_str()));
     Redaction {
         shapes: graph.kept.iter().map(|&id| graph.shape(id)).collect(),
-        operations: operations.filter_map(|(position, operation)| graph.marked(position, operation)).collect(),
+        operations: api.operations.iter().enumerate().filter_map(marked).collect(),
         cut_identity_in: &api.cut_identity_in,
+        secret_names: secret_names.into_iter().collect(),
     }
+}
+
+/// What the withheld operations of each path answer. The path's other operations may answer the same,
+/// whatever their document says: a DELETE of Kubernetes' secrets promises a status, and lists them.
+fn withheld_answers(api: &Api) -> HashMap<&str, Vec<SchemaId>> {
+    let mut answers = HashMap::<_, Vec<_>>::new();
+    for operation in api.operations.iter().filter(|operation| operation.withheld_for().is_some()) {
+        answers.entry(&*operation.route.path).or_default().extend(operation.success_schemas());
+    }
+    answers
 }
 
 struct Graph<'a> {
@@ -87,15 +106,17 @@ impl<'a> Graph<'a> {
         }
     }
 
-    fn marked(&self, position: usize, operation: &'a Operation) -> Option<Marked<'a>> {
+    fn marked(&self, position: usize, operation: &'a Operation, withheld: &[SchemaId]) -> Option<Marked<'a>> {
         let params = operation.parameters.iter().filter(|parameter| self.reaches[parameter.schema.0] != 0);
         let params: Vec<_> = params.map(|parameter| (parameter.key.as_str(), self.number(parameter.schema))).collect();
         let bodies = self.marked_among(operation.bodies.iter().map(|body| body.schema));
-        let mut is_marked = !params.is_empty() || !bodies.is_empty();
-        let mut responses = Vec::new();
+        let undocumented = self.marked_among(withheld.iter().copied());
+        let mut is_marked = !params.is_empty() || !bodies.is_empty() || !undocumented.is_empty();
+        let mut responses = Vec::from_iter((!undocumented.is_empty()).then_some(("other", undocumented)));
         for response in &operation.responses {
             let schemas = || response.content.iter().filter_map(|(_, schema)| *schema);
-            let shapes = self.marked_among(schemas());
+            let withheld = withheld.iter().copied().filter(|_| response.status.starts_with('2'));
+            let shapes = self.marked_among(schemas().chain(withheld));
             is_marked |= !shapes.is_empty();
             responses.extend(schemas().next().map(|_| (response.status.as_str(), shapes)));
         }
@@ -114,7 +135,7 @@ impl<'a> Graph<'a> {
 
 fn own_marks(schema: &Schema) -> Marks {
     let is_password = schema.format.as_deref() == Some("password");
-    let marks = [(schema.sensitive, SENSITIVE), (schema.identity, IDENTITY), (is_password, PASSWORD)];
+    let marks = [(schema.sensitive, SENSITIVE), (schema.identity, IDENTITY), (is_password, PASSWORD), (schema.secret, SECRET)];
     marks.into_iter().filter_map(|(is_set, mark)| is_set.then_some(mark)).sum()
 }
 

@@ -79,7 +79,7 @@ rules! {
     NewlyExposed {
         /// A new operation writes.
         NewWrite,
-        /// A sensitive, internal, identity or destructive marker, or an exclusion, no longer holds.
+        /// A sensitive, internal, identity or destructive marker, an exclusion, or a guess at a secret no longer holds.
         MarkerRemoved,
         /// Fewer or other scopes, or another vertical, open an operation, or fewer of its calls are held.
         AccessWidened,

@@ -33,6 +33,18 @@ fn check_answers_in_json_whether_it_passes_or_fails() {
 }
 
 #[test]
+fn check_says_what_it_withholds_and_counts_it_as_served() {
+    let document = "{openapi: 3.0.3, paths: {/tokens: {post: {responses: {200: {content: {application/json:
+        {schema: {properties: {token: {type: string}}}}}}}}}}}";
+    let folder = Folder::with(&[("api.yaml", document)]);
+    let said = folder.run(&["check", "api.yaml"]).stdout;
+    assert!(said.contains("POST /tokens: its answer holds `token`") && said.contains("secrets: token"), "{said}");
+    let result: serde_json::Value = serde_json::from_str(&folder.run(&["check", "api.yaml", "--json"]).stdout).unwrap();
+    assert_eq!([&result["operations"], &result["hidden"]], [1, 0]);
+    assert_eq!(result["secrets"]["operations"][0]["operation"], "POST /tokens");
+}
+
+#[test]
 fn colour_is_for_terminals_and_no_color_wins() {
     let is_coloured = |variables: &[&str]| {
         let folder = folder();

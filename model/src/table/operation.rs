@@ -60,6 +60,8 @@ pub struct Operation {
     pub may_only_read: bool,
     /// Whether its successes are JSON, so that an HTML page is not its answer.
     pub promises_json: bool,
+    /// What becomes of the secrets that it is guessed to answer with.
+    pub secrets: Secrets,
     /// The area that must be granted before it may write.
     pub area: &'static str,
     /// A credential needs all scopes of any one entry. No entry means that it needs none.
@@ -103,6 +105,7 @@ impl Operation {
         creates: false,
         may_only_read: false,
         promises_json: false,
+        secrets: Secrets::Cut,
         area: "",
         scopes: &[],
         verticals: &[],
@@ -175,4 +178,15 @@ impl Placement {
             }
         }
     }
+}
+
+/// How an operation is treated unless the server allows secrets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Secrets {
+    /// It is offered, and its answers lose the fields that are guessed to be secrets.
+    Cut,
+    /// It is not offered, since its point is to hand out a secret.
+    Withheld,
+    /// It is marked as not sensitive, and its answers keep those fields.
+    Shown,
 }

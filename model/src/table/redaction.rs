@@ -11,6 +11,8 @@ pub const SENSITIVE: Marks = 1;
 pub const IDENTITY: Marks = 2;
 /// `format: password` in a request: masked in logs.
 pub const PASSWORD: Marks = 4;
+/// Guessed to be a secret: cut from answers unless the server allows secrets, and masked in logs.
+pub const SECRET: Marks = 8;
 
 /// A position in [`Redaction::shapes`].
 pub type ShapeId = u32;
@@ -23,6 +25,8 @@ pub struct Redaction {
     pub operations: &'static [Marked],
     /// The verticals in which identity is cut.
     pub cut_identity_in: &'static [&'static str],
+    /// The names of the response fields that are guessed to be secrets.
+    pub secret_names: &'static [&'static str],
 }
 
 /// An operation that has a marked field.
@@ -86,6 +90,11 @@ impl Shape {
         }
     }
 
+    /// The names of its members that are guessed to be secrets.
+    pub fn secret_members(&self, shapes: &[Shape]) -> impl Iterator<Item = &'static str> {
+        self.members.iter().filter(|(_, id)| shapes[*id as usize].marks & SECRET != 0).map(|(name, _)| *name)
+    }
+
     /// Adds the shapes of the item at this position.
     pub fn item(&self, position: usize, found: &mut Vec<ShapeId>) {
         match self.first_items.get(position) {
@@ -96,6 +105,11 @@ impl Shape {
 }
 
 impl Redaction {
+    /// The marks on these shapes, or on anything within them.
+    pub fn reached(&self, roots: &[ShapeId]) -> Marks {
+        roots.iter().fold(0, |marks, &id| marks | self.shapes[id as usize].reaches)
+    }
+
     /// Whether any field of the operation is marked.
     pub fn covers(&self, operation: &Operation) -> bool {
         self.of(operation).is_some()

@@ -139,10 +139,11 @@ impl Presenter<'_> {
         end
     }
 
-    /// The vertical decides which fields were cut, so an answer is not shown in another.
+    /// The grant decides which fields were cut, so an answer is not shown under another.
     fn subject(&self) -> String {
-        let vertical = self.caller.catalogue.grant.vertical.as_deref();
-        sha256([self.operation.id, vertical.unwrap_or_default()])
+        let grant = &self.caller.catalogue.grant;
+        let secrets = if grant.secrets { "with secrets" } else { "without secrets" };
+        sha256([self.operation.id, grant.vertical.as_deref().unwrap_or_default(), secrets])
     }
 }
 

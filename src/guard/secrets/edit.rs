@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::guessed::is_blank;
 use crate::json::{self, Entry};
-use crate::table::{Marks, Shape, ShapeId};
+use crate::table::{Marks, SECRET, Shape, ShapeId};
 
 /// What stands for a masked value.
 pub(super) const MASK: &str = "[masked]";
@@ -28,6 +29,8 @@ pub(super) struct Edited {
     pub text: String,
     /// The dotted paths of what was taken out.
     pub places: BTreeSet<String>,
+    /// Whether any of it was taken out for a guess alone.
+    pub by_guess: bool,
 }
 
 /// `text` without the values that have one of `marks`. It holds one JSON value, or one a line, each
@@ -39,10 +42,19 @@ pub(super) fn edit(
     marks: Marks,
     treatment: Treatment,
 ) -> Option<Edited> {
-    let mut editor =
-        Editor { text, shapes, marks, treatment, edits: Vec::new(), path: Vec::new(), places: BTreeSet::new() };
+    let mut editor = Editor {
+        text,
+        shapes,
+        marks,
+        treatment,
+        edits: Vec::new(),
+        path: Vec::new(),
+        copied_keys: Vec::new(),
+        places: BTreeSet::new(),
+        by_guess: false,
+    };
     let roots = editor.complete(roots.to_vec());
-    if editor.is_marked(&roots) {
+    if editor.marks_on(&roots) != 0 {
         return None;
     }
     for value in json::values(text) {
@@ -59,12 +71,15 @@ struct Editor<'a> {
     /// The ranges to take out, in order.
     edits: Vec<Range<usize>>,
     path: Vec<String>,
+    /// The secret keys of the records around this place, as they would be written within a string.
+    copied_keys: Vec<String>,
     places: BTreeSet<String>,
+    by_guess: bool,
 }
 
 impl Editor<'_> {
     fn visit(&mut self, value: &str, ids: &[ShapeId], depth: usize) -> Option<()> {
-        if ids.is_empty() {
+        if ids.is_empty() && !self.holds_copy(value) {
             return Some(());
         }
         if depth == DEEPEST || is_json_in_a_string(value) {
@@ -72,13 +87,21 @@ impl Editor<'_> {
         }
         let mut entries = Vec::new();
         json::each_entry(value, |entry| entries.push(entry));
-        let mut kept_one = false;
+        let (mut kept_one, outer_keys) = (false, self.copied_keys.len());
+        if self.marks & SECRET != 0 && value.contains("\\\"") {
+            let names = ids.iter().flat_map(|&id| self.shapes[id as usize].secret_members(self.shapes));
+            self.copied_keys.extend(names.map(|name| format!("\\\"{name}\\\":")));
+        }
         for (position, entry) in entries.iter().enumerate() {
             let name = entry.name();
             let inner = self.shapes_within(ids, name.as_deref(), position);
             let outer = self.path.len();
             self.path.extend(name.map(String::from));
-            if self.is_marked(&inner) {
+            let marks = self.marks_on(&inner);
+            let is_marked = marks & !SECRET != 0;
+            let is_copy = entry.value.starts_with('"') && self.holds_copy(entry.value);
+            if is_marked || is_copy || marks != 0 && !is_blank(entry.value) {
+                self.by_guess |= !is_marked;
                 self.take_out(&entries, position, kept_one);
             } else {
                 self.visit(entry.value, &inner, depth + 1)?;
@@ -86,7 +109,13 @@ impl Editor<'_> {
             }
             self.path.truncate(outer);
         }
+        self.copied_keys.truncate(outer_keys);
         Some(())
+    }
+
+    /// Whether a string in `value` repeats the record around it, as an annotation of Kubernetes' does.
+    fn holds_copy(&self, value: &str) -> bool {
+        self.copied_keys.iter().any(|key| value.contains(key))
     }
 
     /// Every branch of a union counts, since the text does not say for sure which one it follows.
@@ -120,8 +149,8 @@ impl Editor<'_> {
         found.into_iter().collect()
     }
 
-    fn is_marked(&self, ids: &[ShapeId]) -> bool {
-        ids.iter().any(|&id| self.shapes[id as usize].marks & self.marks != 0)
+    fn marks_on(&self, ids: &[ShapeId]) -> Marks {
+        ids.iter().fold(0, |marks, &id| marks | self.shapes[id as usize].marks) & self.marks
     }
 
     /// A cut takes the comma before the entry if one before it stays, else the comma after it.
@@ -151,7 +180,7 @@ impl Editor<'_> {
             next = range.end;
         }
         text += &self.text[next..];
-        Edited { text, places: self.places }
+        Edited { text, places: self.places, by_guess: self.by_guess }
     }
 }
 

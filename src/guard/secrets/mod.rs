@@ -1,6 +1,7 @@
 //! Cuts marked fields from replies before anything else sees them, and masks them in logged inputs.
 
 mod edit;
+mod guessed;
 
 use std::path::Path;
 
@@ -9,11 +10,14 @@ use serde_json::{Map, Value, json};
 use edit::{MASK, Treatment, edit};
 
 use crate::request::{Call, Request};
-use crate::table::{Api, IDENTITY, Marks, Operation, PASSWORD, SENSITIVE, ShapeId};
+use crate::table::{Api, IDENTITY, Marks, Operation, PASSWORD, SECRET, SENSITIVE, Secrets, ShapeId};
 use crate::upstream::Caller;
 use crate::upstream::{Content, Destination, Exchange, Failure, Reply, Upstream};
 
 const WITHHELD: &str = "The response is withheld: it may hold sensitive fields, and they cannot be cut from it. Its status is the API's own.";
+const MARKED: &str = "These fields are sensitive, so they are left out.";
+const GUESSED: &str = "These fields are sensitive or look like secrets, so they are left out. A server with `--allow-secrets` shows those that only look so.";
+const IF_GUESSED: &str = " They only look like secrets, so a server with `--allow-secrets` shows it.";
 
 /// Sends a request, and cuts the reply before anything else sees it. A file is saved at `save_to`.
 pub(crate) async fn fetch(
@@ -39,19 +43,25 @@ pub(crate) fn cut(api: &Api, operation: &Operation, caller: &Caller, reply: &mut
     if text.trim().is_empty() {
         return;
     }
-    let (shapes, marks) = (api.redaction.shapes, marks_for(api, caller));
-    match edit(text, shapes, &roots, marks, Treatment::Cut) {
+    let redaction = &api.redaction;
+    let mut marks = redaction.reached(&roots) & marks_for(api, operation, caller);
+    if marks & SECRET != 0 && !guessed::may_be_in(text, redaction, &roots, reply.status < 300) {
+        marks &= !SECRET;
+    }
+    if marks == 0 {
+        return;
+    }
+    match edit(text, redaction.shapes, &roots, marks, Treatment::Cut) {
         Some(edited) if edited.places.is_empty() => {}
         Some(edited) => {
             *text = edited.text;
-            reply.notice.insert(
-                "cut".into(),
-                json!({"fields": edited.places, "note": "These fields are sensitive, so they are left out."}),
-            );
+            let note = if edited.by_guess { GUESSED } else { MARKED };
+            reply.notice.insert("cut".into(), json!({"fields": edited.places, "note": note}));
         }
         None => {
             text.clear();
-            reply.notice.insert("withheld".into(), WITHHELD.into());
+            let remedy = if marks == SECRET { IF_GUESSED } else { "" };
+            reply.notice.insert("withheld".into(), format!("{WITHHELD}{remedy}").into());
             // A write that worked must not read as an error, or it would be made again.
             reply.failed |= !operation.writes();
         }
@@ -60,17 +70,17 @@ pub(crate) fn cut(api: &Api, operation: &Operation, caller: &Caller, reply: &mut
 
 /// The shapes of an answer with this status, if it could hold something that `caller` may not see.
 fn roots(api: &Api, operation: &Operation, caller: &Caller, status: u16) -> Option<Vec<ShapeId>> {
-    let (roots, marks) = (api.redaction.of(operation)?.response(status), marks_for(api, caller));
-    roots.iter().any(|&id| api.redaction.shapes[id as usize].reaches & marks != 0).then_some(roots)
+    let roots = api.redaction.of(operation)?.response(status);
+    (api.redaction.reached(&roots) & marks_for(api, operation, caller) != 0).then_some(roots)
 }
 
 /// The call's `params` and `body` as a log may keep them.
 pub(crate) fn mask(api: &Api, operation: &Operation, caller: &Caller, call: &Call) -> Value {
     let marked = api.redaction.of(operation);
-    let marks = marks_for(api, caller) | PASSWORD;
+    let marks = marks_for(api, operation, caller) | PASSWORD | SECRET;
     let masked = |value: &Value, roots: &[ShapeId]| {
         // Text such as XML may hold the marked fields in a form that cannot be read here.
-        if value.is_string() && roots.iter().any(|&id| api.redaction.shapes[id as usize].reaches & marks != 0) {
+        if value.is_string() && api.redaction.reached(roots) & marks != 0 {
             return MASK.into();
         }
         let edited = edit(&value.to_string(), api.redaction.shapes, roots, marks, Treatment::Mask);
@@ -89,10 +99,10 @@ pub(crate) fn mask(api: &Api, operation: &Operation, caller: &Caller, call: &Cal
     json!({"params": params, "body": body})
 }
 
-fn marks_for(api: &Api, caller: &Caller) -> Marks {
-    let verticals = api.redaction.cut_identity_in;
-    match !verticals.is_empty() && caller.catalogue.grant.is_in_vertical(verticals) {
-        true => SENSITIVE | IDENTITY,
-        false => SENSITIVE,
-    }
+/// The marks of what `caller` may not see in an answer of `operation`.
+fn marks_for(api: &Api, operation: &Operation, caller: &Caller) -> Marks {
+    let (grant, verticals) = (&caller.catalogue.grant, api.redaction.cut_identity_in);
+    let identity = if !verticals.is_empty() && grant.is_in_vertical(verticals) { IDENTITY } else { 0 };
+    let secret = if grant.secrets || operation.secrets == Secrets::Shown { 0 } else { SECRET };
+    SENSITIVE | identity | secret
 }

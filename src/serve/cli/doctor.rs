@@ -12,8 +12,8 @@ use crate::guard::secrets;
 use crate::request;
 use crate::serve::settings::{Cause, Settings};
 use crate::store;
-use crate::table::Operation;
-use crate::text::{excerpt, printable};
+use crate::table::{Operation, Secrets};
+use crate::text::{excerpt, listed, printable};
 use crate::upstream::Caller;
 use crate::upstream::{Content, Credential, Failure, Reply};
 
@@ -65,6 +65,7 @@ impl Doctor {
                 api.operations.len()
             ),
         );
+        report_secrets(&caller.catalogue);
         let probes = match &self.operation_id {
             Some(name) => vec![caller.catalogue.find(name).map_err(|cause| Error::UnknownOperation(cause.into()))?],
             None => probes(&caller.catalogue),
@@ -85,6 +86,22 @@ impl Doctor {
                 ExitCode::FAILURE
             }
         })
+    }
+}
+
+fn report_secrets(catalogue: &Catalogue) {
+    let (operations, fields) = (catalogue.api.operations, catalogue.api.redaction.secret_names);
+    let withheld = Vec::from_iter(operations.iter().filter(|it| it.secrets == Secrets::Withheld).map(|it| it.id));
+    let found = [
+        (&withheld[..], "operations look as if they hand out secrets", "withheld"),
+        (fields, "fields of answers look like secrets", "cut"),
+    ];
+    for (names, guess, treatment) in found.into_iter().filter(|(names, ..)| !names.is_empty()) {
+        let outcome = match catalogue.grant.secrets {
+            true => "--allow-secrets lets them through".into(),
+            false => format!("are {treatment} without --allow-secrets"),
+        };
+        report("ok", &format!("these {guess}, and {outcome}: {}", listed(names)));
     }
 }
 

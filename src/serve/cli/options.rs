@@ -66,6 +66,9 @@ pub(super) struct Options {
     /// Withholds destructive operations, even where writes are granted
     #[arg(long, value_parser = BoolishValueParser::new())]
     no_destructive: bool,
+    /// Shows the fields and offers the operations that are guessed to hand out secrets
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    allow_secrets: bool,
     /// The scopes that the credential holds; operations that need others are hidden
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     scopes: Option<Vec<String>>,
@@ -119,6 +122,7 @@ impl Options {
             tls: TlsSettings { ca_cert: self.ca_cert, client_cert: self.client_cert, client_key: self.client_key },
             allow_write: self.allow_write,
             no_destructive: self.no_destructive,
+            allow_secrets: self.allow_secrets,
             scopes: self.scopes,
             vertical: self.vertical,
             tools: self.tools,

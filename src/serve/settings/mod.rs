@@ -38,6 +38,8 @@ pub(super) struct Settings {
     pub tls: TlsSettings,
     pub allow_write: Vec<String>,
     pub no_destructive: bool,
+    /// Shows the fields and offers the operations that are guessed to hand out secrets.
+    pub allow_secrets: bool,
     pub scopes: Option<Vec<String>>,
     pub vertical: Option<String>,
     pub tools: Surface,
@@ -62,6 +64,7 @@ impl Default for Settings {
             tls: TlsSettings::default(),
             allow_write: Vec::new(),
             no_destructive: false,
+            allow_secrets: false,
             scopes: None,
             vertical: None,
             tools: Surface::Generic,
@@ -124,6 +127,7 @@ impl Settings {
         Ok(Grant {
             writes: Writes::named(api, &self.allow_write).map_err(Error::in_option("--allow-write"))?,
             no_destructive: self.no_destructive,
+            secrets: self.allow_secrets,
             scopes: self.scopes.as_ref().map(held),
             vertical: self.vertical.as_deref().map(|name| vertical(api, name.trim())).transpose()?,
             inactive: false,

@@ -33,7 +33,7 @@ impl<'a> FieldRules<'a> {
     pub fn new(source: &Source<'a>, config: &'a Config, named: &[Named<'a>], diagnostics: &mut Diagnostics) -> Self {
         let mut rules = FieldRules::default();
         for rule in &config.fields {
-            if !rule.sensitive && !rule.identity {
+            if rule.sensitive.is_none() && !rule.identity {
                 let remedy = "Add `sensitive = true` or `identity = true`.";
                 diagnostics.error(rule.place(), "this rule marks nothing", remedy);
             }
@@ -42,7 +42,8 @@ impl<'a> FieldRules<'a> {
         for Selection { rule, fields, .. } in &rules.selections {
             for &(_, field) in fields {
                 let markers = rules.marked.entry(field).or_default();
-                markers.sensitive |= rule.sensitive;
+                markers.sensitive |= rule.sensitive == Some(true);
+                markers.not_secret |= rule.sensitive == Some(false);
                 markers.identity |= rule.identity;
             }
         }

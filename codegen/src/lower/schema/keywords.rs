@@ -67,6 +67,7 @@ impl<'a> SchemaTable<'_, 'a> {
             read_only: node["readOnly"].is_true(),
             write_only: node["writeOnly"].is_true(),
             sensitive: own.sensitive || configured.sensitive,
+            not_secret: own.not_secret || configured.not_secret,
             identity: own.identity || configured.identity,
             never: *node == false,
             nullable: node["nullable"].is_true() || node["x-nullable"].is_true(),

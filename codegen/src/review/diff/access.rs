@@ -1,7 +1,7 @@
 //! Compares who may call an operation.
 
 use super::{Notes, Rule};
-use crate::ir::{Api, Approval, Effect, Operation};
+use crate::ir::{Api, Approval, Effect, Operation, Secrets};
 use crate::review::words::{self, sorted};
 
 pub fn compare(old: &Operation, new: &Operation, notes: &mut Notes) {
@@ -21,6 +21,20 @@ pub fn compare(old: &Operation, new: &Operation, notes: &mut Notes) {
             false => Rule::AreaChanged,
         };
         notes.value("area", rule, &old.area, &new.area);
+    }
+
+    let change = match (&old.secrets, &new.secrets) {
+        (Secrets::Withheld(_), Secrets::Withheld(_)) => None,
+        (before, after) if before == after => None,
+        (_, Secrets::Withheld(_)) => {
+            Some((Rule::AccessNarrowed, "now hands out a secret, so it needs --allow-secrets"))
+        }
+        (Secrets::Withheld(_), _) => Some((Rule::MarkerRemoved, "no longer needs --allow-secrets")),
+        (_, Secrets::Shown) => Some((Rule::MarkerRemoved, "now shows its secret")),
+        (_, Secrets::Cut) => Some((Rule::SettingChanged, "is no longer exempt from the cutting of secrets")),
+    };
+    if let Some((rule, message)) = change {
+        notes.add("operation", rule, message);
     }
 
     let outside = [old, new].map(|operation| operation.outside.is_some());

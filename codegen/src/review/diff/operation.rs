@@ -49,6 +49,7 @@ impl<'a> Comparer<'a> {
             // Who may call it.
             effect: _,
             guess: _,
+            secrets: _,
             area: _,
             scopes: _,
             verticals: _,

@@ -112,6 +112,12 @@ fn markers(old: &Shape, new: &Shape, direction: Direction, notes: &mut Notes) {
     let set = (OutputGone, "is now sensitive, so it is cut from answers");
     let cleared = (MarkerRemoved, "is no longer sensitive, so answers show it");
     notes.flag("", marked(|flat| flat.sensitive), set, cleared);
+    // A marker says more than a guess, and a change of it has been reported.
+    if marked(|flat| flat.sensitive) == [false; 2] {
+        let set = (OutputGone, "is now taken for a secret, so it is cut from answers");
+        let cleared = (MarkerRemoved, "is no longer taken for a secret, so answers show it");
+        notes.flag("", marked(|flat| flat.secret), set, cleared);
+    }
     let set = (OutputGone, "is now an identity, so some verticals lose it");
     let cleared = (MarkerRemoved, "is no longer an identity, so it is never cut");
     notes.flag("", marked(|flat| flat.identity), set, cleared);

@@ -65,6 +65,7 @@ impl Sides<'_> {
             default: _,
             deprecated: _,
             sensitive: _,
+            secret: _,
             identity: _,
             file: _,
             types: _,
@@ -227,7 +228,7 @@ impl Sides<'_> {
             match (before, after.or(moved)) {
                 (Some(&before), Some(&after)) => self.child(&place, [before, after]),
                 (Some(_), None) if self.is_request() => self.notes.input_gone(&place),
-                (Some(&before), None) if self.olds[before].flat.sensitive => {
+                (Some(&before), None) if self.olds[before].flat.sensitive || self.olds[before].flat.secret => {
                     let message =
                         "was sensitive and is no longer documented, so it is not cut if the API still sends it";
                     self.notes.add(place, Rule::MarkerRemoved, message);

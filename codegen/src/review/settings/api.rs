@@ -35,6 +35,7 @@ pub fn of_api(api: &Api) -> Settings {
         // These tell how the document is written.
         hash: _,
         markers: _,
+        secret_fields: _,
     } = api;
 
     let mut list = Settings::default();

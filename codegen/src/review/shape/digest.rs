@@ -52,7 +52,7 @@ fn facts(variant: &Variant) -> Facts {
     let types: Vec<_> = types.iter().map(|kind| kind.name()).collect();
     let markers = [flat.sensitive, flat.identity, flat.file];
     let own = serde_json::json!([types, values, limits, required, markers, flat.format]).to_string();
-    let own = own + &sorted(flat.own_values.iter().copied());
+    let own = own + &sorted(flat.own_values.iter().copied()) + if flat.secret { " secret" } else { "" };
 
     let fields = fields.iter().map(|(name, &id)| (hash(&format!(".{name}")), id));
     let clauses = clauses.iter().map(|(label, id)| (hash(label), *id));

@@ -77,7 +77,7 @@ impl<'a> Shapes<'a> {
             sources: IndexSet::from([All::new()]),
             shapes: Vec::new(),
             complete: true,
-            has_markers: (api.schemas.0.iter()).any(|schema| schema.sensitive || schema.identity),
+            has_markers: (api.schemas.0.iter()).any(|schema| schema.sensitive || schema.secret || schema.identity),
         };
         for operation in &api.operations {
             let roots: Vec<_> = match direction {

@@ -6,7 +6,7 @@
 mod values;
 
 use crate::flat::Direction;
-use crate::ir::{Api, Body, BodyKind, Effect, Operation, Parameter};
+use crate::ir::{Api, Body, BodyKind, Effect, Operation, Parameter, Secrets};
 use crate::report::printable;
 use crate::review::settings::{Settings, WORDS, of_api, of_surfaces};
 use crate::review::shape::{Shapes, field_notation, hash, notation};
@@ -87,6 +87,8 @@ impl Block {
         let flags = flags([
             (operation.outside.is_some(), "outside the API"),
             (operation.outside.is_some_and(|outside| !outside.active), "inactive"),
+            (operation.withheld_for().is_some(), "withheld for its secret"),
+            (operation.secrets == Secrets::Shown, "shows its secret"),
             (operation.creates, "creates"),
             (operation.may_only_read, "may only read"),
             (operation.promises_json, "answers JSON"),
@@ -134,6 +136,7 @@ impl Block {
             self.put("answers", format!("{statuses} {}", mark(hash(&sorted(contents)))));
         }
         self.put("cuts", sorted(shapes.marked_fields(roots.clone(), |flat| flat.sensitive)));
+        self.put("secrets", sorted(shapes.marked_fields(roots.clone(), |flat| flat.secret)));
         self.put("identity", sorted(shapes.marked_fields(roots, |flat| flat.identity)));
     }
 }

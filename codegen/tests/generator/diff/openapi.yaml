@@ -57,6 +57,7 @@ paths:
       summary: Get the profile
       responses: {"2XX": {content: {"*/*": {schema: {properties: {shop: {}}}}}}}
   /logo: {get: {security: [], servers: [{url: "https://cdn.example"}]}}
+  /token: {get: {operationId: getToken, tags: [Shop], summary: Get a token}}
   /rpc: {get: {operationId: ask, parameters: [{name: action, in: query}]}}
   /rpc?action=ListKeys: {get: {operationId: listKeys, x-sensitive: true}}
   /rpc?action=ListPins: {get: {operationId: listPins, x-sensitive: true}}
@@ -94,6 +95,7 @@ components:
         phone: {type: string, x-identity: true}
         stage: {type: string, enum: [new, sent]}
         secret: {type: string, x-sensitive: true}
+        access_token: {type: string}
         keys: {additionalProperties: {x-sensitive: true}}
         buyer: {type: object, properties: {email: {type: string, x-identity: true}}}
         seller: {anyOf: [{properties: {login: {}}}, {properties: {slug: {}}}]}

@@ -9,6 +9,7 @@ mod fields;
 mod ids;
 mod markers;
 mod requests;
+mod secrets;
 
 use serde_json::{Value, json};
 use wholeapi_codegen::Builder;

@@ -10,6 +10,7 @@ mod model;
 mod outcomes;
 mod replay;
 mod retries;
+mod secrets;
 #[cfg(unix)]
 mod signals;
 
