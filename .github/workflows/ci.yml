@@ -21,7 +21,7 @@ jobs:
         with:
           init-shell: none
       - name: Install Rust
-        run: rustup toolchain install 1.95 --profile minimal --component rustfmt,clippy && rustup default 1.95
+        run: rustup toolchain install 1.100 --profile minimal --component rustfmt,clippy && rustup default 1.100
       - uses: actions/cache@v4
         with:
           path: |

@@ -29,7 +29,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - name: Install Rust
-        run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+        run: rustup toolchain install 1.100 --profile minimal && rustup default 1.100
       - name: Build the command
         run: cargo install --locked --path command --target "$TARGET" --root dist
         env:

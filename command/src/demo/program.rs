@@ -57,7 +57,7 @@ pub fn scratch_folder() -> Result<PathBuf, Error> {
 
 pub fn random_word() -> Result<String, Error> {
     let mut bytes = [0; 16];
-    getrandom::getrandom(&mut bytes).map_err(|error| error.to_string())?;
+    getrandom::fill(&mut bytes).map_err(|error| error.to_string())?;
     Ok(format!("{:032x}", u128::from_ne_bytes(bytes)))
 }
 

@@ -67,7 +67,7 @@ def optimised_wholeapi() -> Path:
 
 
 def conda(package: str, *options: str) -> Path:
-    """The `bin` folder of a conda-forge package, such as `nodejs=24`."""
+    """The `bin` folder of a conda-forge package, such as `actionlint=1.7`."""
 
     def install(prefix: Path) -> None:
         if not shutil.which("micromamba"):
@@ -92,15 +92,14 @@ def npm(package: str) -> Path:
 
     def install(prefix: Path) -> None:
         if not shutil.which("npm"):
-            missing(f"Node.js and npm, to install {package}")
+            missing(f"Node.js 26 and npm, to install {package}")
         run(["npm", "install", "--ignore-scripts", "--no-audit", "--cache", CACHE / "npm", "--prefix", prefix, package])
 
     return installed(package, install) / "node_modules"
 
 
 def node() -> Path:
-    """A Node.js that is new enough for the MCP tools."""
-    return conda("nodejs=24") / "node"
+    return Path(shutil.which("node") or missing("Node.js 26"))
 
 
 def installed(package: str, install: Callable[[Path], None]) -> Path:
