@@ -47,6 +47,7 @@ pub use serve::cli::{run, run_with};
 #[cfg(feature = "host")]
 pub use serve::{cli::HostError, cli::hosted, http::Hosted};
 pub use tools::library::Server;
+pub use tools::script::enter_script_engine;
 pub use tools::session::{CallError, Reply, Session};
 
 /// Defines `API`, the [`Api`] that the build script generated, and the module `api`, with a

@@ -17,6 +17,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: "26"
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

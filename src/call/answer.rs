@@ -15,6 +15,8 @@ pub(crate) struct Answer {
     pub is_error: bool,
     /// The status that the API answered with, if it did.
     pub status: Option<u16>,
+    /// The names that lead to the items of a body that is a list or holds one. Only a script is told.
+    pub list: Option<Vec<String>>,
     pub receipt: Receipt,
 }
 

@@ -48,6 +48,11 @@ impl Service {
         task.await.unwrap_or_else(|_| Err(Stop::Unknown(lost.into())))
     }
 
+    /// Checks a call as if to make it, and sends nothing.
+    pub fn rehearse(&self, caller: &Caller, call: &mut Call) -> Result<(), Stop> {
+        self.admit(caller, call).map(drop).map_err(|(_, stop)| stop)
+    }
+
     /// A caller's key, from what tells them apart: their secrets, or their name and workspace.
     pub fn caller_key<'a>(&self, identity: impl IntoIterator<Item = &'a str>) -> String {
         let address = self.upstream.address.of(&self.api.server, &[]).map(|url| url.to_string());
@@ -70,6 +75,7 @@ impl Service {
     async fn call_on_record(&self, caller: &Arc<Caller>, call: Call) -> Result<Answer, Stop> {
         let in_flight = self.in_flight.clone().read_owned().await;
         let mut entry = self.log.begin(caller);
+        entry.note_script(&call);
         let outcome = self.carry_out(caller, call, &mut entry).await;
         self.log.add(entry);
         match outcome {
@@ -95,7 +101,8 @@ impl Service {
             entry.read_on(&call.operation_id, piece.as_ref().ok().map(|piece| piece.text.as_str()));
             return Ok((piece?, None));
         }
-        let (operation, request) = self.admit(caller, &mut call).map_err(|(reason, stop)| {
+        let admitted = self.keep_to_rate(caller, &call).await.and_then(|()| self.admit(caller, &mut call));
+        let (operation, request) = admitted.map_err(|(reason, stop)| {
             entry.turned_away(&call.operation_id, reason);
             stop
         })?;
@@ -121,11 +128,18 @@ impl Service {
         self.presenter(caller, operation, call).next_piece(cursor).await
     }
 
+    /// A script waits its turn, since it has no reason to hear of the limit.
+    async fn keep_to_rate(&self, caller: &Caller, call: &Call) -> Result<(), (&'static str, Stop)> {
+        match &self.rate_limit {
+            Some(limit) if call.script.is_some() => limit.wait(&caller.key).await,
+            Some(limit) => limit.admit(&caller.key).map_err(|stop| ("over the rate limit", stop))?,
+            None => {}
+        }
+        Ok(())
+    }
+
     /// Every check that comes before sending. A refusal has a reason for the log, free of values.
     fn admit(&self, caller: &Caller, call: &mut Call) -> Result<(&'static Operation, Request), (&'static str, Stop)> {
-        if let Some(limit) = &self.rate_limit {
-            limit.admit(&caller.key).map_err(|stop| ("over the rate limit", stop))?;
-        }
         let operation = caller.catalogue.find(&call.operation_id).map_err(|error| (UNKNOWN, refused(error)))?;
         let request = self.request(caller, operation, call).map_err(|stop| ("invalid arguments", stop))?;
         if caller.catalogue.is_detour(operation, operation.method, &request.path, &request.query) {

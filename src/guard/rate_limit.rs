@@ -21,6 +21,13 @@ impl RateLimit {
         RateLimit { per_second, busy_until: Mutex::default() }
     }
 
+    /// Counts a call as soon as there is room for it.
+    pub async fn wait(&self, caller: &str) {
+        while self.admit(caller).is_err() {
+            tokio::time::sleep(SECOND / self.per_second.get()).await;
+        }
+    }
+
     /// Counts a call, or says why it must wait.
     pub fn admit(&self, caller: &str) -> Result<(), Stop> {
         let now = Instant::now();

@@ -11,7 +11,6 @@ pub(crate) enum Stop {
     Refused(String),
     /// It waits for a person. Nothing was sent.
     Held {
-        #[allow(dead_code)]
         approval_id: String,
         message: String,
     },
@@ -22,7 +21,7 @@ pub(crate) enum Stop {
 }
 
 impl Stop {
-    pub(super) fn key_taken() -> Self {
+    pub fn key_taken() -> Self {
         let message = "This `idempotency_key` was already used for a different call. Give each write a key of its own.";
         Self::Refused(format!("Nothing was sent. {message}"))
     }

@@ -50,14 +50,16 @@ impl<'a> Write<'a> {
         Write { caller, operation, call, request, fingerprint, slot, attempt: store::random_id(), earlier_fingerprint }
     }
 
-    pub(super) fn has_key(&self) -> bool {
-        self.call.idempotency_key.is_some()
+    /// The slot of its key, if it has one.
+    pub(super) fn key_slot(&self) -> Option<&str> {
+        self.call.idempotency_key.as_ref().map(|_| self.slot.as_str())
     }
 
-    /// The fingerprint under which it also repeats calls that had a key. With a key of its own it
-    /// repeats no other.
+    /// The fingerprint under which it repeats calls whatever their keys. With a key that its caller
+    /// gave, it repeats no other.
     pub(super) fn repeats(&self) -> Option<&str> {
-        (!self.has_key()).then_some(&self.fingerprint)
+        let may_repeat = self.call.script.as_ref().is_some_and(|script| script.may_repeat);
+        (may_repeat || self.key_slot().is_none()).then_some(&self.fingerprint)
     }
 
     pub(super) fn kind(&self) -> Kind {

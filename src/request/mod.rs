@@ -17,7 +17,7 @@ use serde_json::{Map, Value};
 
 pub use arguments::Arguments;
 pub(crate) use body::with_field;
-pub(crate) use call::Call;
+pub(crate) use call::{Call, InScript};
 pub use coerce::Fit;
 pub use draft::Draft;
 pub(crate) use filters::is_in_query;

@@ -13,13 +13,13 @@ const FORMATS: &[&[&str]] = &[
         include_str!("formats/1/writes.sql"),
     ],
     &[include_str!("formats/2/answers.sql")],
-    &[include_str!("formats/3/writes.sql")],
+    &[include_str!("formats/3/writes.sql"), include_str!("formats/3/scripts.sql")],
 ];
 
 /// The tables whose rows are deleted once their indexed `expires_at` has passed. That takes up to a
 /// minute, so queries check it too.
 pub(super) const EXPIRING: &[&str] =
-    &["activity", "answers", "approvals", "changes", "grants", "sessions", "tallies", "writes"];
+    &["activity", "answers", "approvals", "changes", "grants", "scripts", "sessions", "tallies", "writes"];
 
 const CURRENT: i64 = FORMATS.len() as i64;
 

@@ -117,6 +117,12 @@ impl Argument for Option<String> {
     }
 }
 
+impl Argument for Option<bool> {
+    fn read(given: Option<Value>) -> Result<Self, Fault> {
+        optional(given, "true or false", |value| parsed(value).as_bool())
+    }
+}
+
 impl Argument for Option<usize> {
     fn read(given: Option<Value>) -> Result<Self, Fault> {
         optional(given, "a whole number, 0 or more", |value| {

@@ -6,6 +6,7 @@ pub(crate) mod describe;
 mod input;
 pub(crate) mod library;
 pub(crate) mod resources;
+pub(crate) mod script;
 pub(crate) mod search;
 pub(crate) mod session;
 mod typed;
@@ -23,6 +24,7 @@ use crate::table::{Api, Operation};
 use crate::tools::library::Handwritten;
 use crate::upstream::Caller;
 use call::CallTool;
+use script::{Places, ScriptTool};
 use typed::TypedTools;
 
 /// The most tools on a page of the list.
@@ -51,11 +53,13 @@ pub(crate) struct Toolbox {
     surface: Surface,
     typed: OnceLock<Vec<TypedTools>>,
     handwritten: Vec<Handwritten>,
+    /// Absent unless scripts are on.
+    scripts: Option<Places>,
 }
 
 impl Toolbox {
-    pub fn new(api: &'static Api, surface: Surface) -> Self {
-        Toolbox { api, surface, typed: OnceLock::new(), handwritten: Vec::new() }
+    pub fn new(api: &'static Api, surface: Surface, scripts: bool) -> Self {
+        Toolbox { api, surface, typed: OnceLock::new(), handwritten: Vec::new(), scripts: scripts.then(Places::default) }
     }
 
     /// Adds tools of the user's own, unless one would hide another tool.
@@ -65,6 +69,7 @@ impl Toolbox {
             let call_tools = [CallTool::Any, CallTool::Reads, CallTool::Writes].map(CallTool::name);
             if [search::NAME, describe::NAME].contains(&name)
                 || call_tools.contains(&name)
+                || self.is_script(name)
                 || builtin::tools(self.api).any(|tool| tool.name == name)
                 || self.typed().any(|tools| tools.has(name))
                 || self.handwritten(name).is_some()
@@ -80,6 +85,10 @@ impl Toolbox {
         self.handwritten.iter().find(|own| own.tool.name == name)
     }
 
+    pub fn is_script(&self, name: &str) -> bool {
+        self.scripts.is_some() && ScriptTool::ALL.map(ScriptTool::name).contains(&name)
+    }
+
     /// A page of the caller's tools, and where the next starts.
     pub fn list(&self, catalogue: &Catalogue, start: usize) -> (Vec<Tool>, Option<usize>) {
         let api_name = self.api_name();
@@ -88,6 +97,7 @@ impl Toolbox {
             plain.extend([search::tool(&api_name), describe::tool()]);
         }
         plain.extend(self.call_tools(catalogue).map(|tool| tool.tool(&api_name, catalogue)));
+        plain.extend(self.script_tools(catalogue).map(|tool| tool.tool(catalogue)));
         plain.extend(builtin::tools(self.api));
         plain.extend(self.handwritten.iter().map(|own| own.tool.clone()));
         let typed: Vec<_> = self.typed().flat_map(|tools| tools.offered(catalogue)).collect();
@@ -137,6 +147,8 @@ impl Toolbox {
             describe::run(service, caller, Input::new(arguments))
         } else if let Some(tool) = self.call_tools(catalogue).find(|tool| tool.name() == name) {
             Box::pin(tool.run(service, caller, Input::new(arguments))).await
+        } else if let Some((places, tool)) = self.script(name, catalogue) {
+            Box::pin(tool.run(places, service, caller, Input::new(arguments))).await
         } else if let Some(tool) = self.typed().find_map(|tools| tools.get(name, catalogue)) {
             Box::pin(tool.run(service, caller, arguments)).await
         } else {
@@ -162,6 +174,16 @@ impl Toolbox {
             .iter()
             .copied()
             .filter(|tool| *tool != CallTool::Writes || catalogue.operations().any(Operation::writes))
+    }
+
+    fn script_tools(&self, catalogue: &Catalogue) -> impl Iterator<Item = ScriptTool> {
+        let is_split = || self.surface == Surface::Split && catalogue.operations().any(Operation::writes);
+        let count = if self.scripts.is_none() { 0 } else { 1 + usize::from(is_split()) };
+        ScriptTool::ALL.into_iter().take(count)
+    }
+
+    fn script(&self, name: &str, catalogue: &Catalogue) -> Option<(&Places, ScriptTool)> {
+        self.scripts.as_ref().zip(self.script_tools(catalogue).find(|tool| tool.name() == name))
     }
 
     fn typed(&self) -> impl Iterator<Item = &TypedTools> {

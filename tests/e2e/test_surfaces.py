@@ -69,7 +69,6 @@ def test_the_python_client_runs_the_example(example):
 def test_the_inspector_runs_the_example(example, tmp_path):
     server, variables = example
     inspector = programs.npm("@modelcontextprotocol/inspector@2.19.0") / ".bin/mcp-inspector"
-    path = f"{programs.node().parent}{os.pathsep}{os.environ['PATH']}"
     settings = [word for name, value in variables.items() for word in ("-e", f"{name}={value}")]
 
     def inspect(method, *options):

@@ -61,7 +61,8 @@ impl Presenter<'_> {
             text = Box::pin(self.first_piece(&opening, &text, &mut notice)).await;
         }
         text.insert_str(0, &opening);
-        Answer { text, notice, is_error: failed, status: Some(status), ..Answer::default() }
+        let list = text.trim_start().starts_with('[').then(Vec::new);
+        Answer { text, notice, list, is_error: failed, status: Some(status), ..Answer::default() }
     }
 
     /// The call's `fields` of `text`.

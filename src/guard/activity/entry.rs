@@ -105,6 +105,10 @@ impl Entry {
         self.close(Outcome::Replayed, None);
     }
 
+    pub fn note_script(&mut self, call: &Call) {
+        self.facts.script = call.script.as_ref().map(|script| script.id.clone());
+    }
+
     pub fn note_approval(&mut self, id: &str) {
         self.facts.approval_id = Some(id.into());
     }

@@ -95,6 +95,8 @@ pub struct Facts {
     pub error: Option<String>,
     /// The approval that held the call or let it go.
     pub approval_id: Option<String>,
+    /// The run of the script that made the call.
+    pub script: Option<String>,
 }
 
 /// What is kept of a call only with `--log-payloads`.

@@ -119,8 +119,8 @@ impl Gate<'_> {
         let id = &write.attempt[..12];
         let expires_at = store::after(rule.expires);
         let insert = query(
-        "INSERT INTO approvals (id, caller, slot, fingerprint, state, name, operation, reason, held_at, expires_at, arguments, request)
-         VALUES ($1, $2, $3, $4, 'pending', $5, $6, $7, $8, $9, $10, $11)",
+        "INSERT INTO approvals (id, caller, slot, fingerprint, state, name, operation, reason, held_at, expires_at, arguments, request, script)
+         VALUES ($1, $2, $3, $4, 'pending', $5, $6, $7, $8, $9, $10, $11, $12)",
     );
         let insert = insert
             .bind(id)
@@ -133,7 +133,8 @@ impl Gate<'_> {
             .bind(store::now())
             .bind(expires_at)
             .bind(json!(Arguments::of(write.call)).to_string())
-            .bind(json!(self.preview()).to_string());
+            .bind(json!(self.preview()).to_string())
+.bind(write.call.script.as_ref().map(|script| &script.id));
         transaction.add(insert);
         Ok(self.pending(entry, id, reason, expires_at))
     }

@@ -84,12 +84,13 @@ impl Earlier {
             "SELECT slot, fingerprint, attempt, header, state, seen, sent_at, lease_ends_at, no_read_since, response
              FROM writes WHERE caller = $1
              AND slot = COALESCE(
+                 (SELECT slot FROM writes WHERE caller = $1 AND slot = $6),
                  (SELECT slot FROM writes WHERE caller = $1 AND fingerprint = $3 ORDER BY sent_at DESC, seen DESC LIMIT 1),
                  $2)
-             AND expires_at > $4 AND (slot = $2 OR state <> 'answered' OR expires_at > $5)",
+             AND expires_at > $4 AND (slot IN ($2, $3) OR state <> 'answered' OR expires_at > $5)",
         );
         let select = select.bind(&write.caller.key).bind(&write.slot).bind(write.repeats());
         // A keyed answer expires a day after it was given, so this asks whether that was within the window.
-        transaction.ask(select.bind(now).bind(store::after(DAY - WINDOW)))
+        transaction.ask(select.bind(now).bind(store::after(DAY - WINDOW)).bind(write.key_slot()))
     }
 }

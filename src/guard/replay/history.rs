@@ -8,6 +8,7 @@ use super::earlier::{Earlier, State};
 use super::verdict::{self, Facts, Verdict};
 use super::{Claim, Reads, Recorded, WINDOW, messages, settle};
 use crate::guard::activity::{Entry, Outcome};
+use crate::guard::write::Kind;
 use crate::guard::{Stop, Write, secrets};
 use crate::store::{self, Asked, Store, Transaction, query_as};
 use crate::upstream::Reply;
@@ -76,10 +77,12 @@ impl<'a> History<'a> {
             Some(awaited) => awaited.since,
             None => self.since(transaction, &earlier).await?,
         };
+        let has_key = write.key_slot() == Some(&earlier.slot);
         let verdict = verdict::judge(Facts {
-            kind: write.kind(),
+            // A resumed script sends nothing twice, however harmless that looks.
+            kind: if has_key && write.call.script.is_some() { Kind::Other } else { write.kind() },
             honours_header: write.operation.honours_idempotency_key,
-            has_key: write.has_key(),
+            has_key,
             state: earlier.state,
             is_recent: store::now() - earlier.sent_at < WINDOW.as_millis() as i64,
             since,

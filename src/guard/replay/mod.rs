@@ -7,6 +7,7 @@ mod history;
 mod leases;
 mod messages;
 mod reads;
+mod record;
 mod settle;
 mod verdict;
 
@@ -16,6 +17,7 @@ pub(super) use claim::Claim;
 pub(super) use history::{Duplicate, History, Repeat};
 pub(crate) use leases::Leases;
 pub(crate) use reads::Reads;
+pub(crate) use record::{Past, Record, Unrecorded};
 pub(super) use settle::Fate;
 pub(crate) use settle::Recorded;
 

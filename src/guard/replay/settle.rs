@@ -8,6 +8,7 @@ use super::claim::Row;
 use super::earlier::State;
 use super::{Claim, DAY, WINDOW, changes, messages};
 use crate::guard::Write;
+use crate::guard::approval::longest_hold;
 use crate::store::{self, Store, Transaction, query};
 use crate::upstream::{Failure, Reply};
 
@@ -49,13 +50,16 @@ impl Claim {
     pub fn settle(self, write: &Write<'_>, fate: Fate, reply: Option<&Reply>) -> Settlement {
         // Nobody is listening when a server sends an approved call by itself.
         let is_unheard = write.call.approval.is_some();
+        // A script may go on only when the last of its holds has been decided.
+        let wait = write.call.script.as_ref().map(|_| longest_hold(write.caller.catalogue.api));
+        let unheard_for = DAY + wait.unwrap_or_default();
         let kept = match fate {
-            Fate::Done if is_unheard => Some((State::Unread, DAY)),
+            Fate::Done if is_unheard => Some((State::Unread, unheard_for)),
             Fate::Done => Some((State::Answered, lifetime(&self.row, write))),
             // A retry that fails says nothing of the attempt before it: a second DELETE gets 404 just
             // because the first one worked.
-            _ if fate == Fate::Unknown || self.is_retry => Some((State::Unknown, DAY)),
-            Fate::Refused if is_unheard => Some((State::Refused, DAY)),
+            _ if fate == Fate::Unknown || self.is_retry => Some((State::Unknown, unheard_for)),
+            Fate::Refused if is_unheard => Some((State::Refused, unheard_for)),
             _ => None,
         };
         let response = kept.and(reply).map(|reply| json!(reply).to_string());

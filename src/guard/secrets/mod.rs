@@ -74,6 +74,13 @@ fn roots(api: &Api, operation: &Operation, caller: &Caller, status: u16) -> Opti
     (api.redaction.reached(&roots) & marks_for(api, operation, caller) != 0).then_some(roots)
 }
 
+/// A hash of what decides the cuts for `caller`. An answer that was kept under other terms is not shown.
+pub(crate) fn terms(caller: &Caller) -> String {
+    let grant = &caller.catalogue.grant;
+    let secrets = if grant.secrets { "with secrets" } else { "without secrets" };
+    crate::digest::sha256([grant.vertical.as_deref().unwrap_or_default(), secrets])
+}
+
 /// The call's `params` and `body` as a log may keep them.
 pub(crate) fn mask(api: &Api, operation: &Operation, caller: &Caller, call: &Call) -> Value {
     let marked = api.redaction.of(operation);

@@ -33,6 +33,7 @@ use crate::store::Store;
 use crate::table::Api;
 use crate::text::printable;
 use crate::tools::library::Server;
+use crate::tools::script::enter_script_engine;
 use error::Error;
 use options::Options;
 
@@ -67,6 +68,9 @@ enum Command {
     Describe(tools::Describe),
     /// Call an operation
     Call(tools::Call),
+    /// Run a file of JavaScript that makes calls
+    #[command(alias = "run")]
+    Script(tools::Script),
     /// Show and decide the calls that wait for a person
     #[command(subcommand)]
     Approvals(approvals::Command),
@@ -84,7 +88,7 @@ enum Command {
 #[cfg(feature = "host")]
 impl Command {
     fn leads_to_the_api(&self) -> bool {
-        matches!(self, Self::Call(_) | Self::Config(_) | Self::Doctor(_))
+        matches!(self, Self::Call(_) | Self::Script(_) | Self::Config(_) | Self::Doctor(_))
     }
 }
 
@@ -103,6 +107,7 @@ pub fn run_with(server: impl Into<Server>, arguments: Vec<OsString>) -> ExitCode
 
 /// Not generic, so that it is compiled once, with the runtime.
 fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> Result<ExitCode, Error> {
+    enter_script_engine();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     super::name_service::use_built_in();
     let mut command = command(api);
@@ -149,6 +154,7 @@ pub fn hosted(
 
 #[cfg(feature = "host")]
 fn mount(Server { api, tools }: Server, options: Vec<OsString>) -> Result<super::http::Hosted, Error> {
+    enter_script_engine();
     let cli = Cli::from_arg_matches(&command(api).no_binary_name(true).try_get_matches_from(options)?)?;
     let hosting = cli.hosting.settings();
     let url = hosting.public_url.as_ref().filter(|_| hosting.auth.is_some()).ok_or(Error::NotMountable)?;
@@ -194,6 +200,7 @@ async fn serve(api: &'static Compiled, settings: &Settings, command: Option<Comm
             Some(Command::Search(search)) => search.run(&caller),
             Some(Command::Describe(describe)) => describe.run(&service, &caller),
             Some(Command::Call(call)) => call.run(&service, &caller).await,
+            Some(Command::Script(script)) => script.run(&service, &caller).await,
             Some(Command::Doctor(doctor)) => doctor.run(&service, &caller, settings).await,
             Some(Command::Test(test)) => test.run(&service, &tools, settings.caller(&service)?).await,
             Some(_) => unreachable!("the others need no service"),

@@ -79,6 +79,9 @@ pub(super) struct Options {
     /// How the operations are offered
     #[arg(long, value_enum, default_value_t = Settings::default().tools)]
     tools: Surface,
+    /// Adds run_script, with which an assistant makes many calls in JavaScript
+    #[arg(long, value_parser = BoolishValueParser::new())]
+    scripts: bool,
 
     /// Calls a second for each caller
     #[arg(long, value_name = "N|off", default_value_t = Rate(Settings::default().rate_limit))]
@@ -126,6 +129,7 @@ impl Options {
             scopes: self.scopes,
             vertical: self.vertical,
             tools: self.tools,
+            scripts: self.scripts,
             handwritten,
             rate_limit: self.rate_limit.0,
             connect_timeout: self.connect_timeout.0,

@@ -1,4 +1,4 @@
-//! The three tools as subcommands. They make a tool's arguments and run the tool's own code.
+//! The tools as subcommands. They make a tool's arguments and run the tool's own code.
 
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -17,6 +17,7 @@ use crate::request::add_value;
 use crate::serve::settings::read_text;
 use crate::table::BodyKind;
 use crate::text::printable;
+use crate::tools::script::{Places, ScriptTool};
 use crate::tools::{self, Input};
 use crate::upstream::Caller;
 
@@ -78,6 +79,27 @@ pub(super) struct Call {
     /// Saves the answer, which may be a file, instead of printing it
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Script {
+    /// The body of an async JavaScript function
+    file: PathBuf,
+    /// Makes the reads, and only lists the writes
+    #[arg(long)]
+    dry_run: bool,
+    /// A finished script is replayed, not run; a new key runs it again
+    #[arg(long, value_name = "KEY")]
+    idempotency_key: Option<String>,
+}
+
+impl Script {
+    pub async fn run(self, service: &Arc<Service>, caller: &Arc<Caller>) -> Result<ExitCode, Error> {
+        let code = read_text("script", &self.file)?;
+        let arguments = json!({"code": code, "dry_run": self.dry_run, "idempotency_key": self.idempotency_key});
+        let answer = ScriptTool::Any.run(&Places::default(), service, caller, input(arguments)).await;
+        print(answer.unwrap_or_else(|refusal| refusal))
+    }
 }
 
 impl Search {

@@ -1,6 +1,7 @@
 //! The tools as an MCP server.
 
 pub(crate) mod arguments;
+mod progress;
 mod shortcut;
 mod stdio;
 
@@ -76,7 +77,14 @@ impl ServerHandler for Handler {
             let service = self.service.clone();
             return tool.call(Session { service, caller }, request, context).await;
         }
-        match self.tools.run(&self.service, &caller, &request.name, arguments).await {
+        let run = self.tools.run(&self.service, &caller, &request.name, arguments);
+        let answer = tokio::select! {
+            answer = run => answer,
+            () = progress::until_cancelled(&context), if self.tools.is_script(&request.name) => {
+                Some(Answer::error("The script was cancelled. Run the same code again to go on."))
+            }
+        };
+        match answer {
             Some(answer) if context.ct.is_cancelled() => Ok(CallToolResult::from(answer).into()),
             Some(answer) => Ok(CallToolResult::from(answer.delivered()).into()),
             None => Err(unknown_tool(&request.name)),

@@ -36,7 +36,9 @@ impl PlainCall {
             meta.protocol_version()
                 .is_none_or(|named| named == current && meta.missing_required_keys(&current).is_empty())
         });
-        (is_sound && handler.tools.handwritten(&call.params.name).is_none()).then_some(call)
+        // These talk to their client while they run.
+        let needs_the_service = |name| handler.tools.handwritten(name).is_some() || handler.tools.is_script(name);
+        (is_sound && !needs_the_service(&call.params.name)).then_some(call)
     }
 
     /// Whether it is of revision 2026-07-28, where each request says what a handshake used to.

@@ -43,6 +43,7 @@ pub(super) struct Settings {
     pub scopes: Option<Vec<String>>,
     pub vertical: Option<String>,
     pub tools: Surface,
+    pub scripts: bool,
     /// The program sets these, not its user.
     pub handwritten: Vec<Handwritten>,
     /// Calls a second for each caller.
@@ -68,6 +69,7 @@ impl Default for Settings {
             scopes: None,
             vertical: None,
             tools: Surface::Generic,
+            scripts: false,
             handwritten: Vec::new(),
             rate_limit: NonZeroU32::new(100),
             connect_timeout: Duration::from_secs(10),
@@ -109,7 +111,7 @@ impl Settings {
     }
 
     pub fn toolbox(&self, api: &'static Api) -> Result<Arc<Toolbox>, Error> {
-        Ok(Arc::new(Toolbox::new(api, self.tools).with_handwritten(&self.handwritten)?))
+        Ok(Arc::new(Toolbox::new(api, self.tools, self.scripts).with_handwritten(&self.handwritten)?))
     }
 
     /// The caller whose credential the server holds.

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from harness import programs
 @functools.cache
 def cargo_programs(manifest: Path = programs.ROOT / "Cargo.toml") -> dict[str, Path]:
     """A workspace's binaries by name. With `--all-targets`, those of `cargo test` are reused as they are."""
+    if built := os.environ.get("WHOLEAPI_PROGRAMS"):
+        return {program.name: program for program in Path(built).iterdir()}
     command = ["cargo", "build", "--workspace", "--all-targets", "--locked", "--manifest-path", str(manifest)]
     messages = map(json.loads, programs.run([*command, "--message-format=json-render-diagnostics"]).splitlines())
     return {

@@ -6,6 +6,7 @@ mod handwritten;
 include!(concat!(env!("OUT_DIR"), "/fixtures.rs"));
 
 fn main() -> std::process::ExitCode {
+    wholeapi::enter_script_engine();
     if let Some(path) = std::env::var_os("TRACE") {
         let file = std::sync::Mutex::new(std::fs::File::create(path).expect("TRACE names a file"));
         tracing_subscriber::fmt()

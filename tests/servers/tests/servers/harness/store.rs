@@ -7,10 +7,11 @@ use wholeapi::store::{Store, query, random_id};
 use super::Server;
 
 /// Every column that holds a time.
-const TIMES: [(&str, &[&str]); 5] = [
+const TIMES: [(&str, &[&str]); 6] = [
     ("activity", &["expires_at"]),
     ("approvals", &["held_at", "expires_at"]),
     ("changes", &["expires_at"]),
+    ("scripts", &["finished_at", "expires_at"]),
     ("tallies", &["expires_at"]),
     ("writes", &["sent_at", "lease_ends_at", "expires_at"]),
 ];

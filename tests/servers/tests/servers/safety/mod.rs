@@ -11,6 +11,7 @@ mod outcomes;
 mod replay;
 mod retries;
 mod secrets;
+mod scripts;
 #[cfg(unix)]
 mod signals;
 
