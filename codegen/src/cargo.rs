@@ -31,9 +31,9 @@ fn lookout(missing: &Path, folder: &Path) -> io::Result<PathBuf> {
         std::fs::remove_file(&link)?;
     }
     std::os::unix::fs::symlink(std::path::absolute(missing)?, &link)?;
-    let long_ago = filetime::FileTime::from_unix_time(1, 0);
+    let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1);
     for path in [&link, &lookout] {
-        filetime::set_symlink_file_times(path, long_ago, long_ago)?;
+        std::fs::set_times_nofollow(path, std::fs::FileTimes::new().set_modified(long_ago))?;
     }
     Ok(lookout)
 }

@@ -10,10 +10,7 @@ pub(crate) enum Stop {
     /// A guard said no. Nothing was sent.
     Refused(String),
     /// It waits for a person. Nothing was sent.
-    Held {
-        approval_id: String,
-        message: String,
-    },
+    Held { approval_id: String, message: String },
     /// The API could not be reached, or a read got no whole answer.
     Failed(String),
     /// A write may or may not have happened.

@@ -59,7 +59,13 @@ pub(crate) struct Toolbox {
 
 impl Toolbox {
     pub fn new(api: &'static Api, surface: Surface, scripts: bool) -> Self {
-        Toolbox { api, surface, typed: OnceLock::new(), handwritten: Vec::new(), scripts: scripts.then(Places::default) }
+        Toolbox {
+            api,
+            surface,
+            typed: OnceLock::new(),
+            handwritten: Vec::new(),
+            scripts: scripts.then(Places::default),
+        }
     }
 
     /// Adds tools of the user's own, unless one would hide another tool.

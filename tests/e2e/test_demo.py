@@ -24,6 +24,7 @@ def test_the_tour_ignores_the_users_own_settings_and_leaves_nothing_behind(tmp_p
     first, retry = [line for line in tour.splitlines() if line.startswith("< ") and '"title":"Van"' in line]
     assert first == retry
     assert '"name":"Priya Nair"' in tour
+    assert '"writes":[]' in tour
     assert "000-00-0003" not in tour
     assert "Unknown operation `contact_delete`" in tour
     assert list(tmp_path.iterdir()) == []

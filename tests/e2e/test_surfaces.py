@@ -73,7 +73,7 @@ def test_the_inspector_runs_the_example(example, tmp_path):
 
     def inspect(method, *options):
         command = [inspector, "--cli", server, *settings, "--method", method, *options]
-        return json.loads(programs.run(command, env={"PATH": path, "HOME": str(tmp_path)}))
+        return json.loads(programs.run(command, env={"PATH": os.environ["PATH"], "HOME": str(tmp_path)}))
 
     listed = {tool["name"] for tool in inspect("tools/list")["tools"]}
     assert listed >= {"read_crm", "write_crm", "get_order_status", "whoami", "now"}

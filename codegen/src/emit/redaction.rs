@@ -7,7 +7,8 @@ use wholeapi_model::table::{IDENTITY, Marks, PASSWORD, SECRET, SENSITIVE, ShapeI
 use super::{Pool, number, pair, validators};
 use crate::plan::{Marked, Redaction, Shape};
 
-const MARKS: &[(Marks, &str)] = &[(SENSITIVE, "SENSITIVE"), (IDENTITY, "IDENTITY"), (PASSWORD, "PASSWORD"), (SECRET, "SECRET")];
+const MARKS: &[(Marks, &str)] =
+    &[(SENSITIVE, "SENSITIVE"), (IDENTITY, "IDENTITY"), (PASSWORD, "PASSWORD"), (SECRET, "SECRET")];
 
 pub fn table(redaction: &Redaction, pool: &mut Pool) -> TokenStream {
     let Redaction { shapes, operations, cut_identity_in, secret_names } = redaction;

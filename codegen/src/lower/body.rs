@@ -87,7 +87,7 @@ impl<'a> Context<'_, 'a> {
             let patch = Schema {
                 description: "JSON Patch operations, each with `op` and `path`.".into(),
                 types: vec![Type::Array],
-                items: Some(schema).filter(|_| is_step),
+                items: is_step.then_some(schema),
                 ..Schema::default()
             };
             let patch = self.schemas.add(patch);

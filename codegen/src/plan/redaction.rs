@@ -135,7 +135,8 @@ impl<'a> Graph<'a> {
 
 fn own_marks(schema: &Schema) -> Marks {
     let is_password = schema.format.as_deref() == Some("password");
-    let marks = [(schema.sensitive, SENSITIVE), (schema.identity, IDENTITY), (is_password, PASSWORD), (schema.secret, SECRET)];
+    let marks =
+        [(schema.sensitive, SENSITIVE), (schema.identity, IDENTITY), (is_password, PASSWORD), (schema.secret, SECRET)];
     marks.into_iter().filter_map(|(is_set, mark)| is_set.then_some(mark)).sum()
 }
 

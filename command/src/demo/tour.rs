@@ -14,8 +14,15 @@ use crate::{Error, output};
 const SHOWN: usize = 1000;
 
 const ARGUMENTS: [&str; 3] = ["server", "--allow-write", "Leads"];
-const VARIABLES: [(&str, &str); 2] =
-    [("WHOLEAPI_DEMO_TOKEN", "demo-key-ana"), ("WHOLEAPI_DEMO_VERTICAL", "dealership")];
+const VARIABLES: [(&str, &str); 3] = [
+    ("WHOLEAPI_DEMO_TOKEN", "demo-key-ana"),
+    ("WHOLEAPI_DEMO_VERTICAL", "dealership"),
+    ("WHOLEAPI_DEMO_SCRIPTS", "true"),
+];
+
+const SCRIPT: &str = "const stages = {}; \
+    for await (const lead of items('leads_list')) stages[lead.stage] = (stages[lead.stage] ?? 0) + 1; \
+    return stages";
 
 pub fn run(program: &Program) -> Result<ExitCode, Error> {
     let state = scratch_folder()?;
@@ -71,6 +78,9 @@ fn play(assistant: &mut Assistant) -> Result<(), Error> {
     scene.call("Write.", write.clone(), Meant::Answer)?;
     let caption = "A retry gets the first answer again, and makes no second lead.";
     scene.call(caption, write, Meant::Answer)?;
+
+    let caption = "With --scripts, a chore of many calls or pages is one call. This counts the leads at each stage.";
+    scene.show(caption, "run_script", json!({"code": SCRIPT}), Meant::Answer)?;
 
     let delete = json!({"operation_id": "contact_delete", "params": {"id": contact}});
     let caption = "A write that was not granted is not there at all.";

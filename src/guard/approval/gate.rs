@@ -134,7 +134,7 @@ impl Gate<'_> {
             .bind(expires_at)
             .bind(json!(Arguments::of(write.call)).to_string())
             .bind(json!(self.preview()).to_string())
-.bind(write.call.script.as_ref().map(|script| &script.id));
+            .bind(write.call.script.as_ref().map(|script| &script.id));
         transaction.add(insert);
         Ok(self.pending(entry, id, reason, expires_at))
     }

@@ -40,7 +40,11 @@ pub(crate) enum Past {
     Steps(Vec<String>),
     /// Another attempt is running it.
     Running,
-    Finished { answer: String, at: i64, is_stale: bool },
+    Finished {
+        answer: String,
+        at: i64,
+        is_stale: bool,
+    },
     KeyTaken,
     /// Its answers were cut for another grant.
     OtherGrant,
@@ -220,7 +224,8 @@ impl<'a> Record<'a> {
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9)",
         );
         let insert = insert.bind(&self.id).bind(self.caller).bind(&self.slot).bind(&self.code).bind(&self.cuts);
-        transaction.add(insert.bind(self.began_at).bind(self.is_asked_again).bind(&self.attempt).bind(store::after(DAY)));
+        transaction
+            .add(insert.bind(self.began_at).bind(self.is_asked_again).bind(&self.attempt).bind(store::after(DAY)));
         Ok(())
     }
 

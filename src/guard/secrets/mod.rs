@@ -74,6 +74,12 @@ fn roots(api: &Api, operation: &Operation, caller: &Caller, status: u16) -> Opti
     (api.redaction.reached(&roots) & marks_for(api, operation, caller) != 0).then_some(roots)
 }
 
+/// Whether any answer of `operation` could lose a field for `caller` because it looks like a secret.
+pub(crate) fn cuts_guesses(api: &Api, operation: &Operation, caller: &Caller) -> bool {
+    let responses = api.redaction.of(operation).map_or(&[][..], |marked| marked.responses);
+    responses.iter().any(|(_, roots)| api.redaction.reached(roots) & marks_for(api, operation, caller) & SECRET != 0)
+}
+
 /// A hash of what decides the cuts for `caller`. An answer that was kept under other terms is not shown.
 pub(crate) fn terms(caller: &Caller) -> String {
     let grant = &caller.catalogue.grant;

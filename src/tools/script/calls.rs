@@ -204,7 +204,8 @@ impl Twins {
 
 fn read(operation_id: String, arguments: &str) -> Result<Call, Stop> {
     let invalid = |fault: String| Stop::Invalid { subject: "call".into(), faults: vec![fault] };
-    let Value::Object(mut arguments) = crate::json::parse(arguments).map_err(|error| invalid(error.to_string()))? else {
+    let Value::Object(mut arguments) = crate::json::parse(arguments).map_err(|error| invalid(error.to_string()))?
+    else {
         return Err(invalid("they must be an object".into()));
     };
     arguments.insert("operation_id".into(), operation_id.into());

@@ -115,10 +115,12 @@ impl ScriptTool {
                 false => None,
             };
             match past.unwrap_or(Past::Steps(Vec::new())) {
-                Past::Steps(steps) => match Run::new(service, caller, writes, record, &steps)?.run(&code, deadline).await {
-                    Some(answer) => return Ok(answer),
-                    None => was_displaced = true,
-                },
+                Past::Steps(steps) => {
+                    match Run::new(service, caller, writes, record, &steps)?.run(&code, deadline).await {
+                        Some(answer) => return Ok(answer),
+                        None => was_displaced = true,
+                    }
+                }
                 Past::Running => tokio::time::sleep(PAUSE).await,
                 Past::Finished { answer, at, is_stale } => return Ok(report::repeat(&answer, at, is_stale)),
                 Past::KeyTaken => return Err(Stop::key_taken().into()),

@@ -36,13 +36,19 @@ pub(super) struct Told<'a> {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Said {
     Call(Asked),
-    Sleep { id: u32, ms: u64 },
+    Sleep {
+        id: u32,
+        ms: u64,
+    },
     /// Asks whether an operation writes, and waits for `true` or `false` as a head.
     Writes(String),
     Log(String),
     /// The JSON text of the value.
     Returned(String),
-    Threw { message: String, line: Option<u32> },
+    Threw {
+        message: String,
+        line: Option<u32>,
+    },
     /// It can do no more until it is told something.
     Idle,
 }

@@ -57,7 +57,8 @@ impl WriteLine {
             Outcome::Held(_) => "held",
             _ => "not sent",
         };
-        let mut line = json!({"operation_id": self.operation_id, "status": step.status.map_or(word.into(), Value::from)});
+        let mut line =
+            json!({"operation_id": self.operation_id, "status": step.status.map_or(word.into(), Value::from)});
         match &step.outcome {
             Outcome::Done => return line,
             Outcome::Listed => {}
@@ -86,7 +87,11 @@ impl Report {
         if self.log_bytes <= LOG_BYTES {
             self.log_bytes += line.len() + 3;
             let is_last = self.log_bytes > LOG_BYTES;
-            self.logs.push(if is_last { format!("(The limit of {LOG_BYTES} bytes of logs was reached.)") } else { line });
+            self.logs.push(if is_last {
+                format!("(The limit of {LOG_BYTES} bytes of logs was reached.)")
+            } else {
+                line
+            });
         }
     }
 
@@ -178,7 +183,9 @@ pub(super) fn repeat(kept: &str, finished_at: i64, is_stale: bool) -> Answer {
         ));
     }
     let mut notice = kept[2].as_object().cloned().unwrap_or_default();
-    let note = format!("This is the answer of the same script, run earlier. Nothing was run now. To run it again, {RUN_AGAIN}.");
+    let note = format!(
+        "This is the answer of the same script, run earlier. Nothing was run now. To run it again, {RUN_AGAIN}."
+    );
     notice.insert("replay".into(), json!({"finished_at": time, "note": note}));
     Answer { notice, is_error: kept[1] != false, ..Answer::success(text) }
 }

@@ -68,7 +68,7 @@ impl<'a> Run<'a> {
 
     /// The answer, unless another attempt has taken over.
     pub async fn run(mut self, code: &str, deadline: Instant) -> Option<Answer> {
-        let mut end = timeout_at(deadline, self.converse(code)).await.unwrap_or(Err(Limit::Time.into()));
+        let end = timeout_at(deadline, self.converse(code)).await.unwrap_or(Err(Limit::Time.into()));
         // What was asked for is finished, so that a `Promise.all` is whole and its holds come together.
         if matches!(end, Err(Halt::Threw { .. } | Halt::Held(_))) {
             timeout_at(deadline, self.finish_calls(Calls::has_calls)).await.ok();

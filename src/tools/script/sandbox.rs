@@ -40,7 +40,8 @@ fn allow_only_computing() -> seccompiler::Result<()> {
     use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
     let memory = [SYS_brk, SYS_mmap, SYS_mremap, SYS_munmap, SYS_madvise];
-    let others = [SYS_read, SYS_write, SYS_clock_gettime, SYS_gettimeofday, SYS_futex, SYS_rt_sigreturn, SYS_exit_group];
+    let others =
+        [SYS_read, SYS_write, SYS_clock_gettime, SYS_gettimeofday, SYS_futex, SYS_rt_sigreturn, SYS_exit_group];
     // Rust's handler of a fault puts the default one back, so that the fault ends the process.
     let allowed = memory.into_iter().chain(others).chain([SYS_rt_sigaction]).map(|call| (call, Vec::new()));
     let (refuse, arch) = (SeccompAction::Errno(EPERM as u32), std::env::consts::ARCH.try_into()?);

@@ -78,10 +78,11 @@ impl Step {
         let message = start_of(&text, MESSAGE_LENGTH);
         let lines = [is_error.then_some(&*message), remark("problem"), remark("outcome"), shortfall];
         let error = Some(Vec::from_iter(lines.into_iter().flatten()).join("\n")).filter(|error| !error.is_empty());
-        let body = match status.filter(|_| is_error).and_then(|status| text.split_once(&format!(" answered {status}: "))) {
-            Some((_, body)) => body.into(),
-            None => text,
-        };
+        let body =
+            match status.filter(|_| is_error).and_then(|status| text.split_once(&format!(" answered {status}: "))) {
+                Some((_, body)) => body.into(),
+                None => text,
+            };
         let next = notice.get_mut("next_page").and_then(Value::as_object_mut).map(|next| {
             next.shift_remove("note");
             Value::Object(std::mem::take(next)).to_string()
@@ -102,6 +103,16 @@ impl Step {
     /// The head and the body that tell it as the answer to `id`.
     pub fn told(&self, id: u32) -> (Told<'_>, &str) {
         let Step { now, status, error, body, list, next, .. } = self;
-        (Told { id, now: *now, status: *status, error: error.as_deref(), list: list.as_deref(), next: next.as_deref() }, body)
+        (
+            Told {
+                id,
+                now: *now,
+                status: *status,
+                error: error.as_deref(),
+                list: list.as_deref(),
+                next: next.as_deref(),
+            },
+            body,
+        )
     }
 }

@@ -52,6 +52,8 @@ def unoptimised_cache() -> Path:
 
 def build(document: Path, server: Path, config: Path | None = None) -> Path:
     """Runs `wholeapi build`. Call it from a fixture of session scope, since it takes seconds at best."""
+    if built := os.environ.get("WHOLEAPI_SERVERS"):
+        return Path(built) / server.name
     options: programs.Command = ["--config", config] if config else []
     programs.run([wholeapi(), "build", document, "-o", server, *options])
     return server

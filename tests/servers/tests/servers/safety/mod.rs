@@ -10,8 +10,8 @@ mod model;
 mod outcomes;
 mod replay;
 mod retries;
-mod secrets;
 mod scripts;
+mod secrets;
 #[cfg(unix)]
 mod signals;
 

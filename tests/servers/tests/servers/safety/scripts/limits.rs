@@ -98,6 +98,7 @@ fn the_engine_has_no_credential_no_files_and_its_death_is_an_error() {
 
     assert!(std::process::Command::new("kill").args(["-KILL", engine.trim()]).status().unwrap().success());
     client.answer().refused("crashed");
-    let ways_out = "return [typeof fetch, typeof require, typeof std, typeof os, await import('os').catch(() => 'undefined')]";
+    let ways_out =
+        "return [typeof fetch, typeof require, typeof std, typeof os, await import('os').catch(() => 'undefined')]";
     assert_eq!(run(&mut client, ways_out).json(), json!(vec!["undefined"; 5]));
 }

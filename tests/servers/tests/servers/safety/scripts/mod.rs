@@ -94,7 +94,10 @@ fn numbers_go_out_as_they_came_in_or_not_at_all() {
     let api = Api::answering(move |_| Reply::json(200, body));
     let mut client = scripted(&api).connect();
     let mut send = |value| {
-        run(&mut client, &format!("const n = await call('list'); await call('create', {{body: {{v: {value}}}}}); return n.id"))
+        run(
+            &mut client,
+            &format!("const n = await call('list'); await call('create', {{body: {{v: {value}}}}}); return n.id"),
+        )
     };
     assert_eq!(send("[n.id + 2n, n.near]").ok().text, "9007199254740993");
     for value in ["Number(n.id)", "n.fine", "9007199254740993", "0 / 0"] {
@@ -119,7 +122,10 @@ fn a_dry_run_lists_the_writes_and_leaves_nothing_to_replay() {
     let mut client = scripted(&api).connect();
     let code = "for await (const id of items('list')) await call('close', {params: {id}})";
     let preview = client.tool("run_script", json!({"code": code, "dry_run": true})).ok();
-    assert_eq!(preview.notice["writes"][5], json!({"operation_id": "close", "status": "not sent", "params": {"id": 6}}));
+    assert_eq!(
+        preview.notice["writes"][5],
+        json!({"operation_id": "close", "status": "not sent", "params": {"id": 6}})
+    );
     assert!(api.requests().iter().all(|request| request.method == "GET"));
     assert_eq!(run(&mut client, code).ok().notice["writes"][5]["status"], 200);
 }
@@ -134,8 +140,8 @@ fn no_write_slips_past_the_grant_or_through_the_read_tool() {
 
     let mut split = scripted(&api).args(&["--tools", "split"]).connect();
     split.tool("read_script", &write).refused("Use run_script");
-    let read_only = tools(&mut split).into_iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true);
-    assert_eq!(read_only.last().unwrap()["name"], "read_script");
+    let mut read_only = tools(&mut split).into_iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true);
+    assert_eq!(read_only.next_back().unwrap()["name"], "read_script");
     assert!(api.requests().is_empty());
 }
 

@@ -30,7 +30,10 @@ fn a_script_and_a_plain_call_repeat_each_other() {
     let api = numbering();
     let mut client = scripted(&api).on_any_database().connect();
     client.call(create("a")).ok();
-    let answer = run(&mut client, "return [await call('create', {body: {text: 'a'}}), await call('create', {body: {text: 'b'}})]");
+    let answer = run(
+        &mut client,
+        "return [await call('create', {body: {text: 'a'}}), await call('create', {body: {text: 'b'}})]",
+    );
     assert_eq!(answer.notice["writes"][0]["replayed"], true);
     assert_eq!(answer.json(), json!([{"id": 0}, {"id": 1}]));
     assert_eq!(client.call(create("b")).json()["id"], 1);

@@ -63,7 +63,9 @@ fn two_servers_with_the_same_script_make_each_write_once() {
         let api = counting(|n, _| Reply::json(201, n));
         let server = scripted(&api).on_any_database();
         let mut clients = [server.connect(), server.connect()];
-        clients.iter_mut().for_each(|client| _ = client.send_tool("run_script", json!({"code": format!("{WRITE} {body}")})));
+        clients
+            .iter_mut()
+            .for_each(|client| _ = client.send_tool("run_script", json!({"code": format!("{WRITE} {body}")})));
         let answers = clients.map(|mut client| client.answer().ok());
         assert_eq!((arrived(&api).len(), &answers[0].notice["script"]), (200, &answers[1].notice["script"]));
     }
