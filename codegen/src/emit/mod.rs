@@ -93,7 +93,7 @@ fn head(plan: &Plan, pool: &mut Pool) -> TokenStream {
             version: #version,
             hash: #hash,
             server: #server,
-            operations: OPERATIONS,
+            operations: &OPERATIONS,
             names: #names,
             hidden: &[#(#hidden),*],
             redirect_hosts: &[#(#redirect_hosts),*],

@@ -10,7 +10,10 @@ use crate::plan::{Field, Plan};
 pub fn table(plan: &Plan, pool: &mut Pool) -> TokenStream {
     let rows = plan.api.operations.iter().zip(&plan.calls).enumerate();
     let rows = rows.map(|(position, (operation, call))| row(position, operation, &call.fields, pool));
-    quote!(static OPERATIONS: &[Operation] = &[#(#rows),*];)
+    let rows = Vec::from_iter(rows);
+    let count = number(rows.len());
+    // An array has one address, by which a typed call is known to be this API's. A slice may be copied.
+    quote!(static OPERATIONS: [Operation; #count] = [#(#rows),*];)
 }
 
 /// A row states only what differs from `Operation::PLAIN`.

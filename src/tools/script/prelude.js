@@ -113,7 +113,7 @@
 
   /** @type {(id: unknown, given: unknown) => string} */
   function argumentsOf(id, given) {
-    if (typeof id !== "string" || typeof given !== "object" || Array.isArray(given)) {
+    if (typeof id !== "string" || typeof (given ?? {}) !== "object" || Array.isArray(given)) {
       throw new TypeError("A call takes an operation's id, and then {params, body}.");
     }
     const { params, ...rest } = /** @type {Arguments} */ (given ?? {});

@@ -18,6 +18,8 @@ pub(super) fn enter() -> io::Result<()> {
     Resource::NPROC.set(0, 0)?;
     #[cfg(target_os = "linux")]
     {
+        // SAFETY: this process has opened nothing. These are what the server's own parent left open.
+        unsafe { libc::syscall(libc::SYS_close_range, 3, libc::c_uint::MAX, 0) };
         // The heap's own limit, and room for the answer that is being read.
         let data = 3 * super::limits::MEMORY as u64;
         Resource::DATA.set(data, data)?;
@@ -33,7 +35,7 @@ pub(super) fn enter() -> io::Result<()> {
     Ok(())
 }
 
-/// Refuses every system call but those of memory, the clock and the two pipes.
+/// Refuses every system call but those of memory, the clock, chance and the two pipes.
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn allow_only_computing() -> seccompiler::Result<()> {
     use libc::*;
@@ -43,7 +45,8 @@ fn allow_only_computing() -> seccompiler::Result<()> {
     let others =
         [SYS_read, SYS_write, SYS_clock_gettime, SYS_gettimeofday, SYS_futex, SYS_rt_sigreturn, SYS_exit_group];
     // Rust's handler of a fault puts the default one back, so that the fault ends the process.
-    let allowed = memory.into_iter().chain(others).chain([SYS_rt_sigaction]).map(|call| (call, Vec::new()));
+    let allowed =
+        memory.into_iter().chain(others).chain([SYS_getrandom, SYS_rt_sigaction]).map(|call| (call, Vec::new()));
     let (refuse, arch) = (SeccompAction::Errno(EPERM as u32), std::env::consts::ARCH.try_into()?);
     let filter: BpfProgram = SeccompFilter::new(allowed.collect(), refuse, SeccompAction::Allow, arch)?.try_into()?;
     seccompiler::apply_filter(&filter)

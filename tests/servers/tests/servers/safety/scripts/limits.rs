@@ -19,7 +19,7 @@ fn cpu() {
 #[test]
 fn what_the_engine_cannot_interrupt() {
     let mut client = scripted(&Api::start()).connect();
-    for code in ["new Array(4e9).sort()", "for (let n = 7n;;) n = (n * n) % (1n << 1000000n)"] {
+    for code in ["new Array(4e9).sort()", "for (let n = 7n;;) n = (n * n) % (1n << 400000n)"] {
         run(&mut client, code).refused("reached its limit");
     }
 }

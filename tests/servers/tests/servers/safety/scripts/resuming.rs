@@ -83,7 +83,7 @@ fn it_goes_on_after_its_holds_are_approved() {
     for write in &held.notice["writes"].as_array().unwrap()[1..] {
         printed(&server, &["approvals", "approve", write["approval_id"].as_str().unwrap()]);
     }
-    server.let_minutes_pass(12 * 60);
+    server.let_minutes_pass(30);
     assert_eq!(run(&mut server.connect(), code).json(), 3);
     assert_eq!(arrived(&api).len(), 4);
 }
