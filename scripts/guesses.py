@@ -6,6 +6,7 @@
 import argparse
 import json
 import random
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -50,8 +51,11 @@ def main() -> None:
     for path in sorted(folder.rglob("[!_]*.json")):
         document = outline(path, method)
         total += len(document["paths"])
+        by_path = {re.split("[?#]", key)[0]: item[method] for key, item in document["paths"].items()}
         for each in guessed(document, options.kind) if document["paths"] else []:
-            found.append(f"{path.relative_to(folder)}\t{each['operation']}\t{each['summary']}")
+            description = by_path.get(each["operation"].split(" ", 1)[1], {}).get("description") or ""
+            columns = [path.relative_to(folder), each["operation"], each["summary"], description]
+            found.append("\t".join(" ".join(str(column).split()) for column in columns))
     sample = random.Random(options.seed).sample(found, min(options.sample, len(found)))
     print(*sorted(sample), f"{len(sample)} of {len(found)} {options.kind}, among {total} {method.upper()}s", sep="\n")
 
