@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-/// Each has a link in `carried/`, by which `cargo package` copies it into this package.
+/// Each from outside this package has a link in `carried/`, by which `cargo package` copies it into this package.
 const CARRIED: &[&str] = &[
     "Cargo.lock",
     "Cargo.toml",
@@ -14,6 +14,9 @@ const CARRIED: &[&str] = &[
     "build.rs",
     "codegen/Cargo.toml",
     "codegen/src",
+    "command/Cargo.toml",
+    "command/build.rs",
+    "command/src",
     "demo/Cargo.toml",
     "demo/src",
     "model/Cargo.toml",
@@ -43,8 +46,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// A checkout does without the links, which Git does not make on Windows. Their names are flat,
 /// since `cargo package` leaves out any folder that holds a `Cargo.toml`.
 fn place_of(carried: &str, package: &Path) -> PathBuf {
-    match package.join("Cargo.toml.orig").exists() {
-        true => package.join(format!("carried/wholeapi.{}", carried.replace('/', "."))),
-        false => package.with_file_name(carried),
+    let original = package.join("Cargo.toml.orig");
+    match carried.strip_prefix("command/") {
+        _ if !original.exists() => package.with_file_name(carried),
+        Some("Cargo.toml") => original,
+        Some(own) => package.join(own),
+        None => package.join(format!("carried/wholeapi.{}", carried.replace('/', "."))),
     }
 }

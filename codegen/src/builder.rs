@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use url::Url;
+
 use crate::config::Config;
 use crate::diagnostics::{Diagnostics, Place};
 use crate::load::{self, Sources};
+use crate::lower::published;
 use crate::report::Report;
 use crate::review::snapshot::snapshot;
 use crate::{cargo, emit, ir, lower, surface};
@@ -24,6 +27,9 @@ const DEFAULT_CONFIG: &str = "wholeapi.toml";
 #[derive(Debug, Clone)]
 pub struct Builder {
     document: PathBuf,
+    /// The document, where it is not in a file.
+    content: Option<Vec<u8>>,
+    source: Option<Url>,
     config: Option<PathBuf>,
     folder: PathBuf,
 }
@@ -41,12 +47,25 @@ pub struct Lowered {
     pub config: Option<PathBuf>,
     /// The files that the config names, as it writes them: relative to itself.
     pub named_in_config: Vec<String>,
+    /// The `source` that the config states.
+    pub source_in_config: Option<Url>,
 }
 
 impl Builder {
     /// Starts from the OpenAPI document at this path.
     pub fn new(document: impl Into<PathBuf>) -> Self {
-        Self { document: document.into(), config: None, folder: PathBuf::new() }
+        Self { document: document.into(), content: None, source: None, config: None, folder: PathBuf::new() }
+    }
+
+    /// Starts from a document that is in no file, and so has no files beside it. Messages call it `name`.
+    pub fn from_bytes(name: &str, content: Vec<u8>) -> Self {
+        Self { content: Some(content), ..Self::new(name) }
+    }
+
+    /// Says where the document is published, in place of the config's `source`. Nothing is fetched.
+    pub fn source(mut self, url: Url) -> Self {
+        self.source = Some(url);
+        self
     }
 
     /// Reads this config, and not the `wholeapi.toml` beside the document.
@@ -67,7 +86,7 @@ impl Builder {
             .ok_or_else(|| Report::failure("OUT_DIR is not set".into(), "Call this from a build script."))?;
         let folder = Path::new(&out_dir).join(&self.folder);
         let lowered = self.lower()?;
-        let awaited = self.config.is_none().then(|| self.default_config());
+        let awaited = (self.config.is_none() && self.content.is_none()).then(|| self.default_config());
         let mut files = emit::emit(&lowered.api);
         files.push(emit::File { name: "catalogue.txt".into(), bytes: snapshot(&lowered.api).into_bytes() });
         let written = files
@@ -82,11 +101,12 @@ impl Builder {
 
     /// Reads and checks the document, and stops at the [`ir`]. Nothing is written or printed.
     pub fn lower(&self) -> Result<Lowered, Report> {
-        let mut sources = Sources::default();
+        let mut sources = Sources::holding(self.content.clone().map(|content| (self.document.clone(), content)));
         let mut diagnostics = Diagnostics::default();
 
         // A link that leads nowhere is a config that cannot be read, not the lack of one.
-        let beside = || Some(self.default_config()).filter(|path| path.symlink_metadata().is_ok());
+        let beside =
+            || Some(self.default_config()).filter(|path| self.content.is_none() && path.symlink_metadata().is_ok());
         let config_path = self.config.clone().or_else(beside);
         let config_file = config_path.as_ref().and_then(|path| sources.read(path, Place::Nowhere, &mut diagnostics));
         let config =
@@ -103,9 +123,15 @@ impl Builder {
 
         let document = load::load(&self.document, &overlays, &mut sources, &mut diagnostics);
         let is_whole = !diagnostics.has_errors();
-        let api = document.map(|document| {
+        let source_in_config = published::source(&config, &mut diagnostics);
+        let source = self.source.as_ref().or(source_in_config.as_ref());
+        let api = document.map(|mut document| {
+            if let Some(source) = source {
+                published::resolve_servers(&mut document.root, source);
+            }
             let mut api = lower::lower(&document.root, &config, &mut diagnostics);
             api.hash = document.hash;
+            api.source = source.map(Url::to_string);
             surface::add(&mut api, &config, &files, &mut diagnostics);
             api
         });
@@ -125,6 +151,7 @@ impl Builder {
                 inputs,
                 config: config_path.clone(),
                 named_in_config: named.map(|name| name.to_string()).collect(),
+                source_in_config,
             }),
             None => Err(report),
         }

@@ -20,6 +20,7 @@ mod flat;
 pub mod guesses;
 pub mod index;
 pub mod ir;
+mod label;
 pub mod load;
 pub mod lower;
 mod plan;
@@ -29,6 +30,7 @@ mod summary;
 pub mod surface;
 
 pub use builder::{Builder, Lowered, write_if_changed};
+pub use label::Label;
 pub use report::{Report, printable};
 pub use review::diff;
 pub use review::snapshot::snapshot;

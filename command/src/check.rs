@@ -16,34 +16,35 @@ use super::{Error, output};
     after_help = "Examples:\n  wholeapi check openapi.yaml\n  wholeapi check openapi.json --config read-only.toml --json"
 )]
 pub struct Arguments {
-    #[command(flatten)]
-    document: Document,
     /// Prints the result as one JSON object, with every warning.
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    document: Document,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
-    match arguments.document.lower() {
-        Ok(lowered) if arguments.json => output::print(as_json(&lowered.api, &lowered.warnings))?,
+    match arguments.document.lower().map(|(_, lowered)| lowered) {
+        Ok(lowered) if arguments.json => output::print(as_json(&lowered.api, Some(&lowered.warnings)))?,
         Ok(lowered) => {
             output::report(&lowered.warnings);
             output::print(summary(&lowered.api))?;
             guesses::rule_to_paste(&lowered.api).map(output::print).transpose()?;
         }
-        Err(faults) => {
+        Err(error) => {
             if arguments.json {
-                let mut result = as_json(&Api::default(), &faults);
-                result["errors"] = faults.lines(Severity::Error).into();
+                let faults = error.downcast_ref::<Report>();
+                let mut result = as_json(&Api::default(), faults);
+                result["errors"] = faults.map_or(vec![error.to_string()], |it| it.lines(Severity::Error)).into();
                 output::print(result)?;
             }
-            return Err(faults.into());
+            return Err(error);
         }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn as_json(api: &Api, report: &Report) -> Value {
+fn as_json(api: &Api, report: Option<&Report>) -> Value {
     let skipped =
         api.skipped.iter().map(|skipped| json!({ "operation": skipped.route.to_string(), "reason": skipped.reason }));
     json!({
@@ -53,7 +54,7 @@ fn as_json(api: &Api, report: &Report) -> Value {
         "skipped": skipped.collect::<Value>(),
         "markers": api.markers,
         "secrets": secrets(api),
-    "warnings": report.lines(Severity::Warning),
+        "warnings": report.map_or(Vec::new(), |report| report.lines(Severity::Warning)),
     })
 }
 

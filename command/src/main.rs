@@ -3,11 +3,14 @@
 mod build;
 mod check;
 mod demo;
+mod destination;
 mod diff;
 mod document;
+mod fetch;
 mod new;
 mod output;
 mod sources;
+mod update;
 
 use std::process::ExitCode;
 
@@ -39,6 +42,7 @@ enum Action {
     Check(check::Arguments),
     Diff(diff::Arguments),
     New(new::Arguments),
+    Update(update::Arguments),
     Demo(demo::Arguments),
     /// Prints the completion script for a shell.
     #[command(after_help = "Example:\n  source <(wholeapi completions bash)")]
@@ -54,6 +58,7 @@ fn main() -> ExitCode {
         Action::Check(arguments) => check::run(&arguments),
         Action::Diff(arguments) => Ok(diff::run(&arguments)),
         Action::New(arguments) => new::run(&arguments),
+        Action::Update(arguments) => update::run(&arguments),
         Action::Demo(arguments) => demo::run(&arguments),
         Action::Completions { shell } => completions(shell),
     };

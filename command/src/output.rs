@@ -6,7 +6,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use clap::builder::styling::AnsiColor;
-use wholeapi_codegen::Report;
+use wholeapi_codegen::ir::Api;
+use wholeapi_codegen::{Report, printable};
 
 use super::Error;
 
@@ -22,6 +23,11 @@ pub fn print(text: impl Display) -> io::Result<()> {
 pub fn status(verb: &str, text: impl Display) {
     let style = AnsiColor::BrightGreen.on_default().bold();
     anstream::eprintln!("{style}{verb:>12}{style:#} {text}");
+}
+
+/// Says where a server will send its credential, since a fetched document may leave that to its URL.
+pub fn address(api: &Api) {
+    status("Address", format!("{}, unless the server is given another", printable(&api.server.url)));
 }
 
 pub fn report(report: &Report) {

@@ -84,6 +84,11 @@ pub fn variable_key(name: &str) -> String {
     if words.is_empty() { "API".into() } else { words.join("_") }
 }
 
+/// The name of a header or parameter as it stands in variables: `WHOLEAPI_<NAME>_SECRET_<key>`.
+pub fn place_key(name: &str) -> String {
+    name.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
+
 /// The key that a folded word shares with its other forms. No folded word looks like it.
 pub fn stem(word: &str, language: &str) -> String {
     let algorithm = match language {

@@ -33,6 +33,8 @@ use crate::diagnostics::{Diagnostics, Place};
 pub struct Config {
     /// The server's name, which its environment variables carry. Default: the document's title.
     pub name: Option<Located<String>>,
+    /// The URL at which the document is published. Relative servers are resolved against it. A build never fetches it.
+    pub source: Option<Located<String>>,
     /// OpenAPI Overlay files, relative to this file, which are applied in order.
     pub overlays: Vec<Located<String>>,
     /// If given, only the operations that match one of these are compiled in.

@@ -60,6 +60,7 @@ fn head(plan: &Plan, pool: &mut Pool) -> TokenStream {
     let api = plan.api;
     let Api { name, version, hash, redirect_hosts, whoami, now, .. } = api;
     let key = variable_key(name);
+    let source = option(api.source.as_ref());
     let server = rows::server(&api.server);
 
     let names = plan.names.iter().map(|(name, position)| pair(name, number(*position)));
@@ -92,6 +93,8 @@ fn head(plan: &Plan, pool: &mut Pool) -> TokenStream {
             key: #key,
             version: #version,
             hash: #hash,
+            source: #source,
+            label: include_bytes!("label.bin"),
             server: #server,
             operations: &OPERATIONS,
             names: #names,

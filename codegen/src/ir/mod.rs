@@ -25,6 +25,8 @@ pub struct Api {
     pub version: String,
     /// SHA-256 of the document's files, in hex.
     pub hash: String,
+    /// The URL at which the document is published, if it is known.
+    pub source: Option<String>,
     /// Where calls go, unless an operation has a server of its own.
     pub server: Server,
     /// How the caller's credential travels, unless an operation says otherwise.

@@ -24,6 +24,7 @@ use serde_json::Value;
 pub use crate::diagnostics::FileId;
 use crate::diagnostics::{Diagnostics, Place};
 use limits::Budget;
+pub use limits::MAX_BYTES;
 pub(crate) use resolve::SAVE_LOCALLY;
 pub use sources::{Source, Sources};
 

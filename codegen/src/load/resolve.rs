@@ -24,7 +24,8 @@ pub struct Target {
 pub struct Resolver {
     /// The folder of the first file, as the user wrote it and as it really is.
     folder: (PathBuf, PathBuf),
-    project: PathBuf,
+    /// The folder that references may not leave. A document that is in no file has none.
+    project: Option<PathBuf>,
     values: HashMap<FileId, Value>,
     urls: HashMap<FileId, Url>,
     /// The schemas with an `$id`, to which references inside them are relative.
@@ -42,7 +43,7 @@ impl Resolver {
         let shown = if written.is_symlink() { &real } else { written };
         let mut resolver = Self {
             folder: (parent(shown), parent(&real)),
-            project: project_of(&parent(&real)),
+            project: (!loader.sources.is_held(written)).then(|| project_of(&parent(&real))),
             values: HashMap::new(),
             urls: HashMap::new(),
             ids: HashMap::new(),
@@ -129,8 +130,12 @@ impl Resolver {
         let Some(path) = url.to_file_path().ok().filter(|_| is_local) else {
             return Err(Fault::new(format!("`{reference}` is on the network"), SAVE_LOCALLY));
         };
+        let Some(project) = &self.project else {
+            let remedy = "Save the document and the files that it refers to, and give its path.";
+            return Err(Fault::new(format!("`{reference}` is in another file"), remedy));
+        };
         let path = path.canonicalize().unwrap_or(path);
-        if !path.starts_with(&self.project) {
+        if !path.starts_with(project) {
             return Err(Fault::new(
                 format!("`{reference}` is outside the document's project"),
                 "Copy that file into the project, or put a wholeapi.toml in a folder that holds both files.",

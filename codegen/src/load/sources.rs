@@ -14,6 +14,8 @@ use crate::diagnostics::{Diagnostics, FileId, Place};
 #[derive(Debug, Default)]
 pub struct Sources {
     files: Vec<Source>,
+    /// A document that is in no file, under the name that stands for its path. Reading takes its bytes.
+    held: Option<(PathBuf, Vec<u8>)>,
     bytes: usize,
     root: Option<FileId>,
     /// What each step of loading moved, in the order of the steps.
@@ -41,9 +43,23 @@ pub(super) enum Origin {
 }
 
 impl Sources {
+    pub(crate) fn holding(held: Option<(PathBuf, Vec<u8>)>) -> Self {
+        Self { held, ..Self::default() }
+    }
+
+    /// Whether `path` only names a document that is in no file.
+    pub(super) fn is_held(&self, path: &Path) -> bool {
+        self.held.as_ref().is_some_and(|(name, _)| name == path)
+    }
+
     /// Reads a text file. `wanted_at` is the place to blame if that fails.
     pub fn read(&mut self, path: &Path, wanted_at: Place, diagnostics: &mut Diagnostics) -> Option<FileId> {
-        match text::read(path, MAX_BYTES.saturating_sub(self.bytes)) {
+        let room = MAX_BYTES.saturating_sub(self.bytes);
+        let text = match &mut self.held {
+            Some((name, bytes)) if name == path => text::from_bytes(std::mem::take(bytes), room),
+            _ => text::read(path, room),
+        };
+        match text {
             Ok(text) => {
                 self.bytes += text.len();
                 let path = path.to_owned();
@@ -65,7 +81,7 @@ impl Sources {
 
     /// Every file that has been read.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().map(|source| source.path.as_path())
+        self.files.iter().map(|source| source.path.as_path()).filter(|path| !self.is_held(path))
     }
 
     /// The file, and the pointer in it, where a part of the loaded document was written.

@@ -16,6 +16,11 @@ pub fn read(path: &Path, room: usize) -> Result<String, Fault> {
     File::open(path)
         .and_then(|file| file.take(room as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Fault::new(error.to_string(), remedy_for_unreadable(path)))?;
+    from_bytes(bytes, room)
+}
+
+/// [`read`], for what is in no file.
+pub fn from_bytes(bytes: Vec<u8>, room: usize) -> Result<String, Fault> {
     if bytes.len() > room {
         let message = format!("the document is larger than {} MiB", MAX_BYTES >> 20);
         return Err(Fault::new(message, "Split the API into several documents."));

@@ -22,6 +22,7 @@ mod outside;
 mod parameters;
 mod path;
 mod pattern;
+pub(crate) mod published;
 mod reach;
 mod remote;
 mod responses;

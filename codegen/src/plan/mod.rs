@@ -13,6 +13,7 @@ pub use checks::{Checks, Step, Validator};
 pub use redaction::{Marked, Redaction, Shape};
 
 use crate::ir::{Api, Approval, Route};
+use crate::label::Label;
 use crate::{contract, index, surface};
 use types::TypeSets;
 use validators::Validators;
@@ -34,7 +35,7 @@ pub struct Plan<'a> {
     /// The body of each [`Validator::Own`].
     pub validators: Vec<Checks<'a>>,
     /// The files that a server reads as data, by name.
-    pub data: [(&'static str, Vec<u8>); 4],
+    pub data: [(&'static str, Vec<u8>); 5],
 }
 
 /// The requests that would reach an operation which is not compiled in.
@@ -57,6 +58,7 @@ pub fn plan(api: &Api) -> Plan<'_> {
         choices,
         validators: validators.bodies(),
         data: [
+            ("label.bin", Label::of(api).to_bytes()),
             ("index.bin", index::build(api)),
             ("contracts.bin", contract::build(api)),
             ("config_tools.json", tools::data(api.tools.iter().cloned())),

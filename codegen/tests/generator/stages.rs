@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each module may import only those before it.
-const STAGES: &str = "diagnostics load report config ir flat lower contract index surface plan emit review guesses summary \
+const STAGES: &str = "diagnostics load report config ir flat lower contract index surface label plan emit review guesses summary \
     cargo builder";
 const REVIEW: &str = "rule words shape settings snapshot diff";
 

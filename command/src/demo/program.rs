@@ -7,7 +7,8 @@ use std::{env, fs};
 
 use wholeapi_codegen::{Builder, emit};
 
-use crate::build::{Cache, Destination, Kind, toolchain};
+use crate::build::{Cache, Kind, toolchain};
+use crate::destination::Destination;
 use crate::{Error, sources};
 
 pub struct Program {

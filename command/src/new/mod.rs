@@ -1,6 +1,7 @@
 //! `wholeapi new`: a project of the user's own, with the document pinned in it.
 
 mod pinned;
+mod weekly;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,16 +9,17 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use wholeapi_codegen::{Builder, snapshot, summary};
+use wholeapi_codegen::{snapshot, summary};
 
-use super::{Error, output, sources};
+use super::document::Input;
+use super::{Error, fetch, output, sources};
 
 /// Contents by path in the project.
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 /// The files in which `@NAME@` and `@DOCUMENT@` are filled in.
 const TEMPLATES: [(&str, &str); 8] = [
-    (".github/workflows/ci.yml", include_str!("project/workflow.yml")),
+    (".github/workflows/ci.yml", include_str!("project/ci.yml")),
     (".gitignore", "/target\n*.snap.new\n"),
     ("Cargo.toml", include_str!("project/manifest.toml")),
     ("README.md", include_str!("project/README.md")),
@@ -32,27 +34,39 @@ const LISTED: usize = 10;
 const TAKEN: [&str; 8] =
     ["build", "deps", "examples", "incremental", "insta", "wholeapi", "wholeapi-codegen", "wholeapi-model"];
 
-/// Writes a Cargo project that pins a document, with a snapshot test and a CI workflow.
+/// Writes a Cargo project that pins a document, with a snapshot test and workflows for CI and releases.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wholeapi new billing-mcp --spec openapi.yaml")]
 pub struct Arguments {
     /// The project's folder, which also names the server. No file in it is overwritten.
     dir: PathBuf,
-    /// A Swagger 2.0 or OpenAPI 3 document, as JSON or YAML.
+    /// A Swagger 2.0 or OpenAPI 3 document, as JSON or YAML: a file, a URL, or - for standard input.
+    /// A URL is recorded, and a workflow checks it every week.
     #[arg(long)]
     spec: PathBuf,
-    /// The config. Default: a wholeapi.toml beside SPEC, if there is one.
+    /// The config. Default: a wholeapi.toml beside the file SPEC, if there is one.
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    #[command(flatten)]
+    fetch: fetch::Options,
 }
 
-pub fn run(Arguments { dir, spec, config }: &Arguments) -> Result<ExitCode, Error> {
-    let lowered = config.iter().fold(Builder::new(spec), Builder::config).lower()?;
+pub fn run(Arguments { dir, spec, config, fetch }: &Arguments) -> Result<ExitCode, Error> {
+    let input = Input::get(spec, fetch)?;
+    let lowered = input.published(config.as_deref()).lower()?;
     output::report(&lowered.warnings);
     output::status("Checked", summary(&lowered.api));
 
-    let (document, mut files) = pinned::copy(spec, &lowered)?;
-    let (name, document) = (package_name(dir)?, document.replace('\\', "/").replace('"', "\\\""));
+    let (document, mut files) = pinned::copy(&input, &lowered)?;
+    let (name, document) = (package_name(dir)?, document.replace('\\', "/"));
+    let mut secrets = Vec::new();
+    if lowered.api.source.is_some() {
+        let workflow;
+        (workflow, secrets) = weekly::workflow(&document, fetch);
+        files.insert(".github/workflows/update.yml".into(), workflow.into());
+        output::address(&lowered.api);
+    }
+    let document = document.replace('"', "\\\"");
     for (path, template) in TEMPLATES {
         let text = template.replace("@NAME@", &name).replace("@DOCUMENT@", &document);
         files.insert(path.into(), text.into());
@@ -60,11 +74,13 @@ pub fn run(Arguments { dir, spec, config }: &Arguments) -> Result<ExitCode, Erro
     let catalogue = include_str!("project/catalogue.head").to_owned() + &snapshot(&lowered.api);
     files.insert("snapshots/catalogue.snap".into(), catalogue.into());
     files.insert(sources::LOCK_FILE.into(), sources::lock_file().into());
-    let vendored = sources::for_projects().into_iter();
-    files.extend(vendored.map(|(path, bytes)| (Path::new("vendor/wholeapi").join(path), bytes.into())));
+    files.extend(sources::for_projects().map(|(path, bytes)| (Path::new("vendor/wholeapi").join(path), bytes)));
 
     create(dir, files)?;
     output::status("Created", format!("{}; run `cargo test` there", dir.display()));
+    if !secrets.is_empty() {
+        output::status("Note", format!("the weekly update needs these repository secrets: {}", secrets.join(", ")));
+    }
     Ok(ExitCode::SUCCESS)
 }
 

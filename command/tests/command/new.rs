@@ -4,7 +4,7 @@ use std::fs;
 
 use wholeapi_codegen::{Builder, emit};
 
-use crate::folder::Folder;
+use crate::folder::{Folder, Run};
 
 const DOCUMENT: &str = "\
 openapi: 3.1.0
@@ -30,6 +30,18 @@ fn a_lone_document_is_pinned_at_the_top() {
     assert!(read(&folder, "2nd Shop/Cargo.toml").contains("name = \"mcp-2nd-shop\""));
     let run = folder.run(&["diff", "shop.yml", "2nd Shop/openapi.yaml"]);
     assert_eq!(run.stdout, "No changes.\n");
+}
+
+#[test]
+fn cargo_finds_the_command_that_the_workflows_install() {
+    let folder = Folder::with(&[("shop.yml", DOCUMENT)]);
+    folder.run(&["new", "made", "--spec", "shop.yml"]);
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    cargo
+        .args(["metadata", "--no-deps", "--format-version=1"])
+        .current_dir(folder.path("made/vendor/wholeapi/command"));
+    let run = Run::from(cargo.output().unwrap());
+    assert!(run.stdout.contains(r#""name":"wholeapi-command""#), "{run:?}");
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn a_missing_toolchain_gets_a_message_that_says_what_to_install() {
 fn an_output_that_cannot_be_is_refused_before_compiling() {
     let folder = folder();
     for (output, fault) in
-        [(".", "is not a file"), ("api.yaml", "is an input of this build"), ("api.yaml/server", "cannot write")]
+        [(".", "is not a file"), ("api.yaml", "is an input of this command"), ("api.yaml/server", "cannot write")]
     {
         let run = folder.run(&["build", "api.yaml", "-o", output]);
         assert!(run.code == Some(1) && run.stderr.contains(fault), "{run:?}");

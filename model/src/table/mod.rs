@@ -30,6 +30,10 @@ pub struct Api {
     pub version: &'static str,
     /// SHA-256 of the document, in hex.
     pub hash: &'static str,
+    /// The URL at which the document is published, if the build knew it.
+    pub source: Option<&'static str>,
+    /// What `wholeapi package` reads from the server's file. The server only carries it.
+    pub label: &'static [u8],
     /// Where calls go, unless an operation has a server of its own.
     pub server: Server,
     /// The operations that are compiled in.

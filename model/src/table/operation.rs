@@ -173,9 +173,7 @@ impl Placement {
             Placement::Header(name, _)
             | Placement::Query(name)
             | Placement::Cookie(name)
-            | Placement::BodyField(name) => {
-                name.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-            }
+            | Placement::BodyField(name) => crate::words::place_key(name),
         }
     }
 }

@@ -34,6 +34,7 @@ pub fn of_api(api: &Api) -> Settings {
         resources: _,
         // These tell how the document is written.
         hash: _,
+        source: _,
         markers: _,
         secret_fields: _,
     } = api;
