@@ -8,10 +8,12 @@ use serde_json::{Map, Value};
 
 use super::Service;
 use crate::guard::secrets;
-use crate::table::{IdentitySource, ProfileFields, WorkspaceList};
+use crate::table::{Api, IdentitySource, ProfileFields, WorkspaceList};
 use crate::text::{excerpt, listed};
-use crate::upstream::Caller;
-use crate::upstream::Content;
+use crate::upstream::{Caller, Content, Reply};
+
+/// Slack's codes for a token that will never work again. They come with the status 200.
+const DEAD_TOKEN: [&str; 5] = ["account_inactive", "invalid_auth", "not_authed", "token_expired", "token_revoked"];
 
 /// A person, and the workspaces that they belong to.
 pub(crate) struct Identity {
@@ -68,6 +70,8 @@ pub(crate) async fn identify(
     let reply = reply.map_err(|failure| Refusal::Unavailable(failure.message))?;
 
     let answered = |what: &str| format!("{} answered {}{what}", operation.route(), reply.status);
+    // A guessed mark of failure cannot tell the API's own faults from its refusals.
+    let is_outage = reply.may_have_acted && !api.failure.as_ref().is_some_and(|mark| mark.guessed);
     match (reply.failed, reply.status, &reply.content) {
         (false, _, Content::Text(text)) => {
             let response = crate::json::parse(text).unwrap_or_default();
@@ -75,9 +79,29 @@ pub(crate) async fn identify(
                 .ok_or_else(|| Refusal::Unavailable(answered(&format!(", with no id at {}", source.person.id))))
         }
         (true, 401, _) => Err(Refusal::Invalid(answered(""))),
-        (true, 200..300 | 403, _) => Err(Refusal::Forbidden(answered(", refusing the credential"))),
+        (true, 200..300 | 403, Content::Text(text)) if has_dead_token(api, text) => {
+            Err(Refusal::Invalid(answered(", calling the credential invalid")))
+        }
+        (true, 200..300 | 403, _) if is_rate_limit(&reply) => {
+            Err(Refusal::Unavailable(answered(", at its rate limit")))
+        }
+        (true, 200..300 | 403, _) if !is_outage => Err(Refusal::Forbidden(answered(", refusing the credential"))),
         _ => Err(Refusal::Unavailable(answered(""))),
     }
+}
+
+fn has_dead_token(api: &Api, body: &str) -> bool {
+    let code = api.failure.as_ref().and_then(|mark| crate::json::at(body, mark.error?));
+    code.is_some_and(|code| DEAD_TOKEN.contains(&code.trim_matches('"')))
+}
+
+/// GitHub answers 403 at a limit. It marks the hourly one by a header, and the others in words.
+fn is_rate_limit(reply: &Reply) -> bool {
+    let says_wait = |(name, value): &(String, String)| {
+        name == "retry-after" || name.ends_with("ratelimit-remaining") && value == "0"
+    };
+    let names_limit = |text: &str| text.to_lowercase().replace([' ', '_', '-'], "").contains("ratelimit");
+    reply.headers.iter().any(says_wait) || matches!(&reply.content, Content::Text(text) if names_limit(text))
 }
 
 /// The workspace that a caller's requests name.
@@ -107,6 +131,14 @@ impl Identity {
     /// Whether the person has several workspaces, and the API can be told which one is meant.
     pub fn has_choice(&self) -> bool {
         self.workspaces.len() > 1 && self.api_can_be_told()
+    }
+
+    /// The person in each workspace that they can pick, or in the only one that they can act in.
+    pub fn members(&self) -> Vec<Member<'_>> {
+        match self.has_choice() {
+            true => self.workspaces.iter().filter_map(|workspace| self.member(Some(&workspace.id)).ok()).collect(),
+            false => Vec::from_iter(self.member(None)),
+        }
     }
 
     fn api_can_be_told(&self) -> bool {

@@ -10,7 +10,7 @@ import httpx2
 import pytest
 
 from harness import programs, servers
-from harness.hosting import REDIRECT, Application, Hosted, Visitor, access_token, authorize, query_of
+from harness.hosting import REDIRECT, Application, Hosted, Visitor, access_token, authorize, minutes_later, query_of
 
 ANA, BEN, CHLOE = "demo-key-ana", "demo-key-ben", "demo-key-chloe"
 OPERATOR = "the-operators-own-secret"
@@ -92,14 +92,31 @@ def test_a_code_needs_its_verifier_and_client_and_works_once(server):
     assert server.post(tokens["access_token"]).status_code == 401
 
 
-def test_a_reused_refresh_token_ends_its_grant(server):
+def test_processes_that_share_a_refresh_token_stay_connected_until_an_older_one_is_shown(server):
     application = Application.register(server)
-    first = application.redeem(server, authorize(server, application, BEN)).json()
-    second = application.refresh(server, first["refresh_token"]).json()
-    assert server.post(second["access_token"]).status_code == 200
-    assert error_of(application.refresh(server, first["refresh_token"])) == (400, "invalid_grant")
+    first = shared = application.redeem(server, authorize(server, application, BEN)).json()["refresh_token"]
+    for _ in range(2):
+        prompt, stale = (application.refresh(server, shared).json() for _ in range(2))
+        assert prompt["refresh_token"] == stale["refresh_token"] != shared
+        assert [server.post(tokens["access_token"]).status_code for tokens in (prompt, stale)] == [200, 200]
+        shared = stale["refresh_token"]
+
+    assert error_of(application.refresh(server, first)) == (400, "invalid_grant")
+    assert server.post(stale["access_token"]).status_code == 401
+    assert error_of(application.refresh(server, shared)) == (400, "invalid_grant")
+
+
+def test_a_repeated_refresh_gains_no_time_and_a_late_one_ends_the_grant(crm, server):
+    options = ["--auth", "oauth", "--public-url", server.url]
+    soon, late = (crm(*options, **minutes_later(minutes)) for minutes in (25, 31))
+    application = Application.register(server)
+    first = application.redeem(server, authorize(server, application, BEN)).json()["refresh_token"]
+    second = application.refresh(server, first).json()
+    repeated = application.refresh(soon, first).json()
+    assert repeated["refresh_token"] == second["refresh_token"]
+    assert repeated["expires_in"] <= 35 * 60 < second["expires_in"]
+    assert error_of(application.refresh(late, first)) == (400, "invalid_grant")
     assert server.post(second["access_token"]).status_code == 401
-    assert error_of(application.refresh(server, second["refresh_token"])) == (400, "invalid_grant")
 
 
 def test_a_code_works_once_even_in_parallel(server):

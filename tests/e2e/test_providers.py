@@ -1,5 +1,6 @@
 """Signing in and renewing at providers that answer in their own ways."""
 
+import re
 import time
 
 import httpx2
@@ -8,41 +9,98 @@ import pytest
 from harness import programs, servers
 from harness.hosting import Application, Visitor, query_of
 
+OPTIONS = ("--auth", "oauth", "--oauth-client-id", "assistants", "--allow-write", "*")
 TOKENS = {"access_token": "the-providers-token", "refresh_token": "the-next-one"}
 
 
 @pytest.fixture
 def server(host, teams):
     teams.teams = ["a"]
-    options = ["--auth", "oauth", "--oauth-client-id", "assistants", "--allow-write", "*"]
-    return host(servers.fixture_server(), teams.url, *options, FIXTURE="teams")
+    return host(servers.fixture_server(), teams.url, *OPTIONS, FIXTURE="teams")
 
 
-def return_from_provider(server, application):
+def return_from_provider(server, application, *areas, **answer):
+    """The last page of a consent, and the browser that shows it."""
     visitor = Visitor()
     page = visitor.get(httpx2.URL(f"{server.url}/authorize", params=application.request()))
-    asked = query_of(visitor.submit(page, "authorize", decision="allow", area="Payments").headers["location"])
-    assert (asked["client_id"], asked["scope"]) == ("assistants", "pay")
-    return visitor.get(asked["redirect_uri"], params={"code": "the-code", "state": asked["state"]})
+    asked = query_of(visitor.submit(page, "authorize", decision="allow", area=areas).headers["location"])
+    assert (asked["client_id"], asked["scope"].split()[0]) == ("assistants", "pay")
+    return visitor.get(asked["redirect_uri"], params={"code": "the-code", "state": asked["state"]} | answer), visitor
 
 
-def sign_in(server, teams, **answer):
+def sign_in(server, teams, *more_areas, **answer):
+    """The client's tokens, and in `told` the boxes that the person heard they would not get."""
     teams.token_answer, application = (200, TOKENS | answer), Application.register(server)
-    code = query_of(return_from_provider(server, application).headers["location"])["code"]
-    return application.redeem(server, code).json()
+    page, visitor = return_from_provider(server, application, "Payments", *more_areas)
+    told = re.findall(r"It cannot make changes in (\w+)", page.text)
+    page = visitor.submit(page, "finish", decision="allow") if told else page
+    return application.redeem(server, query_of(page.headers["location"])["code"]).json() | {"told": told}
 
 
 def test_loose_answers_are_understood(server, teams):
-    for answer in [{}, {"expires_in": "3599"}, {"scope": ["read", "pay"]}, {"scope": "read,pay"}, {"scope": None}]:
+    for answer in [
+        {},
+        {"expires_in": "3599"},
+        {"scope": ["read", "pay"]},
+        *({"scope": it} for it in ("read,pay", "", None)),
+    ]:
         tokens = sign_in(server, teams, **answer)
         assert (tokens["scope"], server.post(tokens["access_token"]).status_code) == ("read write:payments", 200)
     assert b"client_id=assistants" in teams.token_requests[-1].body
 
 
-def test_an_error_under_200_is_logged(server, teams):
+def test_a_scope_counts_where_a_granted_one_includes_it(server, teams):
+    """GitHub answers with `repo` alone, if `public_repo` was asked for too."""
+    for scope, granted, told in [("pay,repo", "write:payments write:stars", []), ("pay", "write:payments", ["Stars"])]:
+        tokens = sign_in(server, teams, "Stars", scope=scope)
+        assert (tokens["scope"], tokens["told"]) == (f"read {granted}", told)
+
+
+def test_scopes_that_a_token_comes_without_are_asked_for_where_the_metadata_says(server, teams):
+    teams.introspected = "read"
+    tokens = sign_in(server, teams)
+    assert (tokens["scope"], tokens["told"]) == ("read", ["Payments"])
+
+
+def test_a_box_that_asks_the_provider_for_nothing_is_not_granted(host, server, teams):
+    tokens = sign_in(server, teams, "Notes")
+    assert (tokens["scope"], tokens["told"]) == ("read write:payments", ["Notes"])
+
+    no_keys = host(servers.fixture_server(), teams.url, *OPTIONS, FIXTURE="teams_no_keys")
+    page = no_keys.http.get("/authorize", params=Application.register(no_keys).request())
+    assert "It cannot change anything" in page.text
+    assert "checkbox" not in page.text
+    programs.wait_until(lambda: "Payments, Stars, Notes" in no_keys.log_file.read_text())
+
+
+def test_a_failed_sign_in_keeps_the_form_and_is_logged(server, teams):
     teams.token_answer = 200, {"error": "incorrect_client_credentials"}
-    assert return_from_provider(server, Application.register(server)).status_code == 503
+    for answer, status in [({}, 503), ({"error": "invalid_scope"}, 403)]:
+        page, visitor = return_from_provider(server, Application.register(server), "Payments", **answer)
+        assert (page.status_code, re.findall(r'value="(\w+)" *checked', page.text)) == (status, ["Payments"])
+        assert "error=access_denied" in visitor.submit(page, "/authorize", decision="deny").headers["location"]
     programs.wait_until(lambda: "incorrect_client_credentials" in server.log_file.read_text())
+
+
+@pytest.mark.parametrize(
+    ("answer", "headers", "status"),
+    [
+        ((200, {"ok": False, "error": "token_revoked"}), {}, 401),
+        ((200, {"ok": False, "error": "fatal_error"}), {}, 503),
+        ((200, {"ok": False, "error": "missing_scope"}), {}, 403),
+        ((403, {}), {"X-RateLimit-Remaining": "0"}, 503),
+        ((403, {"message": "You have exceeded a secondary rate limit."}), {"X-RateLimit-Remaining": "9"}, 503),
+        ((403, {"message": "Resource not accessible"}), {"X-RateLimit-Remaining": "9"}, 403),
+    ],
+)
+def test_only_a_dead_token_ends_a_grant_whatever_the_status(server, teams, answer, headers, status):
+    """As Slack and GitHub answer."""
+    token = sign_in(server, teams, refresh_token=None)["access_token"]
+    teams.identity_answer, teams.headers = answer, headers
+    assert server.post(token).status_code == status
+    teams.identity_answer = None
+    time.sleep(1.1)  # a refusal stands for a second
+    assert server.post(token).status_code == (401 if status == 401 else 200)
 
 
 def test_only_a_dead_refresh_token_ends_a_grant(server, teams):

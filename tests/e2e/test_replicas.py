@@ -54,7 +54,7 @@ def test_no_write_is_sent_twice_though_a_replica_is_killed(replicas, crm_wire):
     print(f"{sent.total()} of {WRITES} writes were sent, none twice; {unknown} have an unknown outcome")
 
 
-def test_only_refreshes_that_overlap_share_a_rotation(replicas):
+def test_replicas_give_one_refresh_token_one_successor(replicas):
     one, other = replicas
     application = Application.register(one)
     first = application.redeem(other, authorize(one, application, "demo-key-ben")).json()["refresh_token"]
@@ -65,7 +65,7 @@ def test_only_refreshes_that_overlap_share_a_rotation(replicas):
 
     [second] = {answer["refresh_token"] for answer in answers}
     token = application.refresh(one, second).json()["access_token"]
-    assert application.refresh(other, second).status_code == 400
+    assert application.refresh(other, first).status_code == 400
     assert one.post(token).status_code == 401
 
 

@@ -2,7 +2,6 @@
 
 import json
 import time
-from pathlib import Path
 
 import httpx2
 import pytest
@@ -15,7 +14,11 @@ from harness.hosting import Application, query_of
 
 @pytest.fixture(scope="module")
 def program(gitea_document):
-    config = Path(__file__).parent / "hosting/gitea.toml"
+    """The example's server, with an approval rule and a short refresh."""
+    example = (programs.ROOT / "examples/gitea/wholeapi.toml").read_text()
+    approval = '[[approval]]\noperation = "issue_create_comment"\nfree = 0\n'
+    config = gitea_document.with_name("hosted.toml")
+    config.write_text(example.replace("[identity]\n", f"{approval}[identity]\nrefresh = 5\n"))
     return servers.build(gitea_document, gitea_document.with_name("hosted-gitea-mcp"), config)
 
 
@@ -34,7 +37,7 @@ def start(host, program, gitea):
     with gitea.direct(gitea.new_user()) as direct:
         client = direct.post("/user/applications/oauth2", json=application).raise_for_status().json()
     options = ["--auth", "oauth", "--public-url", url, "--oauth-client-id", client["client_id"]]
-    options += ["--allow-write", "issue,repository"]
+    options += ["--allow-write", "*"]
     secret = {"WHOLEAPI_OAUTH_CLIENT_SECRET": client["client_secret"]}
     return lambda **variables: host(program, gitea.api_url, *options, port=ports.pop(0), **secret, **variables)
 
@@ -42,16 +45,20 @@ def start(host, program, gitea):
 def consent(page, link, *boxes):
     page.goto(link)
     expect(page.get_by_role("heading")).to_have_text("Connect Notebook")
-    expect(page.get_by_role("checkbox", checked=False)).to_have_count(2)
+    expect(page.get_by_role("checkbox", checked=False)).to_have_count(6)
     for box in boxes:
         page.get_by_role("checkbox", name=box).press("Space")
     page.get_by_role("button", name="Allow and sign in").press("Enter")
 
 
-def sign_in_at_gitea(page, user):
+def log_in_at_gitea(page, user):
     page.fill("#user_name", user.name)
     page.fill("#password", user.password)
     page.get_by_role("button", name="Sign In").click()
+
+
+def sign_in_at_gitea(page, user):
+    log_in_at_gitea(page, user)
     page.click("#authorize-app")
 
 
@@ -93,7 +100,12 @@ def test_from_401_to_a_write_an_approval_and_revocation(start, gitea, chromium):
             assert first.name not in other_page.goto(f"{server.url}/console/{section}").text()
         assert other_page.goto(held["approval_url"]).status == 404
 
-        open_console(page, held["approval_url"])
+        # The link is opened in a browser that is signed in nowhere.
+        page = chromium.new_page()
+        page.goto(held["approval_url"])
+        page.get_by_role("button", name="Sign in with Gitea").click()
+        log_in_at_gitea(page, first)
+        page.wait_for_url(held["approval_url"])
         expect(page.locator("pre")).to_contain_text("We will call you")
         page.get_by_role("button", name="Approve and send").click()
         expect(page.get_by_role("status")).to_contain_text("It was sent once")
@@ -114,19 +126,34 @@ def test_from_401_to_a_write_an_approval_and_revocation(start, gitea, chromium):
 
 def test_a_box_stays_off_if_the_provider_grants_too_little(start, gitea, chromium):
     """Gitea keeps the scopes of a first authorization, which here is the console's."""
-    server, page = start(), chromium.new_page()
+    server, page, user = start(), chromium.new_context().new_page(), gitea.new_user()
     page.goto(f"{server.url}/console")
     page.get_by_role("button", name="Sign in with Gitea").click()
-    sign_in_at_gitea(page, gitea.new_user())
-    page.wait_for_url("**/console/activity")
+    sign_in_at_gitea(page, user)
+    page.wait_for_url(f"{server.url}/console/**")
 
     def browse(link):
-        consent(page, link, "Issues")
-        expect(page.get_by_text("they stay read-only")).to_contain_text("Issues", timeout=30_000)
-        page.get_by_role("button", name="Continue").click()
+        consent(page, link, "Repositories")
+        expect(page.get_by_text("It cannot make changes in Repositories")).to_be_visible(timeout=30_000)
+        page.get_by_role("button", name="Allow").click()
 
     with browser.signed_in(f"{server.url}/mcp", browse) as assistant:
-        assert assistant.describe("issue_create_issue").text.startswith("Unknown operation")
+        assert assistant.describe("create_current_user_repo").text.startswith("Unknown operation")
+
+    def follow_the_advice(link):
+        consent(page, link, "Repositories")
+        expect(page.get_by_text("Remove this server from your account")).to_be_visible(timeout=30_000)
+        settings = page.context.new_page()
+        settings.goto(f"{gitea.url}/user/settings/applications")
+        settings.get_by_role("button", name="Revoke").click()
+        with settings.expect_navigation():
+            settings.locator(".modal.active .ok").click()
+        page.get_by_role("button", name="Try again").click()
+        page.get_by_role("button", name="Allow and sign in").click()
+        page.click("#authorize-app")
+
+    with browser.signed_in(f"{server.url}/mcp", follow_the_advice) as assistant:
+        assert assistant.call("create_current_user_repo", body={"name": "diary"}).json()["name"] == "diary"
 
 
 def test_a_withdrawn_key_is_refused_at_the_next_refresh(host, program, gitea):

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from harness import programs, servers
-from harness.hosting import Visitor, access_token, refusal_to_start
+from harness.hosting import Application, Visitor, access_token, refusal_to_start
 
 KEY = "anas-own-key"
 PAY = {"name": "call_operation", "arguments": {"operation_id": "pay", "params": {"X-Team": "any"}}}
@@ -72,6 +72,22 @@ def test_the_base_url_must_take_the_workspace(host, teams):
     for path in ("/mcp", "/mcp?workspace=b"):
         server.post(KEY, "tools/call", PAY, path=path).raise_for_status()
     assert [request.target for request in teams.payments] == ["/a/payments", "/b/payments"]
+
+
+def test_a_workspace_connects_only_if_it_then_works(start, host, teams):
+    teams.teams, teams.current = ["peñón", "a.b"], None
+    by_header = start(*OAUTH, FIXTURE="teams")
+    assert by_header.post(access_token(by_header, KEY, workspace="peñón")).status_code == 200
+
+    options = ["--auth", "oauth", "--allow-write", "*"]
+    by_url = host(servers.fixture_server(), f"{teams.url}/{{team}}", *options, FIXTURE="teams_by_url")
+    by_url.post(access_token(by_url, KEY, "Payments", workspace="peñón"), "tools/call", PAY).raise_for_status()
+    assert [request.target for request in teams.payments] == ["/pe%C3%B1%C3%B3n/payments"]
+
+    visitor = Visitor()
+    page = visitor.get(f"{by_url.url}/authorize", params=Application.register(by_url).request())
+    page = visitor.submit(visitor.submit(page, "authorize", decision="allow", key=KEY), "oauth/finish", workspace="a.b")
+    assert "That workspace cannot be used" in page.text
 
 
 def test_a_held_call_shows_the_headers_that_are_sent(start, teams):

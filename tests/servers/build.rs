@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let pinned = Builder::new("../../openapi.json");
     let with_tools = pinned.clone().config("../../examples/crm/wholeapi.toml");
     let mut servers = vec![("crm".to_owned(), pinned), ("crm_tools".to_owned(), with_tools)];
-    for config in ["teams_by_url", "teams_untold"] {
+    for config in ["teams_by_url", "teams_no_keys", "teams_untold"] {
         let builder = Builder::new("fixtures/teams/openapi.yaml").config(format!("fixtures/teams/{config}.toml"));
         servers.push((config.to_owned(), builder));
     }

@@ -11,7 +11,7 @@ use super::{Refusal, areas, secrets, workspace};
 use crate::call::Service;
 use crate::call::identity::{self, Identity, Member, common_scopes};
 use crate::catalogue::{Catalogue, Grant};
-use crate::table::{IdentitySource, Operation};
+use crate::table::{IdentitySource, Operation, Placement};
 use crate::text::excerpt;
 use crate::upstream::Caller;
 use crate::upstream::{Credential, Secret, Token};
@@ -93,6 +93,12 @@ impl Callers {
     /// Asks the API whose a key or token is.
     pub async fn identify(&self, secret: &str) -> Result<Identity, Refusal> {
         let source = self.source().ok_or_else(|| Refusal::Forbidden("nobody can sign in here".into()))?;
+        let places = self.service.api.operations[source.operation].credential;
+        let encodes =
+            |place: &Placement| matches!(place, Placement::Basic | Placement::Query(_) | Placement::BodyField(_));
+        if !secret.is_ascii() && !places.iter().all(encodes) {
+            return Err(Refusal::Invalid("the key has a character that no header can carry".into()));
+        }
         self.identity(source, self.own_credential(secret)?).await
     }
 
@@ -129,14 +135,8 @@ impl Callers {
         operations
     }
 
-    /// The areas in which a member could be granted a write.
-    pub fn writable_areas(&self, member: &Member) -> Vec<&'static str> {
-        let (ceiling, mut operations) = (self.ceiling(Some(member)), self.writable());
-        operations.retain(|operation| ceiling.allows(operation));
-        areas::areas_of(&operations)
-    }
-
-    async fn look_up(&self, applicant: Applicant<'_>) -> Result<Caller, Refusal> {
+    /// The caller that an applicant is, as the API tells it now.
+    pub async fn look_up(&self, applicant: Applicant<'_>) -> Result<Caller, Refusal> {
         let api = self.service.api;
         let (mut credential, chosen) = match applicant {
             Applicant::Server | Applicant::Subject(_) => (self.server.credential.clone(), self.workspace.as_deref()),

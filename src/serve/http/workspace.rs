@@ -37,11 +37,13 @@ pub(super) fn enter(api: &Api, credential: &mut Credential, workspace: Option<&s
         credential.others.retain(|(place, _)| *place != Placement::Header(name, "").variable_name());
         credential.secret_headers.retain(|(known, _)| known != name);
         credential.headers.retain(|(known, _)| known != name);
-        credential.headers.push((HeaderName::from_static(name), HeaderValue::try_from(id).map_err(|_| unfit())?));
+        credential
+            .headers
+            .push((HeaderName::from_static(name), HeaderValue::from_bytes(id.as_bytes()).map_err(|_| unfit())?));
     }
     if let Some(name) = list.variable {
         // It may stand in the host's name, where a dot or a slash would lead elsewhere.
-        let plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        let plain = id.chars().all(|c| c.is_alphabetic() || c.is_ascii_digit() || matches!(c, '-' | '_'));
         credential.variables = vec![(name.into(), plain.then(|| id.into()).ok_or_else(unfit)?)];
     }
     Ok(())

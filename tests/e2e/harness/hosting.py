@@ -78,6 +78,12 @@ def hosted(command: programs.Command, port: int, variables: Mapping[str, str], f
         yield Hosted(process, port, log_file, http)
 
 
+def minutes_later(minutes: int) -> dict[str, str]:
+    """The variables that put a server's clock ahead."""
+    library = programs.run([programs.debian("faketime"), "-m", "-f", "+0", "printenv", "LD_PRELOAD"]).strip()
+    return {"LD_PRELOAD": library, "FAKETIME": f"+{minutes}m", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+
+
 def refusal_to_start(*options: str, **variables: str) -> str:
     """Why the pinned server, or the one that FIXTURE names, will not start."""
     server = servers.fixture_server() if "FIXTURE" in variables else servers.pinned_server()

@@ -17,12 +17,21 @@ class Teams:
     teams: list[str] = field(default_factory=lambda: ["a", "b"])
     current: str | None = "a"
     token_answer: tuple[int, Any] = (503, {})
+    identity_answer: tuple[int, Any] | None = None
+    # The scopes that the provider's introspection tells. Without any, it publishes no metadata.
+    introspected: str | None = None
+    headers: dict[str, str] = field(default_factory=dict)
     payments: list[Request] = field(default_factory=list)
     token_requests: list[Request] = field(default_factory=list)
 
     def answer(self, request: Request) -> tuple[int, Any]:
         if request.target.endswith("/me"):
-            return 200, {"id": "ana", "current": self.current, "teams": [{"id": team} for team in self.teams]}
+            person = {"id": "ana", "current": self.current, "teams": [{"id": team} for team in self.teams]}
+            return self.identity_answer or (200, person)
+        if request.target == "/.well-known/openid-configuration":
+            return (200, {"introspection_endpoint": f"{self.url}/introspect"}) if self.introspected else (404, {})
+        if request.target == "/introspect":
+            return 200, {"active": True, "scope": self.introspected}
         if request.target == "/token":
             self.token_requests.append(request)
             return self.token_answer
@@ -40,7 +49,8 @@ def start() -> Iterator[Teams]:
             body = self.rfile.read(int(headers.get("content-length", 0)))
             status, answer = api.answer(Request(self.command, self.path, headers, body))
             self.send_response_only(status)
-            self.send_header("Content-Type", "application/json")
+            for name, value in ({"Content-Type": "application/json"} | api.headers).items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(json.dumps(answer).encode())
 

@@ -1,15 +1,17 @@
-"""A private certificate authority, and an HTTPS API on loopback that it vouches for."""
+"""A private certificate authority, and an HTTPS API and proxy on loopback that it vouches for."""
 
+import asyncio
 import json
 import ssl
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from anyio.from_thread import start_blocking_portal
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -79,3 +81,27 @@ def https_api(authority: Authority, host: str = "localhost", clients: ssl.Verify
             yield server.server_port
         finally:
             server.shutdown()
+
+
+@contextmanager
+def proxy(authority: Authority, port: int) -> Iterator[str]:
+    """The URL of a proxy that ends TLS, and passes the bytes on to `port`."""
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    identity = authority.issue("localhost")
+    context.load_cert_chain(identity.certificate, identity.key)
+
+    async def pipe(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
+        with closing(sink), suppress(OSError):
+            while chunk := await source.read(65536):
+                sink.write(chunk)
+
+    async def relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        answers, requests = await asyncio.open_connection("127.0.0.1", port)
+        await asyncio.gather(pipe(reader, requests), pipe(answers, writer))
+
+    with start_blocking_portal() as portal:
+        server = portal.call(lambda: asyncio.start_server(relay, "127.0.0.1", 0, ssl=context))
+        try:
+            yield f"https://localhost:{server.sockets[0].getsockname()[1]}"
+        finally:
+            portal.call(server.close)

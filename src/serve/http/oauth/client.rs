@@ -50,10 +50,7 @@ impl Metadata {
 
     fn into_client(self, confidential: bool) -> Client {
         // Marks that reorder or hide text could make one name read as another.
-        let visible = |c: &char| {
-            !c.is_control()
-                && !matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
-        };
+        let visible = |c: &char| !c.is_control() && !is_invisible(*c);
         let name = self.client_name.unwrap_or_default();
         Client {
             name: name.trim().chars().filter(visible).take(MAX_NAME_LENGTH).collect(),
@@ -61,6 +58,11 @@ impl Metadata {
             confidential,
         }
     }
+}
+
+/// Whether a character takes no room of its own.
+pub(super) fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
 /// A known client.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::token::CODE_LIFETIME;
 use crate::serve::http::secrets::hash;
-use crate::store::{Result, Store, after, now, query, query_as};
+use crate::store::{Result, Store, after, now, query, query_as, random_id};
 
 /// A caller's older grants give way to new ones.
 const MAX_PER_CALLER: i64 = 25;
@@ -40,6 +40,11 @@ pub(in crate::serve::http) struct Terms {
 
 pub(in crate::serve::http) struct Grants(pub Store);
 
+/// The id of a new grant, which [`Grants::marked`] finds by the mark of its request.
+pub(super) fn new_id(mark: &str) -> String {
+    format!("{mark}0{}", random_id())
+}
+
 type Row = (String, String, String, String, i64);
 
 impl Grants {
@@ -64,6 +69,13 @@ impl Grants {
         let select =
             query_as("SELECT id, caller, terms, credential, created_at FROM grants WHERE id = $1 AND expires_at > $2");
         Ok(self.0.one(select.bind(id).bind(now())).await?.and_then(connection))
+    }
+
+    /// The ids of the grants that answered one request.
+    pub(super) async fn marked(&self, mark: &str) -> Result<Vec<String>> {
+        let select = query_as("SELECT id FROM grants WHERE id > $1 AND id < $2 AND expires_at > $3");
+        let select = select.bind(format!("{mark}0")).bind(format!("{mark}1")).bind(now());
+        Ok(self.0.all::<(String,)>(select).await?.into_iter().map(|(id,)| id).collect())
     }
 
     /// A caller's grants, newest first.
@@ -101,17 +113,16 @@ impl Grants {
         self.0.execute(query("DELETE FROM grants WHERE id = $1").bind(id)).await.map(drop)
     }
 
-    pub(super) async fn is_unspent(&self, id: &str, token: &str) -> Result<bool> {
-        let select = query_as("SELECT id FROM grants WHERE id = $1 AND next_token = $2");
-        Ok(self.0.one::<(String,)>(select.bind(id).bind(hash(token))).await?.is_some())
-    }
-
-    /// Puts `next` in the place of `used`, and says whether it is the unspent token now.
-    pub(super) async fn rotate(&self, id: &str, used: &str, next: &str, lifetime: Duration) -> Result<bool> {
-        let update =
-            query("UPDATE grants SET next_token = $1, expires_at = $2 WHERE id = $3 AND next_token IN ($4, $1)");
-        let update = update.bind(hash(next)).bind(after(lifetime)).bind(id).bind(hash(used));
-        Ok(self.0.execute(update).await? == 1)
+    /// Puts `next` in the place of `used`, if that is the unspent token, and lets the grant last for
+    /// `lifetime`. If `next` is the unspent token now, this gives the time since when it has been.
+    pub(super) async fn rotate(&self, id: &str, used: &str, next: &str, lifetime: Duration) -> Result<Option<i64>> {
+        let update = query("UPDATE grants SET next_token = $1, expires_at = $2 WHERE id = $3 AND next_token = $4");
+        if self.0.execute(update.bind(hash(next)).bind(after(lifetime)).bind(id).bind(hash(used))).await? == 1 {
+            return Ok(Some(now()));
+        }
+        let select = query_as("SELECT expires_at FROM grants WHERE id = $1 AND next_token = $2");
+        let row = self.0.one::<(i64,)>(select.bind(id).bind(hash(next))).await?;
+        Ok(row.map(|(expires_at,)| expires_at - lifetime.as_millis() as i64))
     }
 
     /// Takes the sole right to renew this credential, and says whether it was free.

@@ -1,16 +1,20 @@
 //! `--auth oauth`: an OAuth 2.1 authorization server whose tokens stand for people's API credentials.
 //!
-//! A client registers ([`client`]) or names its [`document`]. A person consents ([`authorize`]) and
-//! proves who they are ([`sign_in`]), which makes one of the [`grants`]. The client's [`token`]s then
-//! lead to that grant's [`credential`]. Until the grant exists the browser carries everything,
-//! sealed, so any replica can take the next step and a stranger can store nothing.
+//! A client registers ([`client`]) or names its [`document`], and makes a [`request`]. A person gives
+//! [`consent`] and proves who they are ([`sign_in`]), and the [`last_step`] makes one of the [`grants`].
+//! The client's [`token`]s then lead to that grant's [`credential`]. Until the grant exists the browser
+//! carries everything, sealed, so any replica can take the next step and a stranger can store nothing.
 
-mod authorize;
 mod client;
+mod consent;
 mod credential;
 mod document;
 pub(super) mod grants;
+mod last_step;
+mod notice;
 mod provider;
+mod request;
+mod scopes;
 pub(super) mod sign_in;
 mod token;
 
@@ -56,12 +60,17 @@ impl Issuer {
         }
         let provider = service.api.hosting.provider.as_ref();
         let provider = provider.map(|facts| Provider::new(facts, &host, settings));
+        let provider = provider.transpose()?;
+        let mut choices = areas::choices(service.api, &host.callers.writable());
+        if let Some(provider) = &provider {
+            provider.drop_unobtainable(&mut choices);
+        }
         Ok(Issuer {
             key: Key::new(&settings.encryption_key(&service.store)?),
             grants: Grants(service.store.clone()),
             documents: Documents::new()?,
-            provider: provider.transpose()?,
-            choices: areas::choices(service.api, &host.callers.writable()),
+            provider,
+            choices,
             redirect_schemes: settings.allow_redirect_scheme.clone(),
             host,
         })
@@ -79,10 +88,17 @@ impl Issuer {
 
     /// The pages that people see.
     pub fn pages(self: &Arc<Self>) -> Router {
+        // These answer a form or a code that works once, so Back can show them only from the browser's cache.
+        let kept = async |response: Response| {
+            let is_page = !response.status().is_redirection();
+            (is_page.then_some([(header::CACHE_CONTROL, "private, max-age=0")]), response)
+        };
         Router::new()
-            .route("/authorize", get(authorize::ask).post(authorize::decide))
+            .route("/authorize", post(consent::decide))
             .route("/oauth/callback", get(sign_in::returned))
-            .route("/oauth/finish", post(authorize::finish))
+            .route("/oauth/finish", post(last_step::finish))
+            .route_layer(axum::middleware::map_response(kept))
+            .route("/authorize", get(consent::ask))
             .with_state(self.clone())
     }
 
@@ -127,6 +143,11 @@ impl Parameters {
 
     fn all(&self, name: &'static str) -> impl Iterator<Item = &str> {
         self.0.iter().filter(move |(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// For our own forms, and for hints that cannot be wrong.
+    fn first(&self, name: &'static str) -> Option<&str> {
+        self.all(name).next()
     }
 
     fn optional(&self, name: &'static str) -> Result<Option<&str>, Fault> {

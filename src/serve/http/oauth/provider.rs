@@ -7,7 +7,9 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::scopes;
 use crate::call::identity::words;
+use crate::serve::http::areas::Choice;
 use crate::serve::http::error::Error;
 use crate::serve::http::settings::HttpSettings;
 use crate::serve::http::site::is_secure;
@@ -62,7 +64,9 @@ pub(super) struct Provider {
     token_url: Url,
     introspection_url: Option<Url>,
     callback: String,
-    basic_scopes: &'static [&'static str],
+    facts: &'static table::Provider,
+    /// Whether a box that names no scope would give writes that the API refuses.
+    boxes_need_scopes: bool,
 }
 
 impl Provider {
@@ -83,13 +87,31 @@ impl Provider {
             token_url: locate(facts.token_url)?,
             introspection_url: facts.introspection_url.map(locate).transpose()?,
             callback: host.site.url("/oauth/callback"),
-            basic_scopes: facts.scopes,
+            facts,
+            boxes_need_scopes: scopes::writes_need_more(&upstream.api.hosting, facts.scopes),
         })
+    }
+
+    /// Takes away the boxes that nobody could get, and tells the operator.
+    pub fn drop_unobtainable(&self, choices: &mut Vec<Choice>) {
+        let dropped = choices.extract_if(.., |choice| !self.facts.paste_key && !self.grants(choice, None));
+        let areas = Vec::from_iter(dropped.flat_map(|choice| choice.areas)).join(", ");
+        if !areas.is_empty() {
+            let reason = "these areas get no box until a [[consent]] names the scopes that their writes need";
+            tracing::warn!(areas, reason, "consent");
+        }
+    }
+
+    /// Whether a sign-in with the `given` scopes can make a box's writes. Untold scopes are as asked (RFC 6749, 5.1).
+    pub fn grants(&self, choice: &Choice, given: Option<&[String]>) -> bool {
+        let is_given =
+            |wanted: &&str| given.is_none_or(|given| given.iter().any(|held| scopes::includes(held, wanted)));
+        if choice.scopes.is_empty() { !self.boxes_need_scopes } else { choice.scopes.iter().all(is_given) }
     }
 
     /// Where to send a person, to ask for the basic scopes and `more`.
     pub fn sign_in_url<'a>(&self, state: &str, verifier: &str, more: impl Iterator<Item = &'a str>) -> Url {
-        let scopes = BTreeSet::from_iter(more.chain(self.basic_scopes.iter().copied()));
+        let scopes = BTreeSet::from_iter(more.chain(self.facts.scopes.iter().copied()));
         let query = [
             ("response_type", "code"),
             ("client_id", &self.client.id),
@@ -116,9 +138,20 @@ impl Provider {
         let credential = ApiCredential::issued(&answer)?;
         let scopes = match (scopes_in(&answer), &self.introspection_url) {
             (None, Some(url)) => scopes_in(&self.ask(url, &[("token", &credential.secret)]).await?),
+            (None, None) if self.boxes_need_scopes => self.discover_scopes(&credential.secret).await,
             (told, _) => told,
         };
         Ok((credential, scopes))
+    }
+
+    /// Asks the introspection endpoint in the provider's metadata, if there is one. Gitea keeps the scopes
+    /// of a person's first sign-in, and admits it only there.
+    async fn discover_scopes(&self, token: &str) -> Option<Vec<String>> {
+        let place = self.token_url.join("/.well-known/openid-configuration").ok()?;
+        let metadata = ProviderAnswer::parse(fetch::get(&self.http, place, MAX_BYTES).await.ok()?.body());
+        let url = Url::parse(metadata.text("introspection_endpoint")?).ok()?;
+        let url = Some(url).filter(|url| url.origin() == self.token_url.origin())?;
+        scopes_in(&self.ask(&url, &[("token", token)]).await.ok()?)
     }
 
     /// The credential that follows one whose time is up.
@@ -141,8 +174,9 @@ impl Provider {
     }
 }
 
+/// An empty list tells nothing: the tokens of a GitHub App always have one, and permissions of another kind.
 fn scopes_in(ProviderAnswer(answer): &ProviderAnswer) -> Option<Vec<String>> {
-    answer.get("scope").filter(|scope| !scope.is_null()).map(words)
+    Some(words(&answer["scope"])).filter(|scopes| !scopes.is_empty())
 }
 
 /// Only the provider's word on the token itself ends a grant. A fault of ours or theirs may pass.
@@ -150,7 +184,7 @@ fn refusal(status: StatusCode, answer: &ProviderAnswer) -> Refusal {
     let code = answer.text("error").unwrap_or_default();
     let description = answer.text("error_description").unwrap_or_default().to_lowercase();
     let blames_token = match code {
-        "invalid_grant" | "bad_refresh_token" | "invalid_refresh_token" => true,
+        "invalid_grant" | "bad_refresh_token" | "invalid_refresh_token" | "token_revoked" => true,
         // Gitea's code for a bad refresh token, and Keycloak's for a wrong client secret.
         "unauthorized_client" => description.contains("token") && !description.contains("client"),
         _ => false,

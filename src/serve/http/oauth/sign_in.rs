@@ -5,22 +5,24 @@ use std::time::Duration;
 
 use axum::Extension;
 use axum::extract::{RawQuery, State};
-use axum::response::{AppendHeaders, IntoResponse, Redirect};
+use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::authorize::{Consent, Request};
+use super::client::is_invisible;
+use super::consent::{Draft, Problem};
+use super::last_step::Consent;
 use super::provider::ApiCredential;
-use super::{Issuer, Parameters};
+use super::request::Decision;
+use super::{Issuer, Parameters, notice};
 use crate::call::identity::Identity;
 use crate::serve::http::console::session;
 use crate::serve::http::pages::{Page, Shown, Trouble};
 use crate::serve::http::{Refusal, secrets};
-use crate::store::{after, now};
 use crate::text::excerpt;
 
-/// How long a person has for each step.
-const STEP_LIFETIME: Duration = Duration::from_secs(15 * 60);
+/// How long a person may stay with the provider.
+const ERRAND_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 /// Browsers drop a longer cookie without a word.
 const MAX_COOKIE_BYTES: usize = 4000;
 
@@ -40,7 +42,7 @@ impl Ways {
 /// What a person signs in for.
 #[derive(Serialize, Deserialize)]
 pub(in crate::serve::http) enum Errand {
-    Connect { request: Request, ticked: Vec<String> },
+    Connect(Draft),
     Console { next: String },
 }
 
@@ -49,15 +51,25 @@ pub(super) async fn returned(
     State(issuer): State<Arc<Issuer>>,
     Extension(mut page): Extension<Page>,
     RawQuery(query): RawQuery,
-) -> Shown {
+) -> Response {
     let query = Parameters::parse(query.unwrap_or_default().as_bytes());
-    let state = query.required("state")?;
-    let sealed = page.cookie("errand").ok_or(Trouble::Expired)?;
-    let errand = issuer.take_back(&page, &format!("errand {state}"), sealed)?;
+    let state = query.first("state").unwrap_or_default();
+    let Some(errand) = issuer.take_back(&page, &format!("errand {state}"), page.cookie("errand")) else {
+        return notice::stray(&page);
+    };
     let forget = AppendHeaders([page.set_cookie("errand", "", Duration::ZERO)]);
     // The provider's code works once, so this page cannot be asked for again.
     page.translation = None;
-    Ok((forget, issuer.resume(page, errand, state, &query).await).into_response())
+    let response = match errand {
+        Errand::Connect(draft) => issuer.resume_consent(page, draft, state, &query).await,
+        Errand::Console { next } => match issuer.redeem(state, &query).await {
+            Ok((_, identity, _)) => {
+                session::open_for_person(&issuer.host, &page, &identity, &next).await.into_response()
+            }
+            Err(refusal) => Trouble::from(refusal).into_response(),
+        },
+    };
+    (forget, response).into_response()
 }
 
 impl Issuer {
@@ -71,7 +83,8 @@ impl Issuer {
         if !self.ways().key {
             return Err(Refusal::Forbidden("this server takes no pasted keys".into()));
         }
-        let credential = ApiCredential::pasted(key.trim());
+        // Copying from a page or a chat brings along characters that nobody sees.
+        let credential = ApiCredential::pasted(key.replace(is_invisible, "").trim());
         let identity = self.identify(&credential).await?;
         Ok((credential, identity))
     }
@@ -96,28 +109,39 @@ impl Issuer {
             ));
         }
         let url = provider.sign_in_url(&state, &self.verifier(&state), scopes);
-        Ok(([page.set_cookie("errand", &sealed, STEP_LIFETIME)], Redirect::to(url.as_str())).into_response())
+        Ok(([page.set_cookie("errand", &sealed, ERRAND_LIFETIME)], Redirect::to(url.as_str())).into_response())
     }
 
-    async fn resume(&self, page: Page, errand: Errand, state: &str, query: &Parameters) -> Shown {
-        match (query.optional("error")?, &errand) {
-            (Some("access_denied"), Errand::Connect { request, .. }) => {
-                return Ok(self.deny(request));
-            }
-            (Some(error), _) => {
-                return Err(Refusal::Invalid(format!("the API's provider answered {}", excerpt(error))).into());
-            }
-            (None, _) => {}
+    async fn resume_consent(&self, mut page: Page, draft: Draft, state: &str, query: &Parameters) -> Response {
+        page.prefer(&draft.request.language);
+        if query.first("error") == Some("access_denied") {
+            return self.answer(&page, &draft.request, &Decision::Denied);
         }
-        let provider = self.provider.as_ref().ok_or(Trouble::Expired)?;
-        let (credential, scopes) = provider.redeem(query.required("code")?, &self.verifier(state)).await?;
+        match self.redeem(state, query).await {
+            Ok((credential, identity, scopes)) => {
+                let withheld = self.chosen(&draft).filter(|choice| {
+                    !self.provider.as_ref().is_some_and(|provider| provider.grants(choice, scopes.as_deref()))
+                });
+                let withheld = withheld.map(|choice| choice.name().into()).collect();
+                self.signed_in(page, Consent::new(draft, credential, withheld), &identity).await
+            }
+            Err(refusal) => self.consent_page(page, &draft, Some(Problem::of(refusal, Problem::SignIn))).await,
+        }
+    }
+
+    /// The credential that a person has brought back from the provider, whose it is, and its scopes if those are told.
+    async fn redeem(
+        &self,
+        state: &str,
+        query: &Parameters,
+    ) -> Result<(ApiCredential, Identity, Option<Vec<String>>), Refusal> {
+        let (Some(provider), Some(code), None) = (&self.provider, query.first("code"), query.first("error")) else {
+            let error = excerpt(query.first("error").unwrap_or("with no code"));
+            return Err(Refusal::Invalid(format!("the API's provider answered {error}")));
+        };
+        let (credential, scopes) = provider.redeem(code, &self.verifier(state)).await?;
         let identity = self.identify(&credential).await?;
-        match errand {
-            Errand::Connect { request, ticked } => {
-                self.consented(page, Consent { request, ticked, credential }, &identity, scopes).await
-            }
-            Errand::Console { next } => session::open_for_person(&self.host, &page, &identity, &next).await,
-        }
+        Ok((credential, identity, scopes))
     }
 
     /// The PKCE verifier of a sign-in at the provider.
@@ -125,20 +149,13 @@ impl Issuer {
         self.key.sign("verifier", state)
     }
 
-    /// Seals a value for this browser to bring back soon. No other browser can, so a form that
-    /// holds one cannot be forged by another site.
+    /// Seals a value for this browser to bring back. No other browser can, so a form that holds
+    /// one cannot be forged by another site.
     pub(super) fn entrust(&self, page: &Page, purpose: &str, value: &impl Serialize) -> String {
-        self.key.seal(purpose, &(secrets::hash(&page.browser), after(STEP_LIFETIME), value))
+        self.key.seal(&format!("browser {} {purpose}", secrets::hash(&page.browser)), value)
     }
 
-    pub(super) fn take_back<T: DeserializeOwned>(
-        &self,
-        page: &Page,
-        purpose: &str,
-        sealed: &str,
-    ) -> Result<T, Trouble> {
-        let opened = self.key.open::<(String, i64, T)>(purpose, sealed);
-        let valid = opened.filter(|(browser, until, _)| *browser == secrets::hash(&page.browser) && *until > now());
-        valid.map(|(_, _, value)| value).ok_or(Trouble::Expired)
+    pub(super) fn take_back<T: DeserializeOwned>(&self, page: &Page, purpose: &str, sealed: Option<&str>) -> Option<T> {
+        self.key.open(&format!("browser {} {purpose}", secrets::hash(&page.browser)), sealed?)
     }
 }

@@ -3,6 +3,10 @@
 //! Each is a sealed reference to its grant, so a forged one is refused without asking the store, and
 //! none outlives its grant. The store knows only the hash of the one code or refresh token that is
 //! still unused: any other genuine one has been used before, and gives away that it was copied.
+//!
+//! The processes of one client share a stored refresh token, and each renews it for itself. So a
+//! refresh that is repeated soon, before its result has been used, gets the same result. The chain
+//! never forks, and a repeat gains no time: a thief is found out by the first refresh that comes late.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,19 +19,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::authorize::Request;
 use super::grants::Connection;
+use super::request::Request;
 use super::{Fault, Issuer, Parameters};
 use crate::serve::http::areas::scope_of;
 use crate::serve::http::{Refusal, secrets};
-use crate::store::{self, after, now};
+use crate::store::now;
 
 pub(super) const CODE_LIFETIME: Duration = Duration::from_secs(2 * 60);
 const ACCESS_LIFETIME: Duration = Duration::from_secs(60 * 60);
 /// A grant ends when it has not been refreshed for this long.
 const REFRESH_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-/// How long a refresh waits for the others that a client's parallel calls set off.
-const REFRESH_GATHERING: Duration = Duration::from_millis(500);
+/// How long a refresh may be repeated.
+const REPEAT_WINDOW: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Serialize, Deserialize)]
 struct Token {
@@ -83,16 +87,18 @@ pub(super) async fn exchange(
     let connection = issuer.grants.find(&token.grant).await?;
     let Connection { id, terms, .. } = connection.filter(|found| found.terms.client == client).ok_or_else(unknown)?;
 
-    let next = if is_code { issuer.redeem_code(&id, shown).await? } else { issuer.refresh(&id, shown).await? };
-    let Some(refresh_token) = next else {
+    let refresh_token = if is_code { issuer.seal_token(&id, Kind::Refresh) } else { issuer.successor(&id, shown) };
+    let issued_at = issuer.grants.rotate(&id, shown, &refresh_token, REFRESH_LIFETIME).await?;
+    let Some(issued_at) = issued_at.filter(|time| now() - time < REPEAT_WINDOW.as_millis() as i64) else {
         issuer.grants.revoke(&id).await?;
         return Err(invalid("the code or token was used before, so its grant is revoked"));
     };
+    let until = issued_at + ACCESS_LIFETIME.as_millis() as i64;
     let scopes: Vec<_> = ["read".into()].into_iter().chain(terms.areas.iter().map(|area| scope_of(area))).collect();
     Ok(Json(json!({
-        "access_token": issuer.seal_token(&id, Kind::Access { until: after(ACCESS_LIFETIME) }),
+        "access_token": issuer.seal_token(&id, Kind::Access { until }),
         "token_type": "Bearer",
-        "expires_in": ACCESS_LIFETIME.as_secs(),
+        "expires_in": (until - now() + 500) / 1000,
         "refresh_token": refresh_token,
         "scope": scopes.join(" "),
     })))
@@ -124,22 +130,9 @@ impl Issuer {
         self.seal_token(grant, Kind::Code { challenge: request.challenge.clone(), redirect })
     }
 
-    /// The first refresh token of a grant, unless its code is spent.
-    async fn redeem_code(&self, grant: &str, code: &str) -> store::Result<Option<String>> {
-        let first = self.seal_token(grant, Kind::Refresh);
-        Ok(self.grants.rotate(grant, code, &first, REFRESH_LIFETIME).await?.then_some(first))
-    }
-
-    /// The successor of a refresh token, unless it is spent. It is spent only just before the answer
-    /// leaves, so requests that overlap share a successor, and any later one is a reuse.
-    async fn refresh(&self, grant: &str, shown: &str) -> store::Result<Option<String>> {
-        if !self.grants.is_unspent(grant, shown).await? {
-            return Ok(None);
-        }
-        tokio::time::sleep(REFRESH_GATHERING).await;
-        let token = Token { grant: grant.into(), kind: Kind::Refresh };
-        let successor = self.key.seal_seeded(&self.host.site.resource(), shown, &token);
-        Ok(self.grants.rotate(grant, shown, &successor, REFRESH_LIFETIME).await?.then_some(successor))
+    /// The refresh token that follows `shown`. It is the same each time, on every replica.
+    fn successor(&self, grant: &str, shown: &str) -> String {
+        self.key.seal_seeded(&self.host.site.resource(), shown, &Token { grant: grant.into(), kind: Kind::Refresh })
     }
 
     /// The grant behind an access token. The store is asked every time, so revocation is instant.

@@ -26,19 +26,18 @@ pub(super) use text::Text;
 use text::{ENGLISH, SPANISH};
 
 /// `form-action` is left out: browsers apply it to the redirect that ends a consent.
-const PROTECTION: [(HeaderName, &str); 5] = [
+const PROTECTION: [(HeaderName, &str); 4] = [
     (header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'self'; base-uri 'none'; frame-ancestors 'none'"),
     (header::X_FRAME_OPTIONS, "DENY"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "same-origin"),
-    (header::CACHE_CONTROL, "no-store"),
 ];
+const STYLE: &str = concat!(include_str!("style.css"), include_str!("consent.css"));
 const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// Serves `routes` as pages: their handlers find a [`Page`] among the request's extensions.
 pub(super) fn router(host: &Arc<Host>, routes: Router) -> Router {
-    let style =
-        ([(header::CONTENT_TYPE, "text/css"), (header::CACHE_CONTROL, "max-age=600")], include_str!("style.css"));
+    let style = ([(header::CONTENT_TYPE, "text/css"), (header::CACHE_CONTROL, "max-age=600")], STYLE);
     let routes = routes.layer(from_fn_with_state(host.clone(), frame));
     gate::guard(routes.route("/console/style.css", get(style)), host, Origins::Own)
 }
@@ -50,6 +49,7 @@ async fn frame(State(host): State<Arc<Host>>, mut request: Request, next: Next) 
     if let Some(trouble) = response.extensions_mut().remove::<Trouble>() {
         response = trouble.render(page);
     }
+    response.headers_mut().entry(header::CACHE_CONTROL).or_insert(header::HeaderValue::from_static("no-store"));
     (PROTECTION, AppendHeaders(cookies), response).into_response()
 }
 
@@ -65,6 +65,8 @@ pub(super) struct Page {
     pub translation: Option<String>,
     /// A secret of this browser. A form that is bound to it cannot be sent from another site.
     pub browser: String,
+    /// Whether the person has picked the language themselves.
+    is_language_theirs: bool,
     cookies: Vec<Cookie<'static>>,
 }
 
@@ -80,6 +82,7 @@ impl Page {
             service: host.service.api.hosting.title,
             translation: None,
             browser: secrets::random(),
+            is_language_theirs: false,
             cookies: cookies(request.headers()),
             host,
         };
@@ -91,13 +94,22 @@ impl Page {
         let chosen = chosen.first().and_then(|(_, tag)| language(tag));
         new_cookies.extend(chosen.map(|text| page.set_cookie("language", text.language, YEAR)));
         let remembered = page.cookie("language").and_then(language);
+        page.is_language_theirs = chosen.or(remembered).is_some();
         page.t = chosen.or(remembered).or_else(|| preferred(request.headers())).unwrap_or(&ENGLISH);
+        if let Some((_, tags)) = others.iter().find(|(name, _)| name == "ui_locales") {
+            page.prefer(tags);
+        }
         if request.method() == Method::GET {
             let mut query = form_urlencoded::Serializer::new(String::new());
             let query = query.extend_pairs(others).append_pair("lang", page.t.other_language);
             page.translation = Some(format!("?{}", query.finish()));
         }
         (page, new_cookies)
+    }
+
+    /// Takes the first known language of a client's `ui_locales`, unless the person has picked one.
+    pub fn prefer(&mut self, tags: &str) {
+        self.t = tags.split(' ').find_map(language).filter(|_| !self.is_language_theirs).unwrap_or(self.t);
     }
 
     /// A route as a link.

@@ -26,10 +26,16 @@ texts! {
     unverified: "The application chose its own name. Go by this address.", "La aplicación eligió su propio nombre. Guíate por esta dirección.";
     local_warning: "This is a program on your own device. Continue only if you have just started the connection yourself.",
         "Es un programa de tu propio dispositivo. Continúa solo si acabas de iniciar tú la conexión.";
-    can_read: "It will be able to read what you can read.", "Podrá leer lo que tú puedes leer.";
-    only_read: "It will not be able to change anything.", "No podrá modificar nada.";
-    may_change: "Also let it make changes in", "Permitir también que haga cambios en";
-    can_destroy: "Includes irreversible actions", "Incluye acciones irreversibles";
+    can_read: "It can read what you can read.", "Puede leer lo que tú puedes leer.";
+    only_read: "It cannot change anything.", "No puede modificar nada.";
+    may_change: "What may it change?", "¿Qué puede modificar?";
+    may_change_help: "Only what you tick, and never more than you can change yourself.", "Solo lo que marques, y nunca más de lo que tú puedes modificar.";
+    only_these: "Only this: {}", "Solo esto: {}";
+    every_action: "See every action of each box", "Ver todas las acciones de cada casilla";
+    no_undo: "Irreversible", "Irreversible";
+    allowed_already: "You have already allowed this, and that access is in place. Cancel ends it.",
+        "Ya lo has permitido y ese acceso sigue activo. Si cancelas, se retira.";
+    can_destroy: "Includes irreversible actions", "En parte irreversible";
     and_more: "and {} more", "y {} más";
     api_key: "Your {} API key", "Tu clave de API de {}";
     key_stays: "It is stored encrypted, and the application never sees it.", "Se guarda cifrada y la aplicación nunca la ve.";
@@ -40,13 +46,61 @@ texts! {
     revoke_later: "You can end this access at any time in the console.", "Puedes retirar este acceso cuando quieras desde la consola.";
     wrong_key: "The API did not accept that key.", "La API no aceptó esa clave.";
 
-    last_step: "One last step", "Un último paso";
+    key_invalid: "{} did not accept that key, so nothing was connected. Copy it again and paste it here.",
+        "{} no aceptó esa clave, así que no se conectó nada. Cópiala de nuevo y pégala aquí.";
+    key_forbidden: "{} does not let that key read your account, so nothing was connected. Use a key with more permissions.",
+        "{} no permite que esa clave lea tu cuenta, así que no se conectó nada. Usa una clave con más permisos.";
+    account_forbidden: "{} refused that account, so nothing was connected. Sign out there, and try again with another.",
+        "{} rechazó esa cuenta, así que no se conectó nada. Cierra allí la sesión e inténtalo con otra.";
+    sign_in_failed: "Signing in at {} did not work, so nothing was connected. Try again, or cancel.",
+        "No se pudo iniciar sesión en {}, así que no se conectó nada. Inténtalo de nuevo o cancela.";
+    workspace_unusable: "That workspace cannot be used from here, so nothing was connected. Try another, or ask whoever runs this server.",
+        "Ese espacio de trabajo no se puede usar desde aquí, así que no se conectó nada. Prueba con otro o consulta a quien administra este servidor.";
+    consent_late: "Your sign-in expired, so nothing was connected. Your boxes are kept: try again, or cancel.",
+        "Tu inicio de sesión caducó, así que no se conectó nada. Tus casillas se han conservado: inténtalo de nuevo o cancela.";
+    consent_unavailable: "{} is not available right now, so nothing was done. Try again in a moment.",
+        "{} no está disponible ahora, así que no se hizo nada. Inténtalo de nuevo en un momento.";
+
+    last_step: "One last step.", "Un último paso.";
     signed_in_as: "Signed in as {}.", "Sesión iniciada como {}.";
     choose_workspace: "Which workspace may it use?", "¿Qué espacio de trabajo puede usar?";
-    withheld: "Your sign-in did not allow changes in these areas, so they stay read-only:", "Tu inicio de sesión no permitió cambios en estas áreas, así que serán de solo lectura:";
-    withheld_remedy: "If you authorised this server before, remove it from your {} account and connect again.",
-        "Si ya habías autorizado este servidor, quítalo de tu cuenta de {} y vuelve a conectar.";
-    proceed: "Continue", "Continuar";
+    less_than_ticked: "It will get less than you ticked.", "Recibirá menos de lo que marcaste.";
+    changes_all: "It can make changes in {}.", "Puede hacer cambios en {}.";
+    changes_some: "It can make some changes in {}.", "Puede hacer algunos cambios en {}.";
+    changes_none: "It cannot make changes in {}.", "No puede hacer cambios en {}.";
+    beyond_role: "Your role does not allow them.", "Tu rol no los permite.";
+    partly_beyond_role: "Your role allows only this: {}", "Tu rol solo permite esto: {}";
+    beyond_workspace: "This workspace does not have them.", "Este espacio de trabajo no los tiene.";
+    beyond_sign_in: "Your sign-in at {} does not allow them.", "Tu inicio de sesión en {} no los permite.";
+    withheld_remedy: "If you have signed in here before, {} may be keeping what you allowed then. Remove this server from your account's authorised applications there, and try again.",
+        "Si ya habías iniciado sesión aquí, puede que {} conserve lo que permitiste entonces. Quita allí este servidor de las aplicaciones autorizadas de tu cuenta e inténtalo de nuevo.";
+    change_choices: "Try again with other boxes or another account", "Volver a intentarlo con otras casillas u otra cuenta";
+
+    access_allowed: "Access allowed", "Acceso permitido";
+    access_allowed_help: "The application can now finish connecting.", "La aplicación ya puede terminar de conectarse.";
+    access_denied: "You cancelled", "Has cancelado";
+    nothing_connected: "Nothing was connected.", "No se conectó nada.";
+    opens_by_itself: "Your browser may ask to open the application. After that, you can close this page.",
+        "Puede que tu navegador te pida abrir la aplicación. Después puedes cerrar esta página.";
+    access_withdrawn: "Access ended", "Acceso retirado";
+    access_withdrawn_help: "The access that you had allowed no longer works. What the application did with it is not undone.",
+        "El acceso que habías permitido ya no funciona. Lo que la aplicación hizo con él no se deshace.";
+    connect_again: "You can close this page, and connect again from the application at any time.",
+        "Puedes cerrar esta página y volver a conectar desde la aplicación cuando quieras.";
+    back_to: "Back to {}", "Volver a {}";
+    see_connections: "See which assistants have access", "Ver qué asistentes tienen acceso";
+    unknown_client: "This server does not know the application", "Este servidor no conoce la aplicación";
+    unknown_client_help: "Remove this server from the application's settings, and add it again.",
+        "Quita este servidor de los ajustes de la aplicación y añádelo de nuevo.";
+    faulty_request: "The application sent a faulty request", "La aplicación envió una solicitud incorrecta";
+    faulty_request_help: "Go back to the application and connect again. If this page returns, send the details to whoever runs this server.",
+        "Vuelve a la aplicación y conecta de nuevo. Si esta página se repite, envía los detalles a quien administra este servidor.";
+    for_developer: "Technical details", "Detalles técnicos (en inglés)";
+    stray_step: "This step cannot go on", "Este paso no puede continuar";
+    stray_step_help: "It is already finished, or was begun in another browser. This page has changed nothing.",
+        "Ya terminó o se empezó en otro navegador. Esta página no ha cambiado nada.";
+    stray_step_remedy: "If the application is not connected, go back to it and connect again, in one browser and with cookies allowed.",
+        "Si la aplicación no está conectada, vuelve a ella y conecta de nuevo, en un solo navegador y con las cookies permitidas.";
 
     bad_request: "This request cannot be accepted", "No se puede aceptar esta solicitud";
     bad_request_help: "Go back to the application and connect again.", "Vuelve a la aplicación y conecta de nuevo.";
