@@ -97,7 +97,7 @@ def stripe(server: Server) -> None:
     session = {"mode": "payment", "success_url": "https://example.com/ok", "line_items": items, "expand": ["customer"]}
     request = server.call("post_checkout_sessions", {}, session)
     request.is_like("POST /v1/checkout/sessions", "application/x-www-form-urlencoded")
-    assert request.headers["idempotency-key"]
+    assert request.headers["idempotency-key"] and request.headers["stripe-version"]
     assert parse_qsl(request.body) == [
         ("mode", "payment"),
         ("success_url", "https://example.com/ok"),

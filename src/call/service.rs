@@ -153,7 +153,9 @@ impl Service {
 
     fn request(&self, caller: &Caller, operation: &'static Operation, call: &mut Call) -> Result<Request, Stop> {
         let presets = self.upstream.presets(caller, operation);
-        request::build(self.api, operation, presets, &mut call.params, &mut call.body)
+        let is_unchecked = caller.catalogue.grant.unchecked.contains(&operation.position);
+        let build = if is_unchecked { request::build_unchecked } else { request::build };
+        build(self.api, operation, presets, &mut call.params, &mut call.body)
             .map_err(|faults| Stop::Invalid { subject: operation.id.into(), faults })
     }
 

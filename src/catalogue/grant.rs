@@ -19,6 +19,8 @@ pub(crate) struct Grant {
     pub vertical: Option<String>,
     /// Opens the outside endpoints that are not active yet. Only the `test` command sets it.
     pub inactive: bool,
+    /// The positions of the operations whose document is wrong, so that no schema of theirs is checked.
+    pub unchecked: BTreeSet<usize>,
 }
 
 /// Where a credential may write.

@@ -116,7 +116,7 @@ impl Guards<'_> {
     ) -> Result<Written, Stop> {
         let Write { caller, operation, call, .. } = *write;
         let mut request = write.request.clone();
-        request.headers.push(("Idempotency-Key", claim.header.clone()));
+        request.headers.push(("Idempotency-Key", claim.header_within(operation.longest_idempotency_key)));
         let lease = self.leases.hold(&claim);
         let result = secrets::fetch(self.upstream, caller, operation, &request, call.save_to.as_deref()).await;
         drop(lease);

@@ -3,7 +3,8 @@
 use reqwest::header::HeaderName;
 use serde_json::{Map, Value};
 
-use super::{Draft, Field, Fit, FromValue, Presets, Sink, TypedCall, coerce, filters};
+use super::{Compiled, Draft, Field, Fit, FromValue, Presets, Request, Sink, TypedCall};
+use super::{coerce, filters, media, path, unchecked};
 use crate::table::{Body, BodyKind, Location, Operation, Parameter, Types};
 use crate::text::{excerpt, undeclared};
 use crate::validate::{self, Validator};
@@ -17,8 +18,12 @@ pub struct Arguments<'a> {
     /// The positions of the parameters whose values are not valid.
     invalid: Vec<usize>,
     has_valid_body: bool,
-    /// Which of the operation's bodies the call chose.
-    media: usize,
+    /// How the body is to be written.
+    media: Option<&'static Body>,
+    /// Whether the server's owner has said that the operation's document is wrong.
+    is_unchecked: bool,
+    /// Whether a fault rests on the document alone.
+    blames_document: bool,
     /// What is missing, or should not be there.
     misplaced: Vec<String>,
     /// What is wrong with the values.
@@ -34,11 +39,24 @@ impl<'a> Arguments<'a> {
         presets: &'a Presets,
         params: &'a mut Map<String, Value>,
         body: &'a mut Option<Value>,
+        is_unchecked: bool,
     ) -> Self {
+        coerce::gather_maps(params, operation);
         let declared: Vec<_> = operation.parameters.iter().map(|parameter| parameter.key).collect();
-        let misplaced = undeclared_names(&"params", params, &declared);
-        let (invalid, faults) = (Vec::new(), Vec::new());
-        Arguments { operation, presets, params, body, invalid, has_valid_body: false, media: 0, misplaced, faults }
+        let misplaced = if is_unchecked { Vec::new() } else { undeclared_names(&"params", params, &declared) };
+        Arguments {
+            operation,
+            presets,
+            params,
+            body,
+            invalid: Vec::new(),
+            has_valid_body: false,
+            media: None,
+            is_unchecked,
+            blames_document: !misplaced.is_empty(),
+            misplaced,
+            faults: Vec::new(),
+        }
     }
 
     /// Checks a required parameter, by its position in the operation's row.
@@ -81,24 +99,42 @@ impl<'a> Arguments<'a> {
         Some(draft)
     }
 
+    /// The request, or every fault of the arguments.
+    pub(super) fn into_request(mut self, api: &Compiled) -> Result<Request, Vec<String>> {
+        if self.operation.bodies.is_empty() {
+            self.body.take_if(|body| is_nothing(body));
+            match self.is_unchecked {
+                true => self.check_body(false, &[]),
+                false if self.body.take().is_some() => {
+                    self.misplaced.push("body: this operation takes none. Parameters go in `params`".into());
+                    self.blames_document = true;
+                }
+                false => {}
+            }
+        }
+        let draft = (api.dispatch)(self.operation.position, &mut self).filter(|_| !self.is_unchecked);
+        let draft = draft.unwrap_or_else(|| self.draft_as_given());
+        let hint = (self.blames_document && !self.is_unchecked).then(|| unchecked::hint(self.operation));
+        let request = draft.finish([self.misplaced, self.faults].concat());
+        request.map_err(|faults| faults.into_iter().chain(hint).collect())
+    }
+
     /// The request of the valid values, for a call that the struct cannot hold: a faulty one, whose
-    /// other faults are still to be found, or one with an integer beyond 64 bits.
-    pub(super) fn draft_as_given(&self) -> Draft {
+    /// other faults are still to be found, an unchecked one, or one with an integer beyond 64 bits.
+    fn draft_as_given(&self) -> Draft {
         let mut draft = self.empty_draft();
         (0..self.operation.parameters.len()).for_each(|position| draft.put(position, &self.value(position)));
+        for (name, value) in self.params.iter().filter(|_| self.is_unchecked) {
+            if !self.operation.parameters.iter().any(|parameter| parameter.key == name) {
+                draft.put_undeclared(name, value);
+            }
+        }
         draft.put_body(&self.body());
         draft
     }
 
     fn empty_draft(&self) -> Draft {
-        Draft::new(self.operation, self.operation.bodies.get(self.media).copied())
-    }
-
-    pub(super) fn into_faults(mut self) -> Vec<String> {
-        if self.operation.bodies.is_empty() && self.body.take().is_some_and(|body| !is_nothing(&body)) {
-            self.misplaced.push("body: this operation takes none. Parameters go in `params`".into());
-        }
-        [self.misplaced, self.faults].concat()
+        Draft::new(self.operation, self.media, self.is_unchecked)
     }
 
     fn value(&self, position: usize) -> Option<&Value> {
@@ -112,6 +148,13 @@ impl<'a> Arguments<'a> {
         if self.is_preset(parameter) {
             return;
         }
+        if self.params.get(key).is_none_or(|value| value == "") {
+            if path::may_be_empty(self.operation, parameter, self.is_unchecked) {
+                return;
+            }
+            self.blames_document |=
+                self.params.contains_key(key) && path::may_be_empty(self.operation, parameter, true);
+        }
         let Some(value) = self.params.get_mut(key) else {
             let fault = match is_required {
                 true => Some("is required".into()),
@@ -121,7 +164,10 @@ impl<'a> Arguments<'a> {
         };
         coerce::parameter(value, fit, parameter.encoding.style);
         let place = format_args!("params.{key}");
-        let mut faults = validate::faults(value, validator, &place);
+        // The pattern of a value that spans segments is all that keeps it to its own route.
+        let is_checked = !self.is_unchecked || parameter.multi_segment;
+        let mut faults = if is_checked { validate::faults(value, validator, &place) } else { Vec::new() };
+        self.blames_document |= !faults.is_empty() && !parameter.multi_segment;
         if faults.is_empty() {
             let fault = filters::fault(self.operation, parameter, value).map(|fault| match value.as_array() {
                 Some(items) if is_required && items.is_empty() => "is required, and so cannot be empty".into(),
@@ -132,7 +178,10 @@ impl<'a> Arguments<'a> {
         if !faults.is_empty() {
             self.invalid.push(position);
         }
-        self.faults.extend(with_strays(faults, value, closed_fields, &place));
+        // The members of an exploded object go under names of their own, which must not be reserved ones.
+        let mut names = value.as_object().into_iter().flat_map(Map::keys);
+        let is_closed = is_checked || names.any(|name| unchecked::is_reserved(self.operation, name));
+        self.faults.extend(with_strays(faults, value, closed_fields.filter(|_| is_closed), &place));
     }
 
     /// Whether the server sets this header. A given value is taken out even if it agrees, so that a
@@ -150,21 +199,49 @@ impl<'a> Arguments<'a> {
     }
 
     fn check_body(&mut self, is_required: bool, checks: &[(Types, Validator)]) {
-        let chosen = chosen_media(self.operation, self.params);
-        self.media = chosen.unwrap_or(0);
-        let (media, (types, _)) = (self.operation.bodies[self.media], checks[self.media]);
+        let operation = self.operation;
+        let named = media::named(operation, self.params);
+        let offered =
+            |named: &str| operation.bodies.iter().position(|body| body.media_type.eq_ignore_ascii_case(named));
+        let chosen = named.and_then(offered);
+        let mut types = checks.get(chosen.unwrap_or(0)).map_or(Types::ANY, |(types, _)| *types);
+        let is_undeclared = self.is_unchecked && chosen.is_none() && (named.is_some() || checks.is_empty());
+        let media = match self.body.as_ref().filter(|_| is_undeclared) {
+            Some(body) => Some(media::undeclared(named, body)),
+            None => operation.bodies.get(chosen.unwrap_or(0)).copied(),
+        };
+        self.media = media;
+        let Some(media) = media else {
+            return;
+        };
         // Clients that must fill in every argument send an empty one for none.
         self.body.take_if(|body| body.is_null() || body == "" && !(is_required && takes_text(media, types)));
         let Some(body) = self.body else {
             return self.misplaced.extend(is_required.then(|| "body: is required".into()));
         };
+        if self.is_unchecked {
+            types = Types::ANY;
+        }
         if let Err(fault) = coerce::body(body, media, types) {
             return self.misplaced.push(format!("body: {fault}"));
         }
-        self.media = chosen.or_else(|| json_without_files(self.operation, body)).unwrap_or(0);
-        let faults = validate::faults(body, checks[self.media].1, &"body");
+        let position = chosen.or_else(|| media::fitting(operation, body, types)).unwrap_or(0);
+        if !is_undeclared {
+            self.media = Some(operation.bodies[position]);
+        }
+        if self.is_unchecked {
+            let names = body.as_object().into_iter().flat_map(Map::keys);
+            let overrides = names.filter(|name| name.starts_with('_') && unchecked::overrides_method(name));
+            self.faults
+                .extend(overrides.map(|name| format!("body.{}: could change the request's method", excerpt(name))));
+            self.has_valid_body = true;
+            return;
+        }
+        let faults = validate::faults(body, checks[position].1, &"body");
         self.has_valid_body = faults.is_empty();
-        self.faults.extend(with_strays(faults, body, self.operation.bodies[self.media].closed_fields, &"body"));
+        let faults = with_strays(faults, body, operation.bodies[position].closed_fields, &"body");
+        self.blames_document |= !faults.is_empty();
+        self.faults.extend(faults);
     }
 }
 
@@ -188,24 +265,6 @@ fn undeclared_names(place: &dyn std::fmt::Display, given: &Map<String, Value>, d
     let names = given.keys().filter(|name| !declared.contains(&name.as_str()));
     let fault = |name: &String| format!("{place}.{}: {}", excerpt(name), undeclared(name, declared));
     names.take(MOST_UNDECLARED).map(fault).collect()
-}
-
-fn chosen_media(operation: &Operation, params: &Map<String, Value>) -> Option<usize> {
-    let chooser = operation.parameters.iter().find(|parameter| is_content_type(parameter));
-    let chosen = chooser.and_then(|parameter| params.get(parameter.key)?.as_str());
-    let offered = |chosen: &str| operation.bodies.iter().position(|body| body.media_type.eq_ignore_ascii_case(chosen));
-    chosen.and_then(offered)
-}
-
-/// Multipart is preferred to JSON only for the sake of files, since it cannot say null or an empty list.
-fn json_without_files(operation: &Operation, body: &Value) -> Option<usize> {
-    let preferred = operation.bodies.first().filter(|media| media.kind == BodyKind::Multipart)?;
-    let has_file = preferred.fields.iter().any(|field| field.file && !body[field.name].is_null());
-    operation.bodies.iter().position(|media| media.kind == BodyKind::Json && !has_file)
-}
-
-pub(super) fn is_content_type(parameter: &Parameter) -> bool {
-    parameter.location == Location::Header && parameter.name.eq_ignore_ascii_case("content-type")
 }
 
 /// What clients that must fill in every argument send for no body.

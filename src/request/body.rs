@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::file::File;
 use super::style::{self, COMPONENT, Field, LEAVES_NO_TRACE, Pairs, Writer, escape};
-use super::{Payload, multipart};
+use super::{Payload, media, multipart};
 use crate::table::{Body, BodyKind, Encoding, Style};
 use crate::text::excerpt;
 
@@ -12,6 +12,10 @@ pub(super) fn encode(value: &Value, media: &Body) -> Result<Payload, String> {
     let mut content_type = media.media_type.to_owned();
     let bytes = match (media.kind, value) {
         (BodyKind::Json, _) => serde_json::to_vec(value).expect("every key is a string"),
+        (BodyKind::Text, Value::String(text)) if content_type.starts_with("multipart/") => {
+            content_type = multipart::type_of(text, media.media_type)?;
+            text.clone().into()
+        }
         (BodyKind::Text, Value::String(text)) => in_charset(text, media.media_type)?,
         (BodyKind::Text, _) => return Err(format!("body: must be a string of {content_type}")),
         (BodyKind::Binary, _) => {
@@ -49,6 +53,12 @@ fn form(fields: &Map<String, Value>, media: &Body) -> Result<String, String> {
             for file in File::read_each(value).map_err(fault)? {
                 pairs.push((escape(name).into(), percent_encoding::percent_encode(&file.bytes, COMPONENT).to_string()));
             }
+            continue;
+        }
+        if declared.is_some_and(|field| field.encoding.is_none() && field.content_type.is_some_and(media::is_json)) {
+            let values =
+                value.as_array().filter(|items| !items.is_empty()).map_or(std::slice::from_ref(value), Vec::as_slice);
+            pairs.extend(values.iter().map(|value| (escape(name).into(), escape(&media::json_text(value)).into())));
             continue;
         }
         let style = if value.is_object() { Style::Json } else { Style::Form };

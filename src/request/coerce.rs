@@ -3,10 +3,10 @@
 //! A value that already has a fitting type keeps it, and one that cannot be made to fit is left
 //! for the validator to refuse.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::file;
-use crate::table::{Body, BodyKind, Style, Types};
+use super::{file, media};
+use crate::table::{Body, BodyKind, Operation, Style, Types};
 use crate::validate::Decimal;
 
 /// What a parameter's value is made to fit.
@@ -16,6 +16,30 @@ pub enum Fit {
     Single(Types),
     /// The first types, and the second for the items of a list.
     List(Types, Types),
+}
+
+/// Moves each `labels[colour]` into `labels`, where that is a map which the query writes so.
+pub(super) fn gather_maps(params: &mut Map<String, Value>, operation: &Operation) {
+    let maps = operation.parameters.iter().filter(|parameter| {
+        parameter.encoding.style == Style::DeepObject
+            && parameter.closed_fields.is_none()
+            && parameter.types == Types::OBJECT
+    });
+    for map in maps {
+        let Value::Object(mut entries) = params.get(map.key).cloned().unwrap_or(Map::new().into()) else {
+            continue;
+        };
+        params.retain(|name, value| {
+            let key = name.strip_prefix(map.name).and_then(|rest| rest.strip_prefix('[')?.strip_suffix(']'));
+            let is_declared = operation.parameters.iter().any(|parameter| parameter.key == name);
+            let key = key.filter(|key| !is_declared && !value.is_null() && !entries.contains_key(*key));
+            entries.extend(key.map(|key| (key.into(), value.take())));
+            key.is_none()
+        });
+        if !entries.is_empty() {
+            params.insert(map.key.into(), entries.into());
+        }
+    }
 }
 
 pub(super) fn parameter(value: &mut Value, wanted: Fit, style: Style) {
@@ -71,13 +95,15 @@ fn spell_plainly(value: &mut Value, may_be_integer: bool) {
 }
 
 /// The object or list that a value holds as JSON text.
-fn structure_in(value: &Value) -> Option<Value> {
+pub(super) fn structure_in(value: &Value) -> Option<Value> {
     crate::json::parse(value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']))?).ok()
 }
 
 pub(super) fn body(value: &mut Value, media: &Body, types: Types) -> Result<(), String> {
     if media.kind == BodyKind::Binary {
         return unwrap_file(value);
+    } else if media.kind == BodyKind::Text && media::is_json(media.media_type) && !value.is_string() {
+        *value = value.to_string().into();
     }
     parse_text(value, media, types).map_err(|error| format!("is text, but not valid JSON: {error}"))?;
     // On the wire, one file and a list of one are the same.

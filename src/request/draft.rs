@@ -2,15 +2,13 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str};
 use reqwest::header::HeaderValue;
+use serde_json::Value;
 
-use super::LONGEST_URL;
-use super::arguments::is_content_type;
-use super::style::{self, COMPONENT, Field, LEAVES_NO_TRACE, Pairs, Writer};
-use super::{Request, Sink, ToValue, body};
-use crate::table::{Body, BodyKind, Encoding, Location, Operation, Parameter, Placement, Style};
+use super::style::{self, Field, LEAVES_NO_TRACE, Pairs, Writer};
+use super::{Request, Sink, ToValue, body, filters, path, unchecked};
+use crate::table::{Body, Encoding, Location, Operation, Parameter, Placement, Style};
+use crate::text::excerpt;
 
-/// A value that spans segments keeps its slashes.
-const SEGMENTS: &AsciiSet = &COMPONENT.remove(b'/');
 /// What RFC 6265 keeps out of a cookie's value, and the sign that escapes it.
 const COOKIE: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b',').add(b';').add(b'\\').add(b'%');
 /// A query given whole, as text, is already encoded, but must not end early.
@@ -20,6 +18,9 @@ const WHOLE_QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'#');
 pub struct Draft {
     operation: &'static Operation,
     media: Option<&'static Body>,
+    /// The body's type, where the call names it.
+    content_type: Option<String>,
+    is_unchecked: bool,
     path_values: Vec<(&'static Parameter, String)>,
     cookies: Pairs,
     request: Request,
@@ -53,18 +54,58 @@ impl Sink for Draft {
 }
 
 impl Draft {
-    pub(super) fn new(operation: &'static Operation, media: Option<&'static Body>) -> Self {
-        let request = Request { query: operation.fixed_query.into(), ..Request::default() };
-        Draft { operation, media, path_values: Vec::new(), cookies: Pairs::new(), request, faults: Vec::new() }
+    pub(super) fn new(operation: &'static Operation, media: Option<&'static Body>, is_unchecked: bool) -> Self {
+        let headers = operation.fixed_headers.iter().map(|&(name, value)| (name, value.into())).collect();
+        let request = Request { query: operation.fixed_query.into(), headers, ..Request::default() };
+        let (path_values, cookies, faults) = Default::default();
+        Draft { operation, media, content_type: None, is_unchecked, path_values, cookies, request, faults }
+    }
+
+    /// A parameter that the document does not declare: a media type, or else one of the query.
+    pub(super) fn put_undeclared(&mut self, name: &str, value: &Value) {
+        let header = ["Content-Type", "Accept"].into_iter().find(|header| header.eq_ignore_ascii_case(name));
+        let written = match (header, value) {
+            (Some(_), Value::Null) => Ok(()),
+            (Some(header), _) => self.add_header(header, Field::from(value).text().into()),
+            (None, _) => self.add_undeclared_query(name, value),
+        };
+        self.faults.extend(written.err().map(|fault| format!("params.{}: {fault}", excerpt(name))));
+    }
+
+    fn add_undeclared_query(&mut self, name: &str, value: &Value) -> Result<(), String> {
+        if unchecked::is_reserved(self.operation, name) {
+            return Err("is a name that no call may add to this request".into());
+        } else if let Some(fault) = filters::fault(self.operation, &unchecked::UNDECLARED, value) {
+            return Err(fault);
+        } else if value.is_null() {
+            return Ok(());
+        }
+        let style = if value.is_object() { Style::DeepObject } else { Style::Form };
+        let pairs =
+            Writer::for_query(Encoding { style, ..unchecked::UNDECLARED.encoding }).pairs(name, value.into())?;
+        self.add_query(&style::join(&pairs, "&"))
+    }
+
+    fn add_header(&mut self, name: &'static str, text: String) -> Result<(), String> {
+        HeaderValue::from_str(&text).map_err(|_| IS_A_HEADER)?;
+        // An operation without a body may require this header all the same.
+        match name.eq_ignore_ascii_case("content-type") && self.media.is_some() {
+            true => self.content_type = Some(text),
+            false => self.request.headers.push((name, text)),
+        }
+        Ok(())
     }
 
     fn write(&mut self, parameter: &'static Parameter, field: Field) -> Result<(), String> {
         let Parameter { name, encoding, location, .. } = *parameter;
         match location {
             Location::Path => {
-                let escaped = if parameter.multi_segment { SEGMENTS } else { COMPONENT };
-                let text = Writer::new(encoding, Some(escaped)).inline(name, field)?;
-                stays_in_place(&text)?;
+                let text = match field {
+                    Field::String("") if path::may_be_empty(self.operation, parameter, self.is_unchecked) => {
+                        String::new()
+                    }
+                    _ => path::encode(self.operation.path, parameter, field)?,
+                };
                 self.path_values.push((parameter, text));
             }
             Location::Query if self.is_no_filter(parameter, field) => {}
@@ -74,15 +115,14 @@ impl Draft {
                 self.add_query(&style::join(&pairs, "&"))?;
             }
             Location::QueryString => self.add_query(&whole_query(encoding, field)?)?,
-            Location::Header => {
-                let text = Writer::new(encoding, None).inline(name, field)?;
-                HeaderValue::from_str(&text)
-                    .map_err(|_| "is a header, so it can hold only printable ASCII, on one line")?;
-                self.request.headers.push((name, text));
-            }
+            Location::Header => self.add_header(name, Writer::new(encoding, None).inline(name, field)?)?,
             Location::Cookie => {
-                let cookies = Writer::new(encoding, Some(COOKIE)).pairs(name, field)?;
-                self.spares_credential(cookies.iter().map(|(name, _)| name), location)?;
+                let escaped = (encoding.style != Style::Cookie).then_some(COOKIE);
+                let cookies = Writer::new(encoding, escaped).pairs(name, field)?;
+                if style::join(&cookies, "").contains(|c| c == ';' || !matches!(c, ' '..='~')) {
+                    return Err("goes into a cookie as it is, so it can hold only printable ASCII without `;`".into());
+                }
+                self.spares_credential(cookies.iter().map(|(name, _)| name.trim()), location)?;
                 self.cookies.extend(cookies);
             }
         }
@@ -111,7 +151,8 @@ impl Draft {
             .parameters
             .iter()
             .filter(|other| other.location == Location::Query && other.name != parameter.name);
-        match others.find(|other| pairs.iter().any(|(name, _)| *name == style::escape(other.name))) {
+        let is_named = |other: &str| pairs.iter().any(|(name, _)| percent_decode_str(name).eq(other.bytes()));
+        match others.find(|other| is_named(other.name)) {
             Some(other) => {
                 Err(format!("has the member `{}`, which is a parameter of its own. Give it as that", other.name))
             }
@@ -154,11 +195,7 @@ impl Draft {
         if !faults.is_empty() {
             return Err(faults);
         }
-        // Fixed text and names take turns between the braces.
-        for (at, piece) in self.operation.path.split(['{', '}']).enumerate() {
-            let value = self.path_values.iter().find(|(parameter, _)| at % 2 == 1 && parameter.name == piece);
-            self.request.path += value.map_or(piece, |(_, text)| text);
-        }
+        self.request.path = path::fill(self.operation.path, &self.path_values);
         let headers = &mut self.request.headers;
         if !self.cookies.is_empty() {
             headers.push(("Cookie", style::join(&self.cookies, "; ")));
@@ -166,35 +203,18 @@ impl Draft {
         if !self.operation.accept.is_empty() && !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("accept")) {
             headers.push(("Accept", self.operation.accept.into()));
         }
-        let chooser = self.operation.parameters.iter().find(|parameter| is_content_type(parameter));
-        // An operation without a body may require the header all the same.
-        let chooser = chooser.filter(|_| self.media.is_some());
-        if let Some(at) = chooser.and_then(|chooser| headers.iter().position(|(name, _)| *name == chooser.name)) {
-            let (_, chosen) = headers.remove(at);
-            if let Some(body) = self.request.body.as_mut().filter(|body| body.kind != BodyKind::Multipart) {
-                body.content_type = chosen;
-            }
+        // A multipart type has its boundary by now.
+        if let Some(body) = self.request.body.as_mut().filter(|body| !body.content_type.starts_with("multipart/"))
+            && let Some(named) = self.content_type
+        {
+            body.content_type = named;
         }
         Ok(self.request)
     }
 }
 
+const IS_A_HEADER: &str = "is a header, so it can hold only printable ASCII, on one line";
 const IS_THE_CREDENTIAL: &str = "is the credential, which the server fills in. Leave it out";
-
-/// Refuses a path value that would make the path name another resource, here or on a server that
-/// decodes before it routes.
-fn stays_in_place(encoded: &str) -> Result<(), String> {
-    // Refused here, before it is compared with every route.
-    if encoded.len() > LONGEST_URL {
-        return Err(format!("is part of a URL, which cannot be longer than {LONGEST_URL} bytes"));
-    }
-    let decoded = percent_decode_str(encoded).decode_utf8_lossy();
-    let climbs = decoded.split(['/', '\\']).any(|piece| piece.split(';').next() == Some(".."));
-    if climbs || encoded.split('/').any(|segment| matches!(segment, "" | ".")) {
-        return Err("is part of the path, so neither it nor a segment of it can be empty, `.` or `..`".into());
-    }
-    Ok(())
-}
 
 fn whole_query(encoding: Encoding, field: Field) -> Result<String, String> {
     match (encoding.style, field) {

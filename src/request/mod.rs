@@ -7,9 +7,12 @@ mod coerce;
 mod draft;
 mod file;
 mod filters;
+mod media;
 mod multipart;
+mod path;
 mod style;
 mod typed;
+mod unchecked;
 
 use bytes::Bytes;
 use reqwest::header::{HeaderName, HeaderValue};
@@ -80,9 +83,18 @@ pub(crate) fn build(
     params: &mut Map<String, Value>,
     body: &mut Option<Value>,
 ) -> Result<Request, Vec<String>> {
-    let mut arguments = Arguments::new(operation, presets, params, body);
-    let draft = (api.dispatch)(operation.position, &mut arguments).unwrap_or_else(|| arguments.draft_as_given());
-    draft.finish(arguments.into_faults())
+    Arguments::new(operation, presets, params, body, false).into_request(api)
+}
+
+/// [`build`] for an operation whose document is wrong: no schema is checked, and what it does not declare passes.
+pub(crate) fn build_unchecked(
+    api: &Compiled,
+    operation: &'static Operation,
+    presets: &Presets,
+    params: &mut Map<String, Value>,
+    body: &mut Option<Value>,
+) -> Result<Request, Vec<String>> {
+    Arguments::new(operation, presets, params, body, true).into_request(api)
 }
 
 /// Sets a value, or makes a list of the values that share a name.

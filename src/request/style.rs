@@ -11,7 +11,7 @@ use crate::table::{Encoding, Style};
 pub(super) const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// `allowReserved`: only what would change the meaning of a query is escaped.
-const RESERVED: &AsciiSet = &COMPONENT
+pub(super) const RESERVED: &AsciiSet = &COMPONENT
     .remove(b':')
     .remove(b'/')
     .remove(b'?')
@@ -213,10 +213,24 @@ impl Writer {
 
     fn value(self, text: &str) -> String {
         match self.escaped {
+            Some(set) if self.encoding.allow_reserved => keeping_escapes(text, set),
             Some(set) => utf8_percent_encode(text, set).to_string(),
             None => text.to_owned(),
         }
     }
+}
+
+/// RFC 6570's reserved expansion, in which a `%` is escaped only where it starts no escape.
+fn keeping_escapes(text: &str, set: &'static AsciiSet) -> String {
+    let mut written = String::new();
+    for (at, piece) in text.split('%').enumerate() {
+        let is_escape = piece.as_bytes().get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+        if at > 0 {
+            written += if is_escape { "%" } else { "%25" };
+        }
+        written.extend(utf8_percent_encode(piece, set));
+    }
+    written
 }
 
 /// `a=1&b=2`, or with another separator.

@@ -6,6 +6,7 @@ use super::{Check, Fault, MOST_FAULTS, Problem, Validator};
 
 /// Why one branch of a union did not match.
 struct Miss {
+    branch: Validator,
     faults: Vec<Fault>,
     found: usize,
 }
@@ -22,8 +23,8 @@ impl Check {
                 Some(miss) => misses.push(miss),
             }
         }
-        if !matched && let Some(nearest) = nearest(misses) {
-            self.found += nearest.found;
+        if !matched && let Some(nearest) = self.nearest(value, misses) {
+            self.found = self.found.saturating_add(nearest.found);
             self.faults.extend(nearest.faults);
             self.faults.truncate(MOST_FAULTS);
         }
@@ -53,8 +54,15 @@ impl Check {
         self.attempt(value, validator).is_none()
     }
 
-    /// Runs a validator without letting its faults count.
+    /// Runs a validator without letting its faults count. Those within objects and lists are only counted.
     fn attempt(&mut self, value: &Value, validator: Validator) -> Option<Miss> {
+        self.attempts += 1;
+        let miss = self.apart(value, validator);
+        self.attempts -= 1;
+        miss
+    }
+
+    fn apart(&mut self, value: &Value, validator: Validator) -> Option<Miss> {
         let outer = (std::mem::take(&mut self.faults), std::mem::take(&mut self.found));
         let evaluated = self.evaluated.len();
         self.all(value, validator);
@@ -62,30 +70,35 @@ impl Check {
         let found = std::mem::replace(&mut self.found, outer.1);
         (found > 0).then(|| {
             self.evaluated.truncate(evaluated);
-            Miss { faults, found }
+            Miss { branch: validator, faults, found }
         })
     }
-}
 
-/// The branch that the caller most likely meant. Where the branches that tie with it fail on the
-/// same type or tag, its fault lists what they allow too.
-fn nearest(mut misses: Vec<Miss>) -> Option<Miss> {
-    misses.sort_by_key(|miss| (miss.kind_distance(), miss.found));
-    let mut misses = misses.into_iter();
-    let mut nearest = misses.next()?;
-    let distance = nearest.kind_distance();
-    let rivals = misses.filter(|miss| distance > 0 && miss.kind_distance() == distance);
-    for other in rivals.flat_map(|miss| miss.faults) {
-        let same_place = nearest.faults.iter_mut().find(|fault| fault.path == other.path);
-        match (same_place.map(|fault| &mut fault.problem), other.problem) {
-            (Some(Problem::Type { expected, .. }), Problem::Type { expected: more, .. }) if other.path.is_empty() => {
-                *expected = expected.or(more);
-            }
-            (Some(Problem::Allowed(enums)), Problem::Allowed(more)) => enums.extend(more),
-            _ => {}
+    /// The branch that the caller most likely meant. Where the branches that tie with it fail on the
+    /// same type or tag, its fault lists what they allow too.
+    fn nearest(&mut self, value: &Value, mut misses: Vec<Miss>) -> Option<Miss> {
+        misses.sort_by_key(|miss| (miss.kind_distance(), miss.found));
+        let mut misses = misses.into_iter();
+        let mut nearest = misses.next()?;
+        let distance = nearest.kind_distance();
+        if self.wants_faults() {
+            nearest = self.apart(value, nearest.branch)?;
         }
+        let rivals = misses.filter(|miss| distance > 0 && miss.kind_distance() == distance);
+        for other in rivals.flat_map(|miss| miss.faults) {
+            let same_place = nearest.faults.iter_mut().find(|fault| fault.path == other.path);
+            match (same_place.map(|fault| &mut fault.problem), other.problem) {
+                (Some(Problem::Type { expected, .. }), Problem::Type { expected: more, .. })
+                    if other.path.is_empty() =>
+                {
+                    *expected = expected.or(more);
+                }
+                (Some(Problem::Allowed(enums)), Problem::Allowed(more)) => enums.extend(more),
+                _ => {}
+            }
+        }
+        Some(nearest)
     }
-    Some(nearest)
 }
 
 impl Miss {

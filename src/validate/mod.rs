@@ -7,6 +7,8 @@ mod combinators;
 mod fault;
 mod scalars;
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 pub(crate) use wholeapi_model::decimal::Decimal;
 
@@ -28,10 +30,13 @@ pub fn never(_: &Value, check: &mut Check) {
 
 /// More faults than an assistant can use are counted and not kept.
 const MOST_FAULTS: usize = 40;
-/// Nested unions can take exponential time, so the work on one value is bounded.
+/// Bounds the work on one value, which a schema of many nested unions multiplies.
 const MOST_STEPS: usize = 20_000_000;
 /// Validators within validators. JSON nests 128 deep at most, and the rest is for `allOf` chains.
 const MOST_DEPTH: usize = 1_000;
+
+/// A verdict that took fewer steps is quicker to reach again than to keep.
+const WORTH_KEEPING: usize = 32;
 
 /// The state of checking one value.
 #[derive(Default)]
@@ -40,6 +45,13 @@ pub struct Check {
     /// How many faults were found, kept or not.
     found: usize,
     steps: usize,
+    /// The steps that no kept verdict stands for.
+    unkept_steps: usize,
+    /// How many faults a validator has found in an object or a list, by their addresses. Without
+    /// it, each branch of a recursive union would check all that is below it again.
+    verdicts: HashMap<(usize, usize), usize>,
+    /// How many branches and conditions are being tried, of which only the verdict is wanted.
+    attempts: usize,
     /// The validators now running, each with the address of its value.
     running: Vec<(usize, usize)>,
     /// Addresses of the members and items looked at, while an `unevaluated…` keyword wants them.
@@ -69,6 +81,7 @@ impl Check {
     /// `allOf`, and `$ref`.
     pub fn all(&mut self, value: &Value, validator: Validator) {
         self.steps += 1;
+        self.unkept_steps += 1;
         if self.steps > MOST_STEPS || self.running.len() > MOST_DEPTH {
             self.gave_up.get_or_insert_with(|| "is too large or too deeply nested to check".into());
         }
@@ -95,11 +108,39 @@ impl Check {
     /// Checks a member or item, and puts `step` in front of the places of its faults.
     fn descend(&mut self, child: &Value, validator: Validator, step: impl Fn() -> Step) {
         let before = self.faults.len();
-        self.all(child, validator);
+        match child {
+            Value::Array(_) | Value::Object(_) => self.once(child, validator),
+            _ => self.all(child, validator),
+        }
         for fault in &mut self.faults[before..] {
             fault.path.push(step());
         }
         self.note_evaluated(child);
+    }
+
+    /// Checks an object or a list, unless its verdict is known and none of its faults is wanted.
+    fn once(&mut self, child: &Value, validator: Validator) {
+        let frame = (validator as usize, address(child));
+        let found = match self.verdicts.get(&frame) {
+            Some(&found) if found == 0 || !self.wants_faults() => found,
+            _ => {
+                let (kept, steps, outer) = (self.faults.len(), self.unkept_steps, std::mem::take(&mut self.found));
+                self.all(child, validator);
+                if self.attempts > 0 {
+                    self.faults.truncate(kept);
+                }
+                if self.unkept_steps - steps > WORTH_KEEPING {
+                    self.unkept_steps = steps;
+                    self.verdicts.insert(frame, self.found);
+                }
+                std::mem::replace(&mut self.found, outer)
+            }
+        };
+        self.found = self.found.saturating_add(found);
+    }
+
+    fn wants_faults(&self) -> bool {
+        self.attempts == 0 && self.faults.len() < MOST_FAULTS
     }
 
     fn note_evaluated(&mut self, child: &Value) {
@@ -113,7 +154,7 @@ impl Check {
     }
 
     fn record(&mut self, step: Option<Step>, problem: Problem) {
-        self.found += 1;
+        self.found = self.found.saturating_add(1);
         if self.faults.len() < MOST_FAULTS {
             self.faults.push(Fault { path: step.into_iter().collect(), problem });
         }

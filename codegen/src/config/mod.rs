@@ -50,6 +50,7 @@ pub struct Config {
     /// Where the credential goes. Default: where the document's security says.
     pub credential: Option<Located<Credential>>,
     /// Hosts outside the API's origin that a read may be redirected to, without the credential.
+    /// `*.example.com` stands for all hosts under that domain.
     pub redirect_hosts: Vec<Located<String>>,
     /// How to tell a failure that the API answers with a success status.
     pub failure: Option<Located<Failure>>,

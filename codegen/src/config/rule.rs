@@ -1,5 +1,7 @@
 //! Rules: which operations or fields they select, and what they say about them.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -72,7 +74,9 @@ pub struct Rule {
     pub connect_timeout: Option<Seconds>,
     /// How long to wait for the whole response.
     pub timeout: Option<Seconds>,
-    /// The path parameters whose values may hold `/`.
+    /// Headers that each request carries. `{version}` in a value stands for the document's version.
+    pub headers: Option<Located<BTreeMap<String, String>>>,
+    /// The path parameters whose values may hold `/`. Default: those that the document marks, or whose pattern has one.
     pub multi_segment: Option<Located<List>>,
     /// Whether the API honours the `Idempotency-Key` header, which makes a retry safe.
     pub idempotency_key: Option<bool>,
@@ -104,6 +108,7 @@ impl Rule {
             && self.validate.or(self.idempotency_key).or(self.may_only_read).or(self.promises_json).is_none()
             && self.connect_timeout.or(self.timeout).is_none()
             && self.multi_segment.is_none()
+            && self.headers.is_none()
     }
 }
 

@@ -38,6 +38,8 @@ fn row(position: usize, operation: &Operation, parameters: &[Field], pool: &mut 
 
     state("selector", !selector.is_empty(), quote!(#selector));
     state("fixed_query", !fixed_query.is_empty(), quote!(#fixed_query));
+    let headers = operation.fixed_headers.iter().map(|(name, value)| quote!((#name, #value)));
+    state("fixed_headers", !operation.fixed_headers.is_empty(), quote!(&[#(#headers),*]));
     state("server", own_server.is_some(), quote!(Some(&#own_server)));
     state("credential", operation.credential != [Placement::Bearer], quote!(&[#(#credential),*]));
     state("companions", !operation.companions.is_empty(), quote!(&[#(#companions),*]));
@@ -58,9 +60,13 @@ fn row(position: usize, operation: &Operation, parameters: &[Field], pool: &mut 
     state("scopes", !operation.scopes.is_empty(), quote!(&[#(#scopes),*]));
     state("verticals", !verticals.is_empty(), quote!(&[#(#verticals),*]));
     state("honours_idempotency_key", operation.honours_idempotency_key, quote!(true));
+    let longest_key = operation.longest_idempotency_key.map(number);
+    state("longest_idempotency_key", longest_key.is_some(), option(longest_key));
     state("connect_timeout", operation.connect_timeout.is_some(), seconds(operation.connect_timeout));
     state("timeout", operation.timeout.is_some(), seconds(operation.timeout));
     state("parameters", !parameters.is_empty(), quote!(&[#(&#parameters),*]));
+    let internal = &operation.internal_parameters;
+    state("internal_parameters", !internal.is_empty(), quote!(&[#(#internal),*]));
     state("bodies", !bodies.is_empty(), quote!(&[#(&#bodies),*]));
     state("body_required", operation.body_required, quote!(true));
     state("accept", !accept.is_empty(), quote!(#accept));
@@ -106,9 +112,14 @@ fn body(body: &Body) -> TokenStream {
     let (media_type, kind) = (&body.media_type, body.kind.path());
     let closed_fields = names(&body.closed_fields);
     let fields = body.fields.iter().map(|field| {
-        let BodyField { name, file, list, object, .. } = field;
+        let BodyField { name, file, or_plain, list, object, .. } = field;
         let (encoding, content_type) = (option(field.encoding.map(encoding)), option(field.content_type.as_ref()));
-        quote!(BodyField { name: #name, encoding: #encoding, content_type: #content_type, file: #file, list: #list, object: #object })
+        quote! {
+            BodyField {
+                name: #name, encoding: #encoding, content_type: #content_type,
+                file: #file, or_plain: #or_plain, list: #list, object: #object,
+            }
+        }
     });
     quote!(Body { media_type: #media_type, kind: #kind, closed_fields: #closed_fields, fields: &[#(#fields),*] })
 }

@@ -25,7 +25,7 @@ variants! {
     Effect { Read, Write, Destroy }
     Location { Path, Query, Header, Cookie, QueryString }
     Permission { Activity, Payloads, Approvals }
-    Style { Simple, Label, Matrix, Form, SpaceDelimited, PipeDelimited, TabDelimited, DeepObject, Json }
+    Style { Simple, Label, Matrix, Form, SpaceDelimited, PipeDelimited, TabDelimited, DeepObject, Json, Cookie }
 }
 
 impl Variant for Types {

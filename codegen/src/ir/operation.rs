@@ -15,6 +15,8 @@ pub struct Operation {
     pub route: Route,
     /// The encoded query that the document's path key carries, without its `?`.
     pub fixed_query: String,
+    /// The headers that the config gives each of its requests, sorted.
+    pub fixed_headers: Vec<(String, String)>,
     /// The query and fragment of its path key, which tell it from other operations on its route.
     pub selector: String,
     /// A server that replaces the API's.
@@ -59,6 +61,8 @@ pub struct Operation {
     pub verticals: Vec<String>,
     /// Whether the API is known to honour `Idempotency-Key` here.
     pub honours_idempotency_key: bool,
+    /// The most characters that it takes in that header, where the document says.
+    pub longest_idempotency_key: Option<u64>,
     /// Seconds to wait for a connection, where config sets it.
     pub connect_timeout: Option<f64>,
     /// Seconds to wait for the whole response, where config sets it.
@@ -196,9 +200,9 @@ pub struct Body {
 }
 
 /// A field of a form or multipart body with a notation of its own.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub struct BodyField {
-    /// The field's name.
+    /// The field's name. That of a file within an object is as `user[photo]`, or `users[][photo]` in a list.
     pub name: String,
     /// Its notation, where the document gives one.
     pub encoding: Option<Encoding>,
@@ -207,6 +211,8 @@ pub struct BodyField {
     /// Whether it is a file, or a list of files: each a string, or an object with `text` or
     /// `base64` and optionally `filename` and `content_type`.
     pub file: bool,
+    /// Whether only an object is a file here, and any other value is sent as itself.
+    pub or_plain: bool,
     /// Whether it is a list of files, and cannot be one alone.
     pub list: bool,
     /// Whether it is a part that is declared as an object, or a list of them, and so is no file.

@@ -85,7 +85,7 @@ pub struct Schema {
 
     /// Members by name, in the document's order.
     pub properties: IndexMap<String, SchemaId>,
-    /// The members that must be present, without the read-only ones.
+    /// The members that must be present, without those that are read-only or have a default.
     pub required: Vec<String>,
     /// Members by pattern.
     pub pattern_properties: Vec<(Pattern, SchemaId)>,
@@ -173,7 +173,7 @@ pub struct Pattern {
     pub regex: String,
 }
 
-/// `if`, with at least one of `then` and `else`.
+/// `if`, `then` and `else`. An `if` alone only tells `unevaluated…` what it has looked at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Conditional {
     /// `if`

@@ -9,8 +9,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::limits::{self, Budget};
-use super::repeats::repeated_key;
-use super::{Fault, pointer};
+use super::{Fault, pointer, repeats};
 
 /// Parses `text`, keeping the digits of numbers and the order of keys.
 pub fn parse(text: &str, budget: &mut Budget, warnings: &mut Vec<Fault>) -> Result<Value, Fault> {
@@ -114,11 +113,8 @@ impl<'t> Visitor<'t> for &mut Reader<'t> {
                 return entries.next_value::<String>()?.parse().map(Value::Number).map_err(de::Error::custom);
             };
             let value = entries.next_value_seed(&mut *self)?;
-            if let Some(dropped) = map.get(&key).filter(|old| **old != value) {
-                let here = |fault: Fault| fault.at(place.clone());
-                self.repeats.push(repeated_key(&key, dropped).map(here).map_err(here));
-            }
-            map.insert(key, value);
+            let here = |fault: Fault| fault.at(place.clone());
+            self.repeats.extend(repeats::insert(&mut map, key, value).map(|repeat| repeat.map(here).map_err(here)));
         }
         Ok(map.into())
     }

@@ -77,7 +77,8 @@ impl Resolver {
         let urls: Vec<Url> = pointer::ancestors(&site.pointer)
             .filter_map(|pointer| self.ids.get(&site.with(pointer)))
             .chain(self.urls.get(&site.file))
-            .filter_map(|base| base.join(address).ok())
+            // Nothing can be joined to a URN, not even an empty address.
+            .filter_map(|base| if address.is_empty() { Some(base.clone()) } else { base.join(address).ok() })
             .collect();
         if let Some(target) = urls.iter().find_map(|url| self.find(url, &fragment)) {
             return Ok(target);

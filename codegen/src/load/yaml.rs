@@ -11,8 +11,7 @@ use serde_json::{Map, Number, Value};
 
 use super::controls::Masked;
 use super::limits::{self, Budget};
-use super::repeats::repeated_key;
-use super::{Fault, pointer};
+use super::{Fault, pointer, repeats};
 
 /// Text that was copied from a web page often has these where it seems to have spaces.
 const NO_BREAK_SPACE: char = '\u{a0}';
@@ -125,12 +124,11 @@ impl Reader<'_> {
                 merge(&mut map, value, &mut merged).map_err(here)?;
                 continue;
             }
-            let overrides_a_merge = merged.remove(&key);
-            if let Some(dropped) = map.get(&key).filter(|old| !overrides_a_merge && **old != value) {
-                let warning = repeated_key(&key, dropped).map_err(here)?;
-                self.warnings.push(here(warning));
+            if merged.remove(&key) {
+                map.insert(key, value);
+            } else if let Some(repeat) = repeats::insert(&mut map, key, value) {
+                self.warnings.push(here(repeat.map_err(here)?));
             }
-            map.insert(key, value);
         }
         Ok(map.into())
     }

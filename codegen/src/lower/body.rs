@@ -24,9 +24,18 @@ impl<'a> Context<'_, 'a> {
             let content = self.source.require(content)?;
             let schema = self.schemas.lower(&content["schema"]);
             let is_file = self.schemas.parts(schema).into_iter().any(fields::is_binary);
-            for media_type in concrete(&pattern, is_file) {
+            let is_raw = !is_file && self.is_raw_text(&pattern, content, schema);
+            let mut media_types =
+                if is_raw && !is_range(&pattern) { vec![pattern.clone()] } else { concrete(&pattern, is_file) };
+            if pattern == "*/*" && (is_raw || *self.schemas.get(schema) == Schema::default()) {
+                media_types.push("text/plain".into());
+            }
+            for media_type in media_types {
                 if !(operation.bodies.iter()).any(|body| body.media_type == media_type) {
-                    let (kind, schema) = self.interpret(endpoint, &media_type, schema, is_file);
+                    let (kind, schema) = match is_raw {
+                        true => (BodyKind::Text, schema),
+                        false => self.interpret(endpoint, &media_type, schema, is_file),
+                    };
                     operation.bodies.push(Body {
                         media_type,
                         kind,
@@ -40,7 +49,7 @@ impl<'a> Context<'_, 'a> {
         }
 
         // JSON cannot carry the files of a schema that it shares with a multipart body.
-        let has_files = |body: &Body| body.fields.iter().any(|field| field.file);
+        let has_files = |body: &Body| body.fields.iter().any(|field| field.file && !field.or_plain);
         if let Some(upload) = operation.bodies.iter().position(has_files)
             && fields::has_binary(&self.schemas, operation.bodies[0].schema)
         {
@@ -57,7 +66,39 @@ impl<'a> Context<'_, 'a> {
             }
         }
         self.hide_credential_fields(operation);
+        if endpoint.method == "PATCH" {
+            operation.bodies.iter_mut().for_each(|body| self.make_partial(body));
+        }
         Ok(())
+    }
+
+    /// Whether a string stands for the whole body as it is written, and not for a JSON value or a part.
+    fn is_raw_text(&self, media_type: &str, content: &'a Value, schema: SchemaId) -> bool {
+        let is_string = self.schemas.parts(schema).iter().any(|part| part.types == [Type::String]);
+        // Postman keeps a body that it cannot parse as the example of a string.
+        let example = content["example"].as_str().or(content["schema"]["example"].as_str());
+        let shows_json = example.is_some_and(|text| text.trim_start().trim_start_matches('"').starts_with(['{', '[']));
+        is_string
+            && match media::essence(media_type).as_str() {
+                "*/*" | "application/*" => true,
+                "multipart/form-data" | "multipart/*" => false,
+                other => media::is_multipart(other) || media::is_json(other) && shows_json,
+            }
+    }
+
+    /// Documents give a PATCH the schema of the whole resource, whose required fields a call would have to invent.
+    fn make_partial(&mut self, body: &mut Body) {
+        let parts = self.schemas.parts(body.schema);
+        let is_read_only = |name: &String| {
+            parts.iter().filter_map(|part| part.properties.get(name)).any(|&field| self.schemas.get(field).read_only)
+        };
+        let required = parts.iter().flat_map(|part| &part.required).filter(|name| !is_read_only(name)).cloned();
+        let required = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(required));
+        let partial = self.schemas.partial(body.schema, media::essence(&body.media_type).contains("merge-patch"));
+        if partial != std::mem::replace(&mut body.schema, partial) && !required.is_empty() {
+            let note = format!("Give what is to change. The API may also want: {}.", required.join(", "));
+            body.description = format!("{} {note}", body.description).trim_start().into();
+        }
     }
 
     /// How a call's `body` is written in this media type, and the schema of what the call gives.
@@ -156,6 +197,10 @@ impl<'a> Context<'_, 'a> {
             }
         }
     }
+}
+
+fn is_range(media_type: &str) -> bool {
+    media::essence(media_type).contains('*')
 }
 
 /// The types to offer for a media type that may be a range.

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::operation::Context;
 use super::schema::SchemaTable;
-use super::{media, parameters};
-use crate::ir::{BodyField, BodyKind, Location, Schema, SchemaId, Type};
+use super::{media, parameters, uploads};
+use crate::ir::{BodyField, BodyKind, Encoding, Location, Schema, SchemaId, Style, Type};
 
 /// The only fields allowed, if the schema lists its fields and does not open itself to others.
 pub fn closed(schemas: &SchemaTable, id: SchemaId) -> Option<Vec<String>> {
@@ -34,7 +34,7 @@ pub fn closed(schemas: &SchemaTable, id: SchemaId) -> Option<Vec<String>> {
 }
 
 /// Whether a branch takes objects without naming any field.
-fn is_free_form(schemas: &SchemaTable, branch: SchemaId) -> bool {
+pub fn is_free_form(schemas: &SchemaTable, branch: SchemaId) -> bool {
     let takes_objects = |schema: &Schema| schema.types.is_empty() || schema.types.contains(&Type::Object);
     schemas.parts(branch).into_iter().all(|part| {
         takes_objects(part)
@@ -68,21 +68,11 @@ pub fn has_binary(schemas: &SchemaTable, id: SchemaId) -> bool {
 }
 
 /// A field's facets, and those of its items.
-fn with_items(schemas: &SchemaTable, field: SchemaId) -> Vec<SchemaId> {
+pub fn with_items(schemas: &SchemaTable, field: SchemaId) -> Vec<SchemaId> {
     let facets = schemas.facet_ids(field);
     let items = facets.iter().filter_map(|&id| schemas.get(id).items);
     let items: Vec<_> = items.flat_map(|id| schemas.facet_ids(id)).collect();
     [facets, items].concat()
-}
-
-/// Whether a field's name says that it is an upload, and nothing says that it only refers to one.
-fn is_called_a_file(name: &str, schema: &Schema) -> bool {
-    let description = schema.description.to_lowercase();
-    let mut words = description.split(|c: char| !c.is_alphanumeric());
-    let refers =
-        words.any(|word| matches!(word.trim_end_matches('s'), "url" | "uri" | "id" | "path" | "name" | "base64"));
-    let is_named = matches!(name.to_lowercase().trim_end_matches("[]"), "file" | "files");
-    is_named && !refers && schema.allowed.is_none() && schema.pattern.is_none()
 }
 
 impl Context<'_, '_> {
@@ -101,7 +91,7 @@ impl Context<'_, '_> {
 
         // A file under a name of the caller's choice is told by its shape when it is sent.
         if let Some(others) = self.schemas.get(id).additional.filter(|_| kind == BodyKind::Multipart) {
-            self.mark_files(others, false);
+            uploads::mark(&mut self.schemas, others, false);
         }
 
         let mut fields = Vec::new();
@@ -110,7 +100,7 @@ impl Context<'_, '_> {
             let has_notation = ["style", "explode", "allowReserved"].map(|key| node.get(key).is_some());
             let types = node["contentType"].as_str().unwrap_or_default();
             let holds_bytes = match types {
-                "" => schemas.iter().all(|&id| is_called_a_file(&name, self.schemas.get(id))),
+                "" => schemas.iter().all(|&id| uploads::is_called_a_file(&name, self.schemas.get(id))),
                 _ => !types.split(',').any(media::is_text),
             };
             let is_list = |&id: &SchemaId| self.schemas.get(id).types.contains(&Type::Array);
@@ -118,44 +108,35 @@ impl Context<'_, '_> {
             let is_object = |schema: &Schema| schema.types.contains(&Type::Object) || !schema.properties.is_empty();
             let mut values = schemas.iter().flat_map(|&id| with_items(&self.schemas, id));
             let object = kind == BodyKind::Multipart && values.any(|id| is_object(self.schemas.get(id)));
-            let mut file = false;
-            if kind == BodyKind::Multipart {
-                for schema in schemas {
-                    file |= self.mark_files(schema, holds_bytes);
+            let (mut file, mut or_plain, mut nested) = (false, false, Vec::new());
+            for &schema in schemas.iter().filter(|_| kind == BodyKind::Multipart) {
+                if uploads::mark(&mut self.schemas, schema, holds_bytes) {
+                    file = true;
+                } else if object {
+                    nested.extend(uploads::mark_nested(&mut self.schemas, &name, schema));
+                } else {
+                    or_plain |= uploads::admit(&mut self.schemas, schema);
                 }
             }
+            let encoding = match nested.is_empty() {
+                true => has_notation.contains(&true).then(|| parameters::encoding(self.source, Location::Query, node)),
+                // No other notation has a place for a file.
+                false => Some(Encoding { style: Style::DeepObject, explode: true, allow_reserved: false }),
+            };
             let field = BodyField {
                 name,
-                encoding: (has_notation.contains(&true))
-                    .then(|| parameters::encoding(self.source, Location::Query, node)),
+                encoding,
                 content_type: Some(types.trim()).filter(|types| media::is_concrete(types)).map(Into::into),
-                file,
+                file: file || or_plain,
+                or_plain: or_plain && !file,
                 list: file && list,
                 object,
             };
             if field.file || field.object || field.encoding.is_some() || field.content_type.is_some() {
                 fields.push(field);
             }
+            fields.extend(nested);
         }
         fields
-    }
-
-    /// Turns the schemas of a field that stand for a file, alone or in a list, into files.
-    fn mark_files(&mut self, field: SchemaId, holds_bytes: bool) -> bool {
-        let mut found = false;
-        for id in with_items(&self.schemas, field) {
-            let schema = self.schemas.get(id);
-            let is_plain_string = schema.types == [Type::String] && schema.format.is_none();
-            if is_binary(schema) || (holds_bytes && is_plain_string && schema.name.is_none()) {
-                self.schemas.make_file(id);
-                found = true;
-            }
-        }
-        // OpenAPI 3.1 writes a file as the empty schema.
-        if !found && holds_bytes && is_free_form(&self.schemas, field) && self.schemas.get(field).types.is_empty() {
-            self.schemas.make_file(field);
-            found = true;
-        }
-        found
     }
 }

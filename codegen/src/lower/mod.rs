@@ -11,6 +11,7 @@ mod effect;
 mod endpoint;
 mod failure;
 mod fields;
+mod headers;
 mod hiding;
 mod hosting;
 mod identity;
@@ -29,10 +30,12 @@ mod responses;
 mod rules;
 mod schema;
 mod secrets;
+mod segments;
 mod server;
 mod source;
 mod strays;
 mod text;
+mod uploads;
 mod verbs;
 mod verticals;
 mod wording;
@@ -55,6 +58,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
     let endpoints = endpoint::all(&source);
     let mut names = ids::assign(&source, &endpoints);
     let verdicts = rules::apply(config, &endpoints, &mut names, diagnostics);
+    config.rules.iter().for_each(|rule| headers::check(&source, rule, diagnostics));
     let mut context = Context {
         source: &source,
         server: server::first(&source, &root["servers"]).unwrap_or_default(),
@@ -68,7 +72,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
         let route = endpoint.route();
         let markers = Markers::of(endpoint, &verdict.rules);
         if let Some(reason) = markers.hidden.or(verdict.exclusion()) {
-            let spanning = parameters::spanning(&source, endpoint, &verdict.rules);
+            let spanning = segments::spanning(&source, endpoint, &verdict.rules);
             api.hidden.push(Hidden { id: name.id, route, selector: endpoint.selector(), spanning, reason });
             left_out.push(endpoint);
             continue;

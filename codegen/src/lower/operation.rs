@@ -8,7 +8,7 @@ use super::ids::Name;
 use super::markers::Markers;
 use super::schema::SchemaTable;
 use super::source::{Lenient, Source};
-use super::{annotations, effect, server, text};
+use super::{annotations, effect, headers, server, text};
 use crate::config::Rule;
 use crate::ir::{Operation, Secrets, Server};
 
@@ -36,10 +36,13 @@ impl<'a> Context<'_, 'a> {
         };
         let server = (endpoint.levels.iter())
             .find_map(|level| server::first(self.source, &level["servers"]))
+            .map(|own| server::at_origin_of(&self.server, own))
             .filter(|server| *server != self.server);
+        self.credentials.check_support(self.source, security);
         let mut operation = Operation {
             route: endpoint.route(),
             selector: endpoint.selector(),
+            fixed_headers: headers::fixed(self.source, rules),
             credential: self.credentials.placements(security, server.is_some()),
             server,
             summary: summary(endpoint, &name.stem),

@@ -10,15 +10,9 @@ use super::markers::{self, FieldMarkers};
 use super::operation::Context;
 use super::path::QueryPart;
 use super::source::{Lenient, Source};
-use super::{credential, fields, media, responses, text};
+use super::{credential, fields, headers, media, responses, segments, text};
 use crate::config::Rule;
 use crate::ir::{Encoding, Location, Operation, Parameter, Placement, Schema, Style, Type};
-
-/// Headers that frame a request, or could turn it into one for another method, path or host.
-const RESERVED_HEADERS: &str = "accept-encoding connection content-length cookie expect forwarded \
-    host keep-alive proxy-authorization proxy-connection te trailer transfer-encoding upgrade \
-    x-forwarded-host x-http-method x-http-method-override x-method-override x-original-url \
-    x-rewrite-url";
 
 /// Parameter objects by place and name. A header's name is in lower case here.
 type Declared<'a> = IndexMap<(Location, String), &'a Value>;
@@ -33,7 +27,13 @@ impl<'a> Context<'_, 'a> {
     ) -> Result<(), String> {
         let mut declared = declared(self.source, endpoint)?;
         let mut take_header = |name: &str| declared.shift_remove(&(Location::Header, name.into()));
-        operation.honours_idempotency_key = take_header("idempotency-key").is_some();
+        operation.fixed_headers.iter().for_each(|(name, _)| _ = take_header(name));
+        if let Some(key) = take_header("idempotency-key") {
+            let schema = self.parameter(name_of(key), Location::Header, key).schema;
+            let limits = self.schemas.parts(schema).into_iter().filter_map(|part| part.length.max);
+            operation.longest_idempotency_key = limits.min().filter(|&longest| longest > 0);
+            operation.honours_idempotency_key = true;
+        }
         let content_type = take_header("content-type");
         let accept = take_header("accept");
 
@@ -42,7 +42,8 @@ impl<'a> Context<'_, 'a> {
         for ((location, _), node) in declared {
             let name = name_of(node);
             if self.takes_argument(&name, location, node, operation)? {
-                parameters.push(self.parameter(name, location, node));
+                let parameter = self.parameter(name, location, node);
+                parameters.push(self.map_for(&parameter).unwrap_or(parameter));
             }
         }
 
@@ -57,7 +58,9 @@ impl<'a> Context<'_, 'a> {
             parameters.push(Parameter { required: false, ..self.parameter(name_of(node), Location::Header, node) });
         }
         operation.accept = answer_types.first().cloned().unwrap_or_default();
-        parameters.extend(self.choice("Accept", "The answer's", answer_types));
+        if !operation.fixed_headers.iter().any(|(name, _)| name == "accept") {
+            parameters.extend(self.choice("Accept", "The answer's", answer_types));
+        }
 
         assign_keys(&mut parameters);
         operation.parameters = parameters;
@@ -66,7 +69,7 @@ impl<'a> Context<'_, 'a> {
 
     /// One parameter for each variable of the path, declared or not.
     fn in_path(&mut self, endpoint: &Endpoint<'a>, rules: &[&Rule], declared: &mut Declared<'a>) -> Vec<Parameter> {
-        let spanning = spanning(self.source, endpoint, rules);
+        let spanning = segments::spanning(self.source, endpoint, rules);
         let mut parameters = Vec::new();
         for variable in &endpoint.template.variables {
             let name = &variable.name;
@@ -78,8 +81,11 @@ impl<'a> Context<'_, 'a> {
                 &Value::Null
             });
             let mut parameter = self.parameter(name.clone(), Location::Path, node);
-            parameter.required = true;
-            parameter.multi_segment = spanning.contains(name);
+            parameter.required = !segments::is_optional(self.source, endpoint, name, node);
+            if spanning.contains(name) {
+                parameter.multi_segment = true;
+                parameter.schema = segments::anchored(&mut self.schemas, parameter.schema);
+            }
             parameters.push(parameter);
         }
         parameters
@@ -156,7 +162,7 @@ impl<'a> Context<'_, 'a> {
             return Ok(false);
         }
         let reserved = match location {
-            Location::Header => (RESERVED_HEADERS.split(' ')).any(|h| h.eq_ignore_ascii_case(name)),
+            Location::Header => headers::is_reserved(name),
             _ => name == "_method",
         };
         match reserved {
@@ -200,6 +206,18 @@ impl<'a> Context<'_, 'a> {
         }
     }
 
+    /// The whole map, where a query parameter is declared as one entry of it.
+    fn map_for(&mut self, entry: &Parameter) -> Option<Parameter> {
+        let name = map_name(&entry.name, &entry.description).filter(|_| entry.location == Location::Query)?;
+        let mut schema = entry.schema;
+        if !self.schemas.get(schema).types.contains(&Type::Object) {
+            schema =
+                self.schemas.add(Schema { types: vec![Type::Object], additional: Some(schema), ..Schema::default() });
+        }
+        let encoding = Encoding { style: Style::DeepObject, explode: true, ..entry.encoding };
+        Some(Parameter { key: name.into(), name: name.into(), encoding, schema, ..entry.clone() })
+    }
+
     /// The media types that a declared `Accept` header offers, its default first.
     fn declared_types(&self, accept: &'a Value) -> Vec<String> {
         let schema = self.source.resolve(&accept["schema"]).unwrap_or(accept);
@@ -228,19 +246,16 @@ impl<'a> Context<'_, 'a> {
     }
 }
 
-/// The variables of the path whose values may span segments.
-pub fn spanning<'a>(source: &Source<'a>, endpoint: &Endpoint<'a>, rules: &[&Rule]) -> Vec<String> {
-    let is_configured =
-        |name: &String| rules.iter().flat_map(|rule| &rule.multi_segment).any(|names| names.contains(name));
-    let is_marked = |name: &String| {
-        let mut declared = endpoint.parameters().filter_map(|node| source.resolve(node));
-        declared.any(|node| {
-            (node["x-multi-segment"].is_true() || node["x-ms-skip-url-encoding"].is_true()) && name_of(node) == *name
-        })
-    };
-    let variables = endpoint.template.variables.iter();
-    let spanning = variables.filter(|it| it.multi_segment || is_configured(&it.name) || is_marked(&it.name));
-    spanning.map(|variable| variable.name.clone()).collect()
+/// The name of the map that a query parameter stands for. grpc-gateway writes `labels[string]`, or says so in
+/// words, and others write `labels[{key}]`.
+fn map_name<'n>(name: &'n str, description: &str) -> Option<&'n str> {
+    match name.strip_suffix(']').and_then(|name| name.split_once('[')) {
+        Some((map, key)) => {
+            let is_blank = key.starts_with(['{', '<']) && key.ends_with(['}', '>']) && !key.contains('[');
+            (is_blank || ["string", "integer", "boolean"].contains(&key)).then_some(map)
+        }
+        None => description.contains("request variable of the map type").then_some(name),
+    }
 }
 
 /// The parameters that the operation and its path item declare. The operation's win.
@@ -288,6 +303,7 @@ pub fn encoding(source: &Source, location: Location, node: &Value) -> Encoding {
         Query | QueryString | Cookie => Style::Form,
     };
     let style = match (node["style"].as_str(), location) {
+        (Some("cookie"), Cookie) => Style::Cookie,
         (None, _) | (Some("simple"), Path | Header) | (Some("form" | "cookie"), _) => usual,
         (Some("label"), Path) => Style::Label,
         (Some("matrix"), Path) => Style::Matrix,
@@ -301,11 +317,11 @@ pub fn encoding(source: &Source, location: Location, node: &Value) -> Encoding {
             usual
         }
     };
-    let explodes = matches!(style, Style::Form | Style::DeepObject) && node["style"] != "simple";
+    let explodes = matches!(style, Style::Form | Style::DeepObject | Style::Cookie) && node["style"] != "simple";
     Encoding {
         style,
         explode: node["explode"].flag().unwrap_or(explodes),
-        allow_reserved: location == Query && node["allowReserved"].is_true(),
+        allow_reserved: matches!(location, Path | Query | Cookie) && node["allowReserved"].is_true(),
     }
 }
 

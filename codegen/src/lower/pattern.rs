@@ -14,13 +14,20 @@ const SPACE: &str = r"\x09-\x0d\x20\xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}
 const LINE_END: &str = r"\x0a\x0d\x{2028}\x{2029}";
 const EVERYTHING: &str = r"\x00-\x{10ffff}";
 
+/// An automaton has a copy of what is repeated for each round. This many plain classes compile quickly.
+const MOST_UNROLLED: usize = 1_000;
+/// A Unicode property such as `\p{L}` costs about as much as this many.
+const PROPERTY_SIZE: usize = 100;
+/// Each counted round takes room on a stack, which has a limit.
+const MOST_COUNTED: usize = 100_000;
+
 /// A pattern that compiles, or why there is none.
 pub fn translate(source: &str) -> Result<Pattern, String> {
     let without_flags = source.trim_end_matches(['g', 'i', 'm', 's', 'u']);
     if without_flags.len() > 2 && source.starts_with('/') && without_flags.ends_with('/') {
         return Err("it is written between slashes".into());
     }
-    let mut translator = Translator { rest: source, regex: String::new() };
+    let mut translator = Translator { rest: source, regex: String::new(), atom: 0, open_groups: Vec::new() };
     translator.sequence()?;
     fancy_regex::Regex::new(&translator.regex).map_err(|_| "it is too large, or does not compile")?;
     Ok(Pattern { source: source.into(), regex: translator.regex })
@@ -29,6 +36,9 @@ pub fn translate(source: &str) -> Result<Pattern, String> {
 struct Translator<'p> {
     rest: &'p str,
     regex: String,
+    /// Where the last character, class or group starts in `regex`.
+    atom: usize,
+    open_groups: Vec<usize>,
 }
 
 /// What can stand both inside and outside a class.
@@ -41,6 +51,12 @@ enum Atom {
 impl<'p> Translator<'p> {
     fn sequence(&mut self) -> Result<(), String> {
         while let Some(next) = self.next() {
+            match next {
+                '(' => self.open_groups.push(self.regex.len()),
+                ')' => self.atom = self.open_groups.pop().unwrap_or(0),
+                '{' => {}
+                _ => self.atom = self.regex.len(),
+            }
             match next {
                 '\\' => self.escape_outside_class()?,
                 '[' => self.class()?,
@@ -59,6 +75,7 @@ impl<'p> Translator<'p> {
         let openers = ["?:", "?=", "?!", "?<=", "?<!", "?i)", "?i:"];
         if let Some(opener) = openers.into_iter().find(|opener| self.eat(opener)) {
             self.regex.push_str(opener);
+            self.open_groups.pop_if(|_| opener.ends_with(')'));
         } else if self.eat("?<") || self.eat("?P<") {
             let name = self.until('>')?;
             self.regex.extend(["?<", name, ">"]);
@@ -72,14 +89,27 @@ impl<'p> Translator<'p> {
         let length = self.rest.find(|c: char| !c.is_ascii_digit() && c != ',' && c != ' ');
         let (count, after) = self.rest.split_at(length.unwrap_or(self.rest.len()));
         if count.is_empty() || !after.starts_with('}') {
+            self.atom = self.regex.len();
             self.push(Atom::Character('{'));
         } else if count.starts_with(',') || count.contains(' ') {
             return Err(format!("`{{{count}}}` is not a count in ECMA-262"));
         } else {
+            if self.is_dear_to_unroll(count) {
+                // With a look-ahead inside, `fancy_regex` counts the rounds and compiles the atom once.
+                self.regex.insert_str(self.atom, "(?:(?=)");
+                self.regex.push(')');
+            }
             self.regex.extend(["{", count, "}"]);
             self.rest = &after[1..];
         }
         Ok(())
+    }
+
+    fn is_dear_to_unroll(&self, count: &str) -> bool {
+        let rounds = count.split(',').filter_map(|number| number.parse::<usize>().ok()).max().unwrap_or(0);
+        let atom = &self.regex[self.atom..];
+        let size = if atom.contains(r"\p{") || atom.contains(r"\P{") { PROPERTY_SIZE } else { 1 };
+        rounds <= MOST_COUNTED && rounds * size > MOST_UNROLLED
     }
 
     fn class(&mut self) -> Result<(), String> {

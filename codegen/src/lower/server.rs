@@ -37,6 +37,20 @@ pub fn first(source: &Source, servers: &Value) -> Option<Server> {
     Some(Server { url, variables })
 }
 
+/// An operation's own server. A relative one is on the host of the document's server, if that names one.
+pub fn at_origin_of(document: &Server, own: Server) -> Server {
+    let is_relative = own.url.is_empty() || own.url.starts_with('/');
+    let Some((scheme, rest)) = document.url.split_once("://").filter(|_| is_relative) else {
+        return own;
+    };
+    let url = format!("{scheme}://{}{}", rest.split('/').next().unwrap_or_default(), own.url);
+    let inherited = document.variables.iter().filter(|(name, _)| {
+        url.contains(&format!("{{{name}}}")) && !own.variables.iter().any(|(other, _)| other == name)
+    });
+    let variables = inherited.chain(&own.variables).cloned().collect();
+    Server { url, variables }
+}
+
 /// A URL without query, fragment or final slash. A host without a scheme gets `https`.
 fn normalise(url: &str) -> String {
     let url = url.split(['?', '#']).next().unwrap_or_default();
@@ -66,12 +80,17 @@ fn is_top_level_domain(label: &str) -> bool {
 pub fn redirect_hosts(config: &Config, diagnostics: &mut Diagnostics) -> Vec<String> {
     let mut hosts = Vec::new();
     for host in &config.redirect_hosts {
-        match url::Host::parse(host) {
-            Ok(parsed) if !host.contains('*') => hosts.push(parsed.to_string()),
+        let (wildcard, name) = host.strip_prefix("*.").map_or(("", host.as_str()), |domain| ("*.", domain));
+        let is_domain =
+            |parsed: &url::Host| matches!(parsed, url::Host::Domain(name) if name.trim_matches('.').contains('.'));
+        match url::Host::parse(name) {
+            Ok(parsed) if !name.contains('*') && (wildcard.is_empty() || is_domain(&parsed)) => {
+                hosts.push(format!("{wildcard}{parsed}"));
+            }
             _ => diagnostics.error(
                 host.place(),
                 format!("`{}` is not a host", **host),
-                "Write the host alone, without scheme, port, path or wildcard.",
+                "Write a host without scheme, port or path, or `*.example.com` for all hosts under a domain.",
             ),
         }
     }

@@ -55,23 +55,19 @@ impl<'a> Source<'a> {
         self.lookup(node["$ref"].as_str()?)
     }
 
-    /// What a `$dynamicRef` names, where that cannot depend on the way that leads to it.
-    pub fn dynamic_target(&self, reference: &str) -> Option<&'a Value> {
-        let anchors = self.dynamic_anchors.get_or_init(|| {
-            let (mut anchors, mut pending) = (HashMap::<_, Vec<_>>::new(), vec![self.root]);
-            while let Some(node) = pending.pop() {
+    /// The schemas that have each `$dynamicAnchor`.
+    pub fn dynamic_anchors(&self) -> &HashMap<&'a str, Vec<&'a Value>> {
+        self.dynamic_anchors.get_or_init(|| {
+            let mut anchors = HashMap::<_, Vec<_>>::new();
+            // Earlier dialects have none, and the walk is long.
+            let schemas = (self.root["openapi"].as_str() >= Some("3.1")).then(|| self.root.descendants());
+            for node in schemas.into_iter().flatten() {
                 if let Some(name) = node["$dynamicAnchor"].as_str() {
                     anchors.entry(name).or_default().push(node);
                 }
-                pending.extend(node.members().map(|(_, child)| child).chain(node.items()));
             }
             anchors
-        });
-        match anchors.get(reference.strip_prefix('#')?).map(Vec::as_slice) {
-            Some(&[only]) => Some(only),
-            Some(_) => None,
-            None => self.lookup(reference).filter(|_| reference != "#"),
-        }
+        })
     }
 
     /// What `node`'s `$recursiveRef` names: the nearest schema around it that has the anchor.
@@ -213,6 +209,8 @@ pub trait Lenient {
     fn texts(&self) -> Vec<String>;
     /// An object's members. Anything else has none.
     fn members(&self) -> impl Iterator<Item = (&str, &Value)>;
+    /// It, and the objects and lists within it at any depth.
+    fn descendants(&self) -> impl Iterator<Item = &Value>;
 }
 
 impl Lenient for Value {
@@ -246,5 +244,15 @@ impl Lenient for Value {
     fn members(&self) -> impl Iterator<Item = (&str, &Value)> {
         let members = self.as_object().into_iter().flatten();
         members.map(|(key, value)| (key.as_str(), value))
+    }
+
+    fn descendants(&self) -> impl Iterator<Item = &Value> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            let children = node.members().map(|(_, child)| child).chain(node.items());
+            pending.extend(children.filter(|child| child.is_object() || child.is_array()));
+            Some(node)
+        })
     }
 }

@@ -105,3 +105,7 @@ pub fn clipped(text: &str) -> String {
         None => text.into(),
     }
 }
+
+pub fn headers(headers: &[(String, String)]) -> String {
+    Vec::from_iter(headers.iter().map(|(name, value)| format!("{name}: {value}"))).join(", ")
+}

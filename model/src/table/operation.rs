@@ -34,6 +34,8 @@ pub struct Operation {
     pub path: &'static str,
     /// The encoded query that every request carries.
     pub fixed_query: &'static str,
+    /// The headers that every request carries.
+    pub fixed_headers: &'static [(&'static str, &'static str)],
     /// The query, such as `op=delete`, that tells it from other operations on its route.
     pub selector: &'static str,
     /// A server that replaces the API's.
@@ -70,12 +72,16 @@ pub struct Operation {
     pub verticals: &'static [&'static str],
     /// Whether the API is known to honour `Idempotency-Key` here.
     pub honours_idempotency_key: bool,
+    /// The most characters that it takes in that header, where the document says.
+    pub longest_idempotency_key: Option<usize>,
     /// Seconds to wait for a connection, in place of the server's setting.
     pub connect_timeout: Option<f64>,
     /// Seconds to wait for the whole response, in place of the server's setting.
     pub timeout: Option<f64>,
     /// What `params` takes.
     pub parameters: &'static [&'static Parameter],
+    /// The names of the parameters that are left out for being internal.
+    pub internal_parameters: &'static [&'static str],
     /// The body in each media type offered, the preferred one first.
     pub bodies: &'static [&'static Body],
     /// Whether a call must give a body.
@@ -92,6 +98,7 @@ impl Operation {
         method: "GET",
         path: "/",
         fixed_query: "",
+        fixed_headers: &[],
         selector: "",
         server: None,
         credential: &[Placement::Bearer],
@@ -110,9 +117,11 @@ impl Operation {
         scopes: &[],
         verticals: &[],
         honours_idempotency_key: false,
+        longest_idempotency_key: None,
         connect_timeout: None,
         timeout: None,
         parameters: &[],
+        internal_parameters: &[],
         bodies: &[],
         body_required: false,
         accept: "",

@@ -61,7 +61,7 @@ pub struct Encoding {
     pub style: Style,
     /// Whether each item or member stands by itself.
     pub explode: bool,
-    /// Whether reserved characters such as `/` stay unescaped.
+    /// Whether reserved characters such as `/`, and escapes such as `%2B`, stay as they are.
     pub allow_reserved: bool,
 }
 
@@ -86,6 +86,8 @@ pub enum Style {
     DeepObject,
     /// The value as JSON text.
     Json,
+    /// `name=a; name=b`, with nothing escaped
+    Cookie,
 }
 
 /// A request body in one media type.
@@ -117,7 +119,7 @@ pub enum BodyKind {
 
 /// A field of a form or multipart body with a notation of its own.
 pub struct BodyField {
-    /// The field's name.
+    /// The field's name. That of a file within an object is as `user[photo]`, or `users[][photo]` in a list.
     pub name: &'static str,
     /// Its notation.
     pub encoding: Option<Encoding>,
@@ -125,8 +127,17 @@ pub struct BodyField {
     pub content_type: Option<&'static str>,
     /// Whether it is a file, or a list of files.
     pub file: bool,
+    /// Whether only an object is a file here, and any other value is sent as itself.
+    pub or_plain: bool,
     /// Whether it is a list of files.
     pub list: bool,
     /// Whether it is declared as an object, or a list of them, and so is no file whatever its members.
     pub object: bool,
+}
+
+/// Whether the variable `name` is the whole last segment of a path template, and stands nowhere else in it.
+pub fn is_last_segment(template: &str, name: &str) -> bool {
+    let variable = format!("{{{name}}}");
+    let (before, last) = template.trim_end_matches('/').rsplit_once('/').unwrap_or_default();
+    last == variable && !before.contains(&variable)
 }

@@ -24,6 +24,14 @@ pub(super) struct Row {
 }
 
 impl Claim {
+    /// The header for an API that may take fewer characters than a UUID has.
+    pub fn header_within(&self, longest: Option<usize>) -> String {
+        match longest.filter(|&longest| longest < self.header.len()) {
+            Some(longest) => self.header.chars().filter(|&c| c != '-').take(longest).collect(),
+            None => self.header.clone(),
+        }
+    }
+
     /// `earlier_header` is that of the attempt which this one sends again.
     pub(super) fn take(
         transaction: &mut Transaction<'_>,

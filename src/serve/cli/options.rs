@@ -69,6 +69,9 @@ pub(super) struct Options {
     /// Shows the fields and offers the operations that are guessed to hand out secrets
     #[arg(long, value_parser = BoolishValueParser::new())]
     allow_secrets: bool,
+    /// For an operation whose document is wrong: checks no schema, and passes undeclared query parameters and media types. Repeatable
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    unchecked: Vec<String>,
     /// The scopes that the credential holds; operations that need others are hidden
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     scopes: Option<Vec<String>>,
@@ -126,6 +129,7 @@ impl Options {
             allow_write: self.allow_write,
             no_destructive: self.no_destructive,
             allow_secrets: self.allow_secrets,
+            unchecked: self.unchecked,
             scopes: self.scopes,
             vertical: self.vertical,
             tools: self.tools,

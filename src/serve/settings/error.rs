@@ -40,6 +40,8 @@ pub(crate) enum Error {
     EndpointOrigin,
     #[error("--server-var: the document has no variable `{name}`. It has: {known}")]
     UnknownVariable { name: String, known: String },
+    #[error("--unchecked: there is no operation `{name}`{hint}")]
+    UnknownOperation { name: String, hint: String },
     #[error("--vertical: identities are cut in `{near}`, and would be shown in `{name}`. Is one misspelt?")]
     MisspeltVertical { name: String, near: &'static str },
     #[error(transparent)]

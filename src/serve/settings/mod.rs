@@ -40,6 +40,7 @@ pub(super) struct Settings {
     pub no_destructive: bool,
     /// Shows the fields and offers the operations that are guessed to hand out secrets.
     pub allow_secrets: bool,
+    pub unchecked: Vec<String>,
     pub scopes: Option<Vec<String>>,
     pub vertical: Option<String>,
     pub tools: Surface,
@@ -66,6 +67,7 @@ impl Default for Settings {
             allow_write: Vec::new(),
             no_destructive: false,
             allow_secrets: false,
+            unchecked: Vec::new(),
             scopes: None,
             vertical: None,
             tools: Surface::Generic,
@@ -133,6 +135,7 @@ impl Settings {
             scopes: self.scopes.as_ref().map(held),
             vertical: self.vertical.as_deref().map(|name| vertical(api, name.trim())).transpose()?,
             inactive: false,
+            unchecked: self.unchecked.iter().map(|name| position(api, name.trim())).collect::<Result<_, _>>()?,
         })
     }
 
@@ -153,6 +156,16 @@ impl Settings {
             origins: endpoints::origins(api, &self.endpoint_origin)?,
         })
     }
+}
+
+/// The position of the operation that `--unchecked` names.
+fn position(api: &Api, name: &str) -> Result<usize, Error> {
+    let known = api.names.iter().find(|(known, _)| *known == name);
+    known.map(|(_, position)| *position).ok_or_else(|| {
+        let near = crate::text::nearest(name, api.operations.iter().map(|operation| operation.id));
+        let hint = near.first().map(|near| format!(". Did you mean `{near}`?")).unwrap_or_default();
+        Error::UnknownOperation { name: name.into(), hint }
+    })
 }
 
 /// A vertical need not be known to the document, but a slip in the name of one that cuts identities would show them.

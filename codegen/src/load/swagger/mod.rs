@@ -16,9 +16,14 @@ const OLD_PATHS: &str = "x-swagger-paths";
 /// Normalises `root` in place. Fails only past a limit.
 pub fn normalise(loader: &mut Loader, root: &mut Value) -> Option<()> {
     let refers_into_paths = retarget(root);
-    let mut converter = operation::Converter { root, budget: &mut loader.budget, moves: Moves::new() };
+    let mut converter =
+        operation::Converter { root, budget: &mut loader.budget, moves: Moves::new(), joined_bodies: Vec::new() };
     let paths = converter.paths();
     let mut moves = converter.moves;
+    for at in converter.joined_bodies {
+        let message = "there are several body parameters, so each is taken for a field of the body";
+        loader.diagnostics.warn(Place::Document(at), message, "Declare one, whose schema is the whole body.");
+    }
     let paths = match paths {
         Ok(paths) => paths,
         Err(fault) => {

@@ -17,6 +17,8 @@ pub struct Converter<'a> {
     pub root: &'a Value,
     pub budget: &'a mut Budget,
     pub moves: Moves,
+    /// The pointers of the bodies that are made of several parameters.
+    pub joined_bodies: Vec<String>,
 }
 
 /// A copy of an object of the old document, with its pointer.
@@ -70,10 +72,10 @@ impl<'root> Converter<'root> {
             .map(|owner| &owner.value["parameters"])
             .into_iter()
             .find(|list| !list.is_array() && !list.is_null());
-        let (mut parameters, mut fields, mut body) = (Vec::new(), Vec::new(), None);
+        let (mut parameters, mut fields, mut bodies) = (Vec::new(), Vec::new(), Vec::new());
         for parameter in self.parameters([item, &old])? {
             match parameter.value["in"].as_str() {
-                Some("body") => body = Some(parameter),
+                Some("body") => bodies.push(parameter),
                 Some("formData") if parameter.value["name"].is_string() => fields.push(parameter),
                 _ => {
                     let at = format!("{at}/parameters/{}", parameters.len());
@@ -85,8 +87,15 @@ impl<'root> Converter<'root> {
 
         let consumes = self.media_types(&old, "consumes");
         let body_at = format!("{at}/requestBody");
-        if let Some(body) = body {
-            operation["requestBody"] = self.body(&body, &consumes, &body_at)?;
+        match &bodies[..] {
+            [] => {}
+            [body] => operation["requestBody"] = self.body(body, &consumes, &body_at)?,
+            // Swagger allows one. Generators that list several mean the fields of an object.
+            [first, ..] => {
+                self.add_fields(&mut operation["requestBody"], &bodies, &consumes, &body_at)?;
+                self.moved(&body_at, &first.at);
+                self.joined_bodies.push(body_at.clone());
+            }
         }
         if !fields.is_empty() {
             self.add_form(&mut operation["requestBody"], &fields, &consumes, &body_at)?;
@@ -157,6 +166,11 @@ impl<'root> Converter<'root> {
         if media_types.is_empty() {
             media_types.push(if has_file { MULTIPART } else { FORM });
         }
+        self.add_fields(body, fields, &media_types, at)
+    }
+
+    /// Gives `body` an object of these fields under each media type.
+    fn add_fields(&mut self, body: &mut Value, fields: &[Old], media_types: &[&str], at: &str) -> Result<(), Fault> {
         // Swagger has no `requestBody`, so a stray one may hold anything.
         if !body["content"].is_object() {
             *body = json!({});
@@ -168,7 +182,7 @@ impl<'root> Converter<'root> {
             if form["schema"].get("required").is_some() {
                 body["required"] = true.into();
             }
-            body["content"][media_type] = form;
+            body["content"][*media_type] = form;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Where the credential goes, and which declared parameters stand for it.
 
 mod parameters;
+mod prefix;
 
 use std::collections::HashMap;
 
@@ -35,7 +36,13 @@ impl Credentials {
     ) -> Self {
         let settings = config.credential.as_deref();
         let schemes: IndexMap<_, _> = (source.root["components"]["securitySchemes"].members())
-            .filter_map(|(name, node)| Some((name.into(), placement(source.resolve(node)?)?)))
+            .filter_map(|(name, node)| {
+                let scheme = source.resolve(node).filter(|scheme| !is_unsupported(scheme))?;
+                let place = placement(scheme)?;
+                let guesses = settings.is_none_or(|settings| settings.prefix.is_none());
+                let prefixed = guesses.then(|| with_stated_prefix(source, scheme, &place)).flatten();
+                Some((name.into(), prefixed.unwrap_or(place)))
+            })
             .collect();
         let configured = config.credential.as_ref().and_then(|settings| {
             let remedy = "Correct the [credential] section.";
@@ -84,6 +91,24 @@ impl Credentials {
             None if is_public && has_own_server => Vec::new(),
             Some(best) if !self.configured => self.with_prefix(best),
             _ => self.default.clone(),
+        }
+    }
+
+    /// Warns of the schemes that leave a list of security requirements with none that can be met.
+    pub fn check_support(&self, source: &Source, security: &Value) {
+        let declared = &source.root["components"]["securitySchemes"];
+        let unsupported = |names: &Value| {
+            let schemes = names.members().filter_map(|(name, _)| Some((name, source.resolve(&declared[name])?)));
+            schemes.filter(|(_, scheme)| is_unsupported(scheme)).map(|(name, scheme)| (name.to_owned(), scheme)).next()
+        };
+        let obstacles: Option<Vec<_>> = match security.items() {
+            [] => self.schemes.is_empty().then(|| Vec::from_iter(unsupported(declared))),
+            requirements => requirements.iter().map(unsupported).collect(),
+        };
+        for (name, scheme) in obstacles.into_iter().flatten().filter(|_| !self.configured) {
+            let message = format!("the security scheme `{name}` is not supported, so the API may refuse every call");
+            let remedy = "Name another way under [credential], or use a proxy that signs requests as --base-url.";
+            source.warn(scheme, message, remedy);
         }
     }
 
@@ -149,6 +174,29 @@ pub fn in_header(name: &str) -> Placement {
     }
 }
 
+/// Whether a scheme needs a challenge answered or each request signed, so that no fixed text will do.
+fn is_unsupported(scheme: &Value) -> bool {
+    let name = scheme["scheme"].text().or_else(|| scheme["x-amazon-apigateway-authtype"].text());
+    let name = name.unwrap_or_default().to_ascii_lowercase();
+    ["digest", "negotiate", "ntlm", "hoba", "mutual", "scram", "hawk", "hmac", "sigv4", "signature"]
+        .iter()
+        .any(|kind| name.contains(kind))
+}
+
+/// The place of a key in a header, if its scheme's description gives it a prefix.
+fn with_stated_prefix(source: &Source, scheme: &Value, place: &Placement) -> Option<Placement> {
+    let is_key = scheme["type"].as_str()?.eq_ignore_ascii_case("apikey") && is_header(place);
+    let prefix = prefix::stated(name(place), scheme["description"].as_str().filter(|_| is_key)?)?;
+    let prefixed = match (place, prefix.to_ascii_lowercase().as_str()) {
+        (Placement::Bearer, "bearer ") => return None,
+        (Placement::Bearer, "basic ") => Placement::Basic,
+        _ => Placement::Header { name: name(place).into(), prefix: prefix.clone() },
+    };
+    let message = format!("the credential is sent after `{}`, as the scheme's description says", prefix.trim_end());
+    source.warn(scheme, message, "Set `prefix` under [credential], to agree or to send another.");
+    media::fits_header(&prefix).then_some(prefixed)
+}
+
 /// Where a security scheme puts the credential, if it is in the request at all.
 fn placement(scheme: &Value) -> Option<Placement> {
     let lower = |key: &str| scheme[key].text().unwrap_or_default().to_ascii_lowercase();
@@ -156,7 +204,7 @@ fn placement(scheme: &Value) -> Option<Placement> {
     Some(match (&*lower("type"), &*lower("scheme"), &*lower("in")) {
         ("basic", ..) | ("http", "basic", _) => Placement::Basic,
         ("oauth2" | "openidconnect", ..) | ("http", "bearer" | "oauth", _) => Placement::Bearer,
-        ("http", other, _) if media::is_token(other) && other != "digest" => {
+        ("http", other, _) if media::is_token(other) => {
             Placement::Header { name: "Authorization".into(), prefix: format!("{} ", scheme["scheme"].text()?) }
         }
         ("apikey", _, "header") if media::is_token(name) => in_header(name),
@@ -194,10 +242,11 @@ fn configured_placements(
 fn rank(placement: &Placement) -> u8 {
     match placement {
         Placement::Bearer => 0,
-        Placement::Header { .. } => 1,
-        Placement::Basic => 2,
-        Placement::Cookie(_) | Placement::BodyField(_) => 3,
-        Placement::Query(_) => 4,
+        Placement::Header { name, .. } if name == "Authorization" => 1,
+        Placement::Header { .. } => 2,
+        Placement::Basic => 3,
+        Placement::Cookie(_) | Placement::BodyField(_) => 4,
+        Placement::Query(_) => 5,
     }
 }
 
@@ -211,7 +260,10 @@ fn name(placement: &Placement) -> &str {
     }
 }
 
+fn is_header(placement: &Placement) -> bool {
+    rank(placement) <= rank(&Placement::Basic)
+}
+
 fn same_place(a: &Placement, b: &Placement) -> bool {
-    let is_header = |placement| rank(placement) <= rank(&Placement::Basic);
     a == b || (is_header(a) && is_header(b) && name(a).eq_ignore_ascii_case(name(b)))
 }

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::ANY;
 use crate::ir::{Schema, SchemaId, Schemas};
+use crate::lower::fields::is_binary;
 
 /// `start` and every schema that `next` leads to, once each.
 pub fn reach(schemas: &Schemas, start: SchemaId, next: impl Fn(&Schema) -> Vec<SchemaId>) -> IndexSet<SchemaId> {
@@ -61,12 +62,19 @@ fn applied(schema: &mut Schema) -> impl Iterator<Item = &mut SchemaId> {
 }
 
 /// Copies a schema, its fields and their items, each with its facets, and returns the first copy.
+/// Where raw bytes lie deeper than that, all values within it are copied.
 pub fn copy_to_fields(schemas: &mut Schemas, root: SchemaId) -> SchemaId {
     let mut copied = IndexSet::<_>::from_iter(schemas.facets(root));
     let fields = copied.iter().flat_map(|&id| schemas[id].properties.values().chain(&schemas[id].additional));
     let fields: Vec<_> = fields.flat_map(|&id| schemas.facets(id)).collect();
     let items = fields.iter().filter_map(|&id| schemas[id].items);
     copied.extend(fields.iter().copied().chain(items.flat_map(|id| schemas.facets(id))));
+
+    let within =
+        reach(schemas, root, |it| it.alongside().chain(it.properties.values().copied()).chain(it.items).collect());
+    if within.iter().any(|id| is_binary(&schemas[*id]) && !copied.contains(id)) {
+        copied.extend(within);
+    }
 
     let first = copy(schemas, &copied);
     for schema in &mut schemas.0[first.0..] {

@@ -12,13 +12,14 @@ impl<'a> SchemaTable<'_, 'a> {
     /// The schema at `node`. Those inside it are only reserved.
     pub(super) fn read(&mut self, id: SchemaId, node: &'a Value) -> Schema {
         let mut schema = self.annotations(node);
+        let mut is_whole = true;
         for key in ["$ref", "$dynamicRef", "$recursiveRef"] {
             let Some(reference) = node[key].as_str() else {
                 continue;
             };
             let target = match key {
                 "$ref" => self.target(node),
-                "$dynamicRef" => self.source.dynamic_target(reference),
+                "$dynamicRef" => self.scopes.target(self.source, self.scope, node),
                 _ => self.source.recursive_target(node),
             };
             if let Some(target) = target {
@@ -27,6 +28,7 @@ impl<'a> SchemaTable<'_, 'a> {
                 let message = format!("`{key}` to `{reference}` cannot be followed");
                 let remedy = "Use a `$ref` to a schema. Until then any value passes here.";
                 self.loosen(id, &node[key], message, remedy);
+                is_whole = false;
             }
         }
         if self.applies_keywords(node) {
@@ -41,6 +43,10 @@ impl<'a> SchemaTable<'_, 'a> {
             self.read_object(id, node, &mut beside);
             self.read_composition(node, &mut beside);
             schema.subtypes.push(self.add(beside));
+        }
+        // What the lost schema would have looked at must not count as unevaluated.
+        if !is_whole && self.siblings_apply {
+            (schema.unevaluated_items, schema.unevaluated_properties) = (Some(ANY), Some(ANY));
         }
         schema
     }
@@ -126,6 +132,11 @@ impl<'a> SchemaTable<'_, 'a> {
             if property["required"] == true {
                 required.insert(name.into());
             }
+            // PostgREST requires a serial key, whose default it leaves out.
+            if property["type"] == "integer" && property["description"].as_str().is_some_and(|it| it.contains("<pk/>"))
+            {
+                required.shift_remove(name);
+            }
         }
         schema.required = required.into_iter().collect();
 
@@ -158,13 +169,11 @@ impl<'a> SchemaTable<'_, 'a> {
         schema.unions = Vec::from(["anyOf", "oneOf"].map(|key| self.list(&node[key])));
         schema.unions.retain(|branches| !branches.is_empty());
         schema.not = self.child(node, "not");
-        if node.get("then").or(node.get("else")).is_some() {
-            schema.conditional = self.child(node, "if").map(|condition| Conditional {
-                condition,
-                then: self.child(node, "then"),
-                otherwise: self.child(node, "else"),
-            });
-        }
+        schema.conditional = self.child(node, "if").map(|condition| Conditional {
+            condition,
+            then: self.child(node, "then"),
+            otherwise: self.child(node, "else"),
+        });
         self.read_discriminator(node, schema);
     }
 

@@ -13,27 +13,28 @@ use crate::ir::{Schema, SchemaId, Schemas};
 /// How many levels of parts and branches count. In a long chain each link would copy all the rest.
 const DEEPEST: usize = 24;
 
-/// Takes read-only fields out of `required`, even where another part or a branch requires them.
-pub fn excuse_read_only(schemas: &mut Schemas) {
-    if !schemas.0.iter().any(|schema| schema.read_only) {
+/// Takes the fields that the API fills in out of `required`, even where another part or a branch requires them.
+pub fn excuse_filled_in(schemas: &mut Schemas) {
+    if !schemas.0.iter().any(|schema| schema.read_only || schema.default.is_some()) {
         return;
     }
-    let read_only = |schemas: &Schemas, whole| -> HashSet<String> {
+    let filled_in = |schemas: &Schemas, whole| -> HashSet<String> {
         let fields = parts(schemas, whole).into_iter().flat_map(|part| &schemas[part].properties);
-        let fields = fields.filter(|&(_, &field)| parts(schemas, field).iter().any(|&part| schemas[part].read_only));
+        let fields = fields.filter(|&(_, &field)| is_filled_in(schemas, field));
         fields.map(|(name, _)| name.clone()).collect()
     };
     // What a schema excuses by itself holds wherever it is used, and needs no copy.
     for id in (0..schemas.0.len()).map(SchemaId) {
         if !schemas[id].required.is_empty() {
-            let names = read_only(schemas, id);
+            let names = filled_in(schemas, id);
             schemas.0[id.0].required.retain(|name| !names.contains(name));
         }
     }
-    // The copies get their turn too, since a branch may have read-only fields of its own.
+    // The copies get their turn too, since a branch may have such fields of its own.
     let mut whole = SchemaId(0);
     while whole.0 < schemas.0.len() {
-        let names = read_only(schemas, whole);
+        let is_composed = !schemas[whole].all_of.is_empty() || !schemas[whole].unions.is_empty();
+        let names = if is_composed { filled_in(schemas, whole) } else { HashSet::new() };
         if !names.is_empty() {
             let inner = |schema: &Schema| [schema.all_of.clone(), schema.unions.concat()].concat();
             let requires = |schema: &Schema| schema.required.iter().any(|name| names.contains(name));
@@ -41,6 +42,14 @@ pub fn excuse_read_only(schemas: &mut Schemas) {
         }
         whole.0 += 1;
     }
+}
+
+/// A field with one allowed value is a tag, which the API needs to see although it has a default.
+fn is_filled_in(schemas: &Schemas, field: SchemaId) -> bool {
+    let parts = parts(schemas, field);
+    let any = |holds: fn(&Schema) -> bool| parts.iter().any(|&part| holds(&schemas[part]));
+    let has_default = any(|part| part.default.as_ref().is_some_and(|default| !default.is_null()));
+    any(|part| part.read_only) || has_default && !any(|part| part.allowed.as_ref().is_some_and(|it| it.len() == 1))
 }
 
 /// Lets a part with `additionalProperties: false` take the fields that the other parts declare.

@@ -4,11 +4,14 @@
 //! a long chain of references deepens the stack.
 
 mod components;
+mod dialect;
 mod discriminator;
+mod dynamic;
 mod field_rules;
 mod graph;
 mod keywords;
 mod leniency;
+mod partial;
 mod values;
 
 use std::cell::LazyCell;
@@ -22,8 +25,10 @@ use super::reach;
 use super::source::{Address, Lenient, Source};
 use crate::config::Config;
 use crate::diagnostics::Diagnostics;
-use crate::ir::{Pattern, Schema, SchemaId, Schemas};
+use crate::ir::{Pattern, Schema, SchemaId, Schemas, Type};
 use components::Components;
+use dialect::Vocabulary;
+use dynamic::{Scope, Scopes};
 use field_rules::FieldRules;
 
 /// The schema that accepts everything.
@@ -42,15 +47,24 @@ pub struct SchemaTable<'s, 'a> {
     /// Whether the keywords beside a `$ref` apply, as they do from OpenAPI 3.1 on.
     siblings_apply: bool,
     schemas: Schemas,
+    /// The id that each node was first given.
     ids: HashMap<Address, SchemaId>,
+    /// Its id within each scope. Outside any, which is the rule, it has only the one.
+    scoped_ids: HashMap<(Address, Scope), SchemaId>,
+    scopes: Scopes<'a>,
+    /// The scope of the schema that is being read.
+    scope: Scope,
+    vocabularies: HashMap<Address, Vocabulary>,
     /// The nodes that were read, in that order.
     nodes: Vec<&'a Value>,
-    queue: Vec<(SchemaId, &'a Value)>,
+    queue: Vec<(SchemaId, &'a Value, Scope)>,
     patterns: HashMap<&'a str, Result<Pattern, String>>,
     /// The schemas with a check left out, which accept more than the document says.
     loosened: Vec<SchemaId>,
     /// For a schema that others extend, the copy without subtypes that they are built on.
     bases: HashMap<SchemaId, SchemaId>,
+    /// The copies that a PATCH takes, by their original and whether it is a merge patch.
+    partials: HashMap<(SchemaId, bool), SchemaId>,
 }
 
 impl<'s, 'a> SchemaTable<'s, 'a> {
@@ -60,15 +74,20 @@ impl<'s, 'a> SchemaTable<'s, 'a> {
         SchemaTable {
             source,
             field_rules: FieldRules::new(source, config, &components.named, diagnostics),
+            scopes: Scopes::new(source, &components),
             components,
             siblings_apply: version.as_str() >= "3.1",
             schemas: Schemas(vec![Schema::default()]),
             ids: HashMap::new(),
+            scoped_ids: HashMap::new(),
+            scope: Scope::default(),
+            vocabularies: HashMap::new(),
             nodes: Vec::new(),
             queue: Vec::new(),
             patterns: HashMap::new(),
             loosened: Vec::new(),
             bases: HashMap::new(),
+            partials: HashMap::new(),
         }
     }
 
@@ -76,10 +95,14 @@ impl<'s, 'a> SchemaTable<'s, 'a> {
     pub fn lower(&mut self, node: &'a Value) -> SchemaId {
         let first_new = self.schemas.0.len();
         let id = self.reserve(node);
-        while let Some((id, node)) = self.queue.pop() {
-            self.schemas.0[id.0] = self.read(id, node);
+        while let Some((id, node, scope)) = self.queue.pop() {
+            self.scope = scope;
+            self.enter_dialect(node);
+            let schema = self.read(id, node);
+            self.schemas.0[id.0] = self.in_dialect(id, node, schema);
             self.nodes.push(node);
         }
+        self.scope = Scope::default();
         graph::separate_bases(&mut self.schemas, first_new, &mut self.bases);
         id
     }
@@ -148,6 +171,14 @@ impl<'s, 'a> SchemaTable<'s, 'a> {
         };
     }
 
+    /// Lets a schema take the object that stands for a file, beside its own values.
+    pub fn admit_file(&mut self, id: SchemaId) {
+        let schema = &mut self.schemas.0[id.0];
+        schema.types.push(Type::Object);
+        let hint = r#"To upload a file, give an object with "text" or "base64", and "filename"."#;
+        schema.description = format!("{} {hint}", schema.description).trim_start().into();
+    }
+
     pub fn has_field_rules(&self) -> bool {
         !self.field_rules.marked.is_empty()
     }
@@ -158,7 +189,7 @@ impl<'s, 'a> SchemaTable<'s, 'a> {
         graph::drop_inexact_negations(&mut self.schemas, self.loosened);
         graph::break_circles(&mut self.schemas);
         discriminator::drop_settled_values(&mut self.schemas);
-        leniency::excuse_read_only(&mut self.schemas);
+        leniency::excuse_filled_in(&mut self.schemas);
         leniency::pool_closed_parts(&mut self.schemas);
         self.schemas
     }
@@ -175,25 +206,29 @@ impl<'s, 'a> SchemaTable<'s, 'a> {
 
     /// The id of a schema, which is queued if it is new.
     fn reserve(&mut self, mut node: &'a Value) -> SchemaId {
-        let mut chain = Vec::new();
+        let (mut chain, mut scope) = (Vec::new(), self.scope);
         let id = loop {
-            if let Some(&id) = self.ids.get(&(node as Address)) {
+            scope = self.scopes.enter(scope, node);
+            if let Some(&id) = self.scoped_ids.get(&(node as Address, scope)) {
                 break id;
             }
             if !node.is_object() && *node != false {
                 break ANY;
             }
-            chain.push(node as Address);
+            chain.push((node as Address, scope));
             match self.target(node).filter(|_| self.is_bare_reference(node)) {
                 Some(target) => node = target,
                 None => {
                     let id = self.add(Schema::default());
-                    self.queue.push((id, node));
+                    self.queue.push((id, node, scope));
                     break id;
                 }
             }
         };
-        self.ids.extend(chain.into_iter().map(|link| (link, id)));
+        for (link, scope) in chain {
+            self.ids.entry(link).or_insert(id);
+            self.scoped_ids.insert((link, scope), id);
+        }
         id
     }
 

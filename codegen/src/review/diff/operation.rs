@@ -32,6 +32,7 @@ impl<'a> Comparer<'a> {
             tier,
             deprecated,
             honours_idempotency_key,
+            longest_idempotency_key,
             creates,
             may_only_read,
             promises_json,
@@ -42,6 +43,7 @@ impl<'a> Comparer<'a> {
             aliases: _,
             route: _,
             fixed_query: _,
+            fixed_headers: _,
             selector: _,
             server: _,
             credential: _,
@@ -84,6 +86,9 @@ impl<'a> Comparer<'a> {
         let set = (Rule::SettingChanged, "now honours Idempotency-Key");
         let cleared = (Rule::SettingChanged, "no longer honours Idempotency-Key");
         notes.flag("operation", [*honours_idempotency_key, new.honours_idempotency_key], set, cleared);
+        let longest = [*longest_idempotency_key, new.longest_idempotency_key];
+        let [before, after] = longest.map(|length| length.map(|length| length.to_string()).unwrap_or_default());
+        notes.value("longest Idempotency-Key", Rule::SettingChanged, before, after);
         let set = (Rule::SettingChanged, "now creates");
         notes.flag("operation", [*creates, new.creates], set, (Rule::SettingChanged, "no longer creates"));
         let set = (Rule::SettingChanged, "may now only read");
@@ -117,6 +122,8 @@ impl<'a> Comparer<'a> {
         };
         notes.value("route", rule, old.route.to_string(), new.route.to_string());
         notes.value("fixed query", Rule::Moved, &old.fixed_query, &new.fixed_query);
+        let [before, after] = [old, new].map(|operation| words::headers(&operation.fixed_headers));
+        notes.value("fixed headers", Rule::EncodingChanged, before, after);
         // The first alias is the route, and another may have become the id.
         let lost = old.aliases.iter().skip(1).filter(|&alias| *alias != new.id && old.id == new.id);
         let gained = new.aliases.iter().skip(1).filter(|_| old.id == new.id);

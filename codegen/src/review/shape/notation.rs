@@ -13,11 +13,12 @@ pub fn notation(encoding: Encoding, types: &[Type]) -> String {
         Style::Label => "label",
         Style::Matrix if explode && !is_scalar => "exploded matrix",
         Style::Matrix => "matrix",
+        Style::Cookie if explode || is_scalar => "as given",
         _ if is_scalar => "",
         Style::DeepObject => "bracketed",
         Style::Simple if explode && has_members => "comma-separated pairs",
         _ if explode && style != Style::Simple => "repeated",
-        Style::Simple | Style::Form => "comma-separated",
+        Style::Simple | Style::Form | Style::Cookie => "comma-separated",
         Style::SpaceDelimited => "space-separated",
         Style::PipeDelimited => "pipe-separated",
         Style::TabDelimited => "tab-separated",
@@ -39,6 +40,7 @@ pub fn field_notation(body: &Body, name: &str, types: &[Type]) -> String {
         None => notation(default, types),
         Some(field) => joined([
             &match field.file {
+                true if field.or_plain => joined([&notation(field.encoding.unwrap_or(default), types), "or as a file"]),
                 true => "as a file".into(),
                 false => notation(field.encoding.unwrap_or(default), types),
             },

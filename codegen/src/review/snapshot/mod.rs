@@ -102,6 +102,7 @@ impl Block {
         self.put("held", sorted(api.approvals_of(operation).map(words::approval)));
         self.put("alias", sorted(operation.aliases.iter().skip(1)));
         self.put("fixed query", &operation.fixed_query);
+        self.put("fixed headers", words::headers(&operation.fixed_headers));
         self.put("further secrets", words::credential(&operation.companions));
         if let Some(server) = &operation.server {
             self.put("server", format!("{:?}", words::server(server)));

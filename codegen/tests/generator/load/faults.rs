@@ -51,7 +51,7 @@ fn syntax() {
     pin("json_cut_short", &[("api.json", "{\n  \"openapi\": \"3.0.3\",\n")]);
     pin(
         "json_repeated_path",
-        &[("api.json", r#"{"openapi": "3.0.3", "paths": {"/a": {"get": {}}, "/a": {"put": {}}}}"#)],
+        &[("api.json", r#"{"openapi": "3.0.3", "paths": {"/a": {"get": {}}, "/a": {"get": {"tags": []}}}}"#)],
     );
     pin(
         "json_repeated_key",

@@ -6,6 +6,7 @@ mod credentials;
 mod effects;
 mod faults;
 mod fields;
+mod habits;
 mod ids;
 mod markers;
 mod requests;

@@ -32,3 +32,31 @@ fn a_shared_part_is_loosened_only_for_the_whole_that_needs_it() {
         assert_eq!(!answer.is_error, passes, "{id} {body}: {answer:?}");
     }
 }
+
+#[test]
+fn the_corners_of_json_schema_have_their_meaning() {
+    let mut client = Server::new("keywords", &Api::start()).writing().connect();
+    for (route, valid, invalid) in [
+        ("POST /conditions", json!(["first"]), json!(["other"])),
+        ("POST /numbers", json!([0, 1]), json!([0, "a"])),
+        ("POST /words", json!([0, "a"]), json!([0, "a", "b"])),
+        ("POST /urns", json!(["a"]), json!([1])),
+        ("POST /dialects", json!([1]), json!([1, 2])),
+        ("POST /names", json!(["é_1", "é".repeat(200)]), json!(["é".repeat(201)])),
+    ] {
+        client.call(json!({"operation_id": route, "body": valid})).ok();
+        client.call(json!({"operation_id": route, "body": invalid})).refused("body[");
+    }
+}
+
+/// Trying each branch afresh would take 3^100 steps, far past the bound on them.
+#[test]
+fn a_recursive_union_is_checked_within_the_bound_on_steps() {
+    let mut client = Server::new("keywords", &Api::start()).writing().connect();
+    let mut call = |core| {
+        let body = (0..100).fold(core, |inner, _| json!({"not": true, "of": inner}));
+        client.call(json!({"operation_id": "POST /terms", "body": body}))
+    };
+    call(json!(1)).ok();
+    call(json!("a")).refused(&format!("body{}: must be an integer or an object", ".of".repeat(100)));
+}

@@ -114,3 +114,24 @@ fn a_header_that_the_server_sets_need_not_fit_the_document() {
     client.call(json!({"operation_id": "get_version"})).ok();
     assert_eq!(api.take().header("api-version"), Some("new"));
 }
+
+#[test]
+fn an_idempotency_key_is_no_longer_than_the_document_allows() {
+    let api = Api::start();
+    let mut client = Server::new("producers", &api).writing().connect();
+    let keys = ["a", "b"].map(|key| {
+        client.call(json!({"operation_id": "pay", "idempotency_key": key})).ok();
+        api.take().headers["idempotency-key"].clone()
+    });
+    assert!(keys[0] != keys[1] && keys.iter().all(|key| key.len() == 25), "{keys:?}");
+}
+
+#[test]
+fn unchecked_names_one_operation_and_grants_nothing() {
+    let server = Server::new("producers", &Api::start());
+    let mut client = server.clone().args(&["--unchecked", "wrong_delete"]).connect();
+    client.call(json!({"operation_id": "wrong_delete", "params": {"id": "a"}})).refused("Unknown operation");
+    client.call(json!({"operation_id": "wrong_get", "params": {"id": "a", "version": 2}})).refused("params.version");
+    let complaint = server.run(&["--unchecked", "wrong_gte", "search"]).stderr;
+    assert!(String::from_utf8_lossy(&complaint).contains("Did you mean `wrong_get`?"));
+}

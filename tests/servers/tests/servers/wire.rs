@@ -1,4 +1,4 @@
-//! What a call must send and answer, for each model-written case of `fixtures/wire_cases.json`.
+//! What a call must send and answer, for each model-written case of `wire_cases.json` and `habit_cases.json`.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -8,7 +8,16 @@ use crate::harness::{Answer, Api, Reply, Request, Server};
 
 #[test]
 fn every_case_holds() {
-    let cases: Vec<Value> = serde_json::from_str(include_str!("../../fixtures/wire_cases.json")).unwrap();
+    all_hold(include_str!("../../fixtures/wire_cases.json"));
+}
+
+#[test]
+fn every_habit_holds() {
+    all_hold(include_str!("../../fixtures/habit_cases.json"));
+}
+
+fn all_hold(cases: &str) {
+    let cases: Vec<Value> = serde_json::from_str(cases).unwrap();
     let failures: Vec<_> = cases.iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
@@ -18,7 +27,8 @@ fn failure(case: &Value) -> Option<String> {
     let api = Api::answering(move |_| reply(&upstream));
     let server = Server::at(case["fixture"].as_str().unwrap(), &format!("{}/api/v1", api.url));
     let arguments = case["arguments_raw"].as_str().map_or(case["arguments"].to_string(), str::to_owned);
-    let answer = server.writing().connect().call(arguments);
+    let options = case.get("options").map_or(Vec::new(), |options| texts(options).collect());
+    let answer = server.writing().args(&options).connect().call(arguments);
     let (expect, requests) = (case["expect"].as_object().unwrap(), api.requests());
 
     let sent_as_expected = requests.len() == usize::from(!expect.contains_key("refused"));

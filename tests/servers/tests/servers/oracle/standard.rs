@@ -26,7 +26,11 @@ pub fn bodies(root: &Value) -> Vec<(String, Value)> {
             let schema = types.iter().find_map(|media| content[media].get("schema"));
             // A form's `token` may be the credential, which no call can give.
             if let Some(schema) = schema.filter(|schema| schema["properties"]["token"].is_null()) {
-                bodies.push((format!("{} {path}", method.to_uppercase()), standalone(root, schema)));
+                let schema = standalone(root, schema);
+                // Which of a PATCH's required fields count is tested with the habits.
+                if method != "patch" || !schema.to_string().contains(r#""required":["#) {
+                    bodies.push((format!("{} {path}", method.to_uppercase()), schema));
+                }
             }
         }
     }
@@ -52,7 +56,7 @@ type Names = BTreeSet<String>;
 /// What the schemas around one, which apply to the same value, change about it.
 #[derive(Default, Clone, PartialEq)]
 struct Around {
-    /// The read-only fields.
+    /// The fields that are read-only or have a default.
     excused: Names,
     /// The fields of all parts of an `allOf`, if one of them is closed.
     pooled: Names,
@@ -73,7 +77,7 @@ impl<'a> Converter<'a> {
             }
             other => return other.clone(),
         };
-        let excused = &outer.excused | &self.read_only_fields(schema);
+        let excused = &outer.excused | &self.filled_in_fields(schema);
         let of_parts = Around { excused: excused.clone(), pooled: &outer.pooled | &self.pooled_fields(schema) };
         let of_branches = Around { excused: excused.clone(), ..Around::default() };
         let (mut plain, mut parts) = (Map::new(), Vec::new());
@@ -124,12 +128,15 @@ impl<'a> Converter<'a> {
         json!({"$ref": format!("#/definitions/{index}")})
     }
 
-    fn read_only_fields(&self, schema: &'a Value) -> Names {
+    fn filled_in_fields(&self, schema: &'a Value) -> Names {
         let fields = self.parts(schema).into_iter().filter_map(|part| part["properties"].as_object());
-        (fields.flatten())
-            .filter(|(_, field)| self.parts(field).iter().any(|part| part["readOnly"] == true))
-            .map(|(name, _)| name.clone())
-            .collect()
+        let is_tag =
+            |part: &&Value| part.get("const").is_some() || part["enum"].as_array().is_some_and(|it| it.len() == 1);
+        let is_filled_in = |parts: Vec<&Value>| {
+            parts.iter().any(|part| part["readOnly"] == true)
+                || parts.iter().any(|part| !part["default"].is_null()) && !parts.iter().any(is_tag)
+        };
+        (fields.flatten()).filter(|(_, field)| is_filled_in(self.parts(field))).map(|(name, _)| name.clone()).collect()
     }
 
     fn pooled_fields(&self, schema: &'a Value) -> Names {
