@@ -11,7 +11,7 @@ const SECOND: Duration = Duration::from_secs(1);
 
 /// Lets each caller make a second's calls at once, and then keep to the rate.
 pub(crate) struct RateLimit {
-    per_second: NonZeroU32,
+    pub per_second: NonZeroU32,
     /// When each caller's calls so far would have been over, at the steady rate.
     busy_until: Mutex<HashMap<String, Instant>>,
 }

@@ -4,6 +4,7 @@ mod builtin;
 pub(crate) mod call;
 pub(crate) mod describe;
 mod input;
+mod instructions;
 pub(crate) mod library;
 pub(crate) mod resources;
 pub(crate) mod script;
@@ -112,29 +113,6 @@ impl Toolbox {
         let next = (end < plain.len() + typed.len()).then_some(end);
         let announced = typed.iter().skip(start.saturating_sub(plain.len())).map(|tool| tool.announce());
         (plain.into_iter().skip(start).chain(announced).take(PAGE_LENGTH).collect(), next)
-    }
-
-    /// What an assistant is told once, on connecting.
-    pub fn instructions(&self, catalogue: &Catalogue) -> String {
-        let may_write = catalogue.operations().any(Operation::writes);
-        let steps = |call: &str| {
-            format!(
-                "1. search_operations finds an operation by what it does.\n\
-                 2. describe_operation shows what it takes.\n\
-                 3. {call} `fields` keeps a long answer short.\n"
-            )
-        };
-        let steps = match self.surface {
-            Surface::Generic => steps("call_operation calls it."),
-            Surface::Split if may_write => steps("read_operation calls it, or write_operation if it writes."),
-            Surface::Split => steps("read_operation calls it."),
-            Surface::Each => String::new(),
-        };
-        let writes = match may_write {
-            true => "Only the writes that the user has granted are listed.",
-            false => "This connection is read-only: the user has granted no writes.",
-        };
-        format!("These tools reach {}.\n{steps}{writes}", self.api_name())
     }
 
     /// The answer of one of the caller's tools, or `None` if it has none of this name.

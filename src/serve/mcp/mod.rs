@@ -40,7 +40,7 @@ impl ServerHandler for Handler {
         capabilities.resources = (!api.resources.is_empty()).then(Default::default);
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(api.slug(), api.version).with_title(api.name))
-            .with_instructions(self.tools.instructions(&self.caller.catalogue))
+            .with_instructions(self.tools.instructions(&self.service, &self.caller.catalogue))
     }
 
     async fn list_tools(
