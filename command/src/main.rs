@@ -9,6 +9,7 @@ mod document;
 mod fetch;
 mod new;
 mod output;
+mod package;
 mod sources;
 mod update;
 
@@ -43,6 +44,7 @@ enum Action {
     Diff(diff::Arguments),
     New(new::Arguments),
     Update(update::Arguments),
+    Package(package::Arguments),
     Demo(demo::Arguments),
     /// Prints the completion script for a shell.
     #[command(after_help = "Example:\n  source <(wholeapi completions bash)")]
@@ -59,6 +61,7 @@ fn main() -> ExitCode {
         Action::Diff(arguments) => Ok(diff::run(&arguments)),
         Action::New(arguments) => new::run(&arguments),
         Action::Update(arguments) => update::run(&arguments),
+        Action::Package(arguments) => package::run(&arguments),
         Action::Demo(arguments) => demo::run(&arguments),
         Action::Completions { shell } => completions(shell),
     };

@@ -67,6 +67,12 @@ impl Writes {
     pub fn named(api: &Api, names: &[String]) -> Result<Writes, UnknownArea> {
         let mut writes = Writes::default();
         for name in names {
+            // An installer's form can only fill in the state of a box, as `Issues=false`.
+            let name = match name.rsplit_once('=') {
+                Some((_, "false")) => continue,
+                Some((area, "true")) => area,
+                _ => name,
+            };
             // An area's own name may hold a comma, so the whole is tried before its pieces.
             if !writes.add(api, name)
                 && let Some(unknown) = name.split(',').find(|piece| !piece.is_empty() && !writes.add(api, piece))

@@ -18,8 +18,9 @@ use super::{Error, fetch, output, sources};
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 /// The files in which `@NAME@` and `@DOCUMENT@` are filled in.
-const TEMPLATES: [(&str, &str); 8] = [
+const TEMPLATES: [(&str, &str); 9] = [
     (".github/workflows/ci.yml", include_str!("project/ci.yml")),
+    (".github/workflows/release.yml", include_str!("project/release.yml")),
     (".gitignore", "/target\n*.snap.new\n"),
     ("Cargo.toml", include_str!("project/manifest.toml")),
     ("README.md", include_str!("project/README.md")),

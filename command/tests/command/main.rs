@@ -5,5 +5,6 @@ mod fetch;
 mod folder;
 mod guesses;
 mod new;
+mod package;
 mod site;
 mod usage;

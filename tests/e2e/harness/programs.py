@@ -98,6 +98,17 @@ def npm(package: str) -> Path:
     return installed(package, install) / "node_modules"
 
 
+def pip(*packages: str) -> Path:
+    """The `bin` folder of an environment with these PyPI packages, such as `prefect==3.10.0`."""
+
+    def install(prefix: Path) -> None:
+        run([sys.executable, "-m", "venv", "--without-pip", prefix])
+        command: Command = [sys.executable, "-m", "pip", "--python", prefix / "bin/python", "install"]
+        run([*command, "--quiet", "--no-cache-dir", "--no-compile", "--disable-pip-version-check", *packages])
+
+    return installed(" ".join(packages), install) / "bin"
+
+
 def node() -> Path:
     return Path(shutil.which("node") or missing("Node.js 26"))
 

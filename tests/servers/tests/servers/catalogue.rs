@@ -95,6 +95,20 @@ fn annotations_and_instructions_are_true_for_the_credential() {
 }
 
 #[test]
+fn instructions_name_the_callers_own_areas_and_limits() {
+    let told = |options: &[&str]| {
+        let client = Server::new("shop", &Api::start()).args(options).connect();
+        client.hello["instructions"].as_str().unwrap().to_owned()
+    };
+    let granted = told(&["--allow-write", "items=true", "--answer-limit", "900", "--rate-limit", "7"]);
+    for fact in ["`tag`: items", "writes in: items.", "`next_page`", "over 900 bytes", "7 a second"] {
+        assert!(granted.to_lowercase().contains(fact), "{granted}");
+    }
+    let unticked = told(&["--allow-write", "items=false", "--rate-limit", "off"]);
+    assert!(unticked.contains("read-only") && !unticked.contains("a second"), "{unticked}");
+}
+
+#[test]
 fn no_path_value_leads_round_another_operations_guard() {
     let api = Api::start();
     let mut client = Server::new("notes", &api).writing().connect();
