@@ -18,6 +18,8 @@ pub(crate) struct Answer {
     /// The names that lead to the items of a body that is a list or holds one. Only a script is told.
     pub list: Option<Vec<String>>,
     pub receipt: Receipt,
+    /// Why the API has no part in it.
+    pub stop: Option<Box<Stop>>,
 }
 
 impl Answer {
@@ -43,7 +45,8 @@ impl Answer {
 
 impl From<Stop> for Answer {
     fn from(stop: Stop) -> Self {
-        Answer::error(stop.to_string())
+        let answer = Answer::error(stop.to_string());
+        Answer { stop: Some(stop.into()), ..answer }
     }
 }
 

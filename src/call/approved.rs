@@ -7,8 +7,8 @@ use std::time::Duration;
 use tokio::task::JoinHandle;
 
 use crate::call::Service;
-use crate::guard::approval::{self, Arguments};
-use crate::store::{self, query_as};
+use crate::guard::approval::{self, Approved};
+use crate::store;
 use crate::upstream::Caller;
 
 /// How often a server looks for approved calls.
@@ -38,6 +38,7 @@ where
         tokio::time::sleep(ROUND).await;
         busy.retain(|_, task| !task.is_finished());
         // A fault of the store is told to the calls that need it.
+        approval::cancel_disconnected(&service.store).await.ok();
         for key in approval::due(&service.store).await.unwrap_or_default() {
             if !busy.contains_key(&key)
                 && let Some(caller) = find_caller(key.clone()).await
@@ -58,23 +59,16 @@ where
 /// Sends `caller`'s approved calls in the order in which they were held, each through every check
 /// of a new call. Returns false if one of those that the caller may make could not leave.
 pub(crate) async fn send(service: &Arc<Service>, caller: &Arc<Caller>) -> store::Result<bool> {
-    let select = query_as(
-        "SELECT id, operation, arguments FROM approvals
-             WHERE state = 'approved' AND caller = $1 AND expires_at > $2 ORDER BY held_at",
-    );
-    let approved: Vec<(String, String, String)> =
-        service.store.all(select.bind(&caller.key).bind(store::now())).await?;
     let mut all_left = true;
-    for (id, operation_id, arguments) in approved {
-        // Another server may have the grant that this one lacks.
-        if caller.catalogue.get(&operation_id).is_none() {
-            continue;
+    for Approved { id, operation, .. } in
+        approval::approved(&service.store, &caller.key).await?.into_iter().filter(|hold| hold.is_for(caller))
+    {
+        // One at a time, since each may be large.
+        if let Some(arguments) = approval::arguments(&service.store, &id).await? {
+            // The store keeps the outcome for the caller's repeat.
+            service.call(caller, arguments.into_call(operation, id.clone())).await.ok();
+            all_left &= approval::arguments(&service.store, &id).await?.is_none();
         }
-        let call = service.store.parse::<Arguments>(&arguments)?.into_call(operation_id, id.clone());
-        // The store keeps the outcome for the caller's repeat.
-        service.call(caller, call).await.ok();
-        let hold = approval::find(&service.store, &id, None).await?;
-        all_left &= hold.is_none_or(|hold| hold.state != approval::State::Approved);
     }
     Ok(all_left)
 }

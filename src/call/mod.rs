@@ -10,6 +10,8 @@ mod service;
 
 pub(crate) mod approved;
 
+pub(crate) mod lookup;
+
 #[cfg_attr(not(feature = "host"), allow(dead_code))] // `whoami` needs only a part
 pub(crate) mod identity;
 

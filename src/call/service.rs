@@ -6,6 +6,7 @@ use tokio::sync::RwLock;
 
 use super::present::Presenter;
 use super::{Answer, Receipt};
+use crate::guard::activity::reason::{INVALID, OVER_RATE, UNKNOWN};
 use crate::guard::activity::{Entry, Log};
 use crate::guard::rate_limit::RateLimit;
 use crate::guard::replay::{Leases, Reads, Recorded};
@@ -14,8 +15,6 @@ use crate::request::{self, Call, Compiled, Request};
 use crate::store::Store;
 use crate::table::Operation;
 use crate::upstream::{Caller, Upstream};
-
-const UNKNOWN: &str = "unknown operation";
 
 /// One running server's API, connections and settings.
 pub(crate) struct Service {
@@ -103,7 +102,7 @@ impl Service {
         }
         let admitted = self.keep_to_rate(caller, &call).await.and_then(|()| self.admit(caller, &mut call));
         let (operation, request) = admitted.map_err(|(reason, stop)| {
-            entry.turned_away(&call.operation_id, reason);
+            entry.turned_away(&call.operation_id, reason, Some(&stop));
             stop
         })?;
         entry.admitted(self.api, operation, &call, &request);
@@ -132,16 +131,20 @@ impl Service {
     async fn keep_to_rate(&self, caller: &Caller, call: &Call) -> Result<(), (&'static str, Stop)> {
         match &self.rate_limit {
             Some(limit) if call.script.is_some() => limit.wait(&caller.key).await,
-            Some(limit) => limit.admit(&caller.key).map_err(|stop| ("over the rate limit", stop))?,
+            Some(limit) => limit.admit(&caller.key).map_err(|stop| (OVER_RATE, stop))?,
             None => {}
         }
         Ok(())
     }
 
     /// Every check that comes before sending. A refusal has a reason for the log, free of values.
-    fn admit(&self, caller: &Caller, call: &mut Call) -> Result<(&'static Operation, Request), (&'static str, Stop)> {
+    pub(super) fn admit(
+        &self,
+        caller: &Caller,
+        call: &mut Call,
+    ) -> Result<(&'static Operation, Request), (&'static str, Stop)> {
         let operation = caller.catalogue.find(&call.operation_id).map_err(|error| (UNKNOWN, refused(error)))?;
-        let request = self.request(caller, operation, call).map_err(|stop| ("invalid arguments", stop))?;
+        let request = self.request(caller, operation, call).map_err(|stop| (INVALID, stop))?;
         if caller.catalogue.is_detour(operation, operation.method, &request.path, &request.query) {
             let route = operation.route();
             let error =

@@ -48,6 +48,11 @@ impl Catalogue {
 
     /// The operation with this id or alias.
     pub fn get(&self, name: &str) -> Option<&'static Operation> {
+        self.offered_or_not(name).filter(|operation| self.offers(operation))
+    }
+
+    /// For the record of calls. The caller must never learn of the difference.
+    pub fn offered_or_not(&self, name: &str) -> Option<&'static Operation> {
         let name = name.trim();
         let exact = |name: &str| {
             let at = self.api.names.binary_search_by_key(&name, |(known, _)| known).ok()?;
@@ -57,7 +62,7 @@ impl Catalogue {
             let (method, path) = name.split_once(' ')?;
             exact(&format!("{} {}", method.to_ascii_uppercase(), path.trim_start()))
         };
-        exact(name).or_else(with_upper_case_method).filter(|operation| self.offers(operation))
+        exact(name).or_else(with_upper_case_method)
     }
 
     /// [`Catalogue::get`], with the one answer for anything that is missing, for whatever reason.

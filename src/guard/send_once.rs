@@ -124,11 +124,7 @@ impl Guards<'_> {
 
         let fate = Fate::of(&result);
         let settlement = claim.settle(write, fate, result.as_ref().ok());
-        let approval = match fate {
-            Fate::NotSent => approval::Settlement::not_sent(approval, write),
-            Fate::Refused => approval::Settlement::refused(approval, write),
-            Fate::Done | Fate::Unknown => approval::Settlement::sent(approval),
-        };
+        let approval = approval::Settlement::of(approval, write, entry, &result);
         if fate == Fate::Refused {
             // Like a read, it changed nothing and told its caller something.
             self.reads.note(&caller.key);

@@ -13,7 +13,11 @@ const FORMATS: &[&[&str]] = &[
         include_str!("formats/1/writes.sql"),
     ],
     &[include_str!("formats/2/answers.sql")],
-    &[include_str!("formats/3/writes.sql"), include_str!("formats/3/scripts.sql")],
+    &[
+        include_str!("formats/3/writes.sql"),
+        include_str!("formats/3/scripts.sql"),
+        include_str!("formats/3/console.sql"),
+    ],
 ];
 
 /// The tables whose rows are deleted once their indexed `expires_at` has passed. That takes up to a

@@ -10,6 +10,7 @@ use crate::call::Answer;
 use crate::call::Service;
 use crate::call::present::MOST_FIELDS;
 use crate::catalogue::Catalogue;
+use crate::guard::activity::reason;
 use crate::request::Call;
 use crate::table::Operation;
 use crate::upstream::Caller;
@@ -75,6 +76,7 @@ impl CallTool {
             (CallTool::Writes, Some(false)) => ("only reads", CallTool::Reads),
             _ => return Ok(service.call(caller, call).await?),
         };
+        service.log.turned_away(caller, &call.operation_id, reason::OTHER_TOOL);
         Err(Answer::error(format!("Nothing was sent: {} {effect}. Call it with {}.", call.operation_id, other.name())))
     }
 }

@@ -21,6 +21,8 @@ pub(crate) use input::Input;
 use crate::call::Answer;
 use crate::call::Service;
 use crate::catalogue::Catalogue;
+use crate::guard::Stop;
+use crate::guard::activity::reason;
 use crate::table::{Api, Operation};
 use crate::tools::library::Handwritten;
 use crate::upstream::Caller;
@@ -125,6 +127,7 @@ impl Toolbox {
     ) -> Option<Answer> {
         let catalogue = &caller.catalogue;
         let is_generic = self.surface != Surface::Each;
+        let asked_for = arguments.get("operation_id").and_then(|id| id.as_str()).map(str::to_owned);
         let outcome = if is_generic && name == search::NAME {
             search::run(catalogue, Input::new(arguments))
         } else if is_generic && name == describe::NAME {
@@ -138,6 +141,14 @@ impl Toolbox {
         } else {
             Box::pin(builtin::run(service, caller, name, Input::new(arguments))).await?
         };
+        // The call path has recorded whatever reached it.
+        if let Err(Answer { stop: Some(stop), .. }) = &outcome
+            && let Stop::Invalid { subject, faults } = &**stop
+            && subject == name
+            && ![search::NAME, describe::NAME].contains(&name)
+        {
+            service.log.turned_away(caller, asked_for.as_deref().unwrap_or(name), &reason::malformed(faults));
+        }
         Some(outcome.unwrap_or_else(|refusal| refusal))
     }
 

@@ -116,7 +116,7 @@ fn spellings(catalogue: &Catalogue, tag: &str) -> Vec<&'static str> {
 }
 
 /// The positions of a query's matches, best first. An exact id, alias or path is the best of all.
-fn ranked(catalogue: &Catalogue, query: &str, wanted: &[bool]) -> Vec<usize> {
+pub(crate) fn ranked(catalogue: &Catalogue, query: &str, wanted: &[bool]) -> Vec<usize> {
     let mut found = match catalogue.get(query) {
         Some(operation) => vec![operation.position],
         None => crate::catalogue::search::on_path(catalogue.api.operations, query, wanted),

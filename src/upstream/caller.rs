@@ -17,6 +17,17 @@ pub(crate) struct Caller {
     pub name: String,
     pub credential: Credential,
     pub catalogue: Arc<Catalogue>,
+    pub assistant: Assistant,
+}
+
+/// Which of a person's assistants is calling. Only OAuth tells them apart.
+#[derive(Clone, Default)]
+pub(crate) struct Assistant {
+    /// The id of its grant.
+    pub connection: Option<String>,
+    pub name: Option<String>,
+    /// Whether its person's role does not decide held calls, so that its client is not asked either.
+    pub must_not_ask: bool,
 }
 
 impl Caller {

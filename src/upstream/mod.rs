@@ -28,7 +28,7 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 pub(crate) use address::{Address, is_loopback, parse_base_url};
-pub(crate) use caller::Caller;
+pub(crate) use caller::{Assistant, Caller};
 pub(crate) use client::Clients;
 pub(crate) use credential::{Credential, Token};
 use error::Fault;

@@ -119,6 +119,7 @@ def test_from_401_to_a_write_an_approval_and_revocation(start, gitea, chromium):
         assert server.post(token).status_code == 200
         page.get_by_role("link", name="Connections").click()
         page.get_by_role("button", name="Revoke").click()
+        page.get_by_role("button", name="Revoke access").click()
         expect(page.get_by_text("No assistant is connected")).to_be_visible()
         assert server.post(token).status_code == 401
         assert other.call("user_get_current").json()["login"] == second.name

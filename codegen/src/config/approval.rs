@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Located;
+use super::{List, Located, Wording};
 
 /// Holds writes for approval, once a caller has used up the free ones.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -23,6 +23,31 @@ pub struct Approval {
     pub window: Option<Span>,
     /// How long a held call waits to be approved and sent. Default: `24h`.
     pub expires: Option<Span>,
+    /// Asks the person in their assistant's client, where that supports MCP elicitation.
+    #[serde(default)]
+    pub ask_client: bool,
+    /// What the console says of why a call is held, in place of the rule's figures.
+    pub reason: Option<Wording>,
+    /// Reads that name the records behind the ids in a held call.
+    #[serde(default, rename = "lookup")]
+    pub lookups: Vec<Lookup>,
+}
+
+/// Shows whoever decides a held call which record an id stands for.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Lookup {
+    /// Where the id is in the held call, such as `body.contact_id` or `params.id`.
+    pub field: Located<String>,
+    /// What to call that field, such as "To".
+    pub label: Option<Wording>,
+    /// The read that gives the record: its id, its `operationId`, or `METHOD /path`.
+    pub operation: Located<String>,
+    /// The read's parameter that takes the id. Default: the last in its path. Its other required
+    /// parameters are the held call's of the same names.
+    pub parameter: Option<String>,
+    /// The fields of the answer that name the record, as dotted paths.
+    pub show: List,
 }
 
 /// A whole number of seconds, minutes, hours or days, such as `90s`, `10m`, `2h` or `7d`.

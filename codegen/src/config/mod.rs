@@ -11,7 +11,7 @@ mod rule;
 mod surface;
 mod value;
 
-pub use approval::{Approval, Span};
+pub use approval::{Approval, Lookup, Span};
 pub use credential::Credential;
 pub use failure::Failure;
 pub use hosting::{Consent, Console, Permission, Provider, Wording};

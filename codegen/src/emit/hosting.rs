@@ -37,12 +37,15 @@ fn provider(provider: &Provider) -> TokenStream {
 
 fn consent(consent: &Consent) -> TokenStream {
     let Consent { areas, label, description, scopes } = consent;
-    let wording = |[en, es]: &[String; 2]| quote!(Wording { en: #en, es: #es });
-    let [label, description] = [label, description].map(|words| option(words.as_ref().map(wording)));
+    let [label, description] = [label, description].map(|words| wording(words.as_ref()));
     quote!(Consent { areas: &[#(#areas),*], label: #label, description: #description, scopes: &[#(#scopes),*] })
 }
 
 fn permissions(permissions: &[Permission]) -> TokenStream {
     let permissions = permissions.iter().map(|permission| permission.path());
     quote!(&[#(#permissions),*])
+}
+
+pub fn wording(words: Option<&[String; 2]>) -> TokenStream {
+    option(words.map(|[en, es]| quote!(Wording { en: #en, es: #es })))
 }

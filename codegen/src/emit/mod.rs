@@ -15,7 +15,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use wholeapi_model::words::variable_key;
 
-use crate::ir::{Api, Approval, Route};
+use crate::ir::{Api, Approval, Lookup, Route};
 use crate::plan::{Hidden, Plan, plan};
 use pool::Pool;
 use variant::Variant;
@@ -117,14 +117,23 @@ fn head(plan: &Plan, pool: &mut Pool) -> TokenStream {
 }
 
 fn approval(rule: &Approval, positions: &[usize]) -> TokenStream {
-    let Approval { subject, distinct, .. } = rule;
+    let Approval { subject, distinct, ask_client, .. } = rule;
+    let (reason, lookups) = (hosting::wording(rule.reason.as_ref()), rule.lookups.iter().map(lookup));
     let positions = positions.iter().copied().map(number);
     let [free, window, expires] = [rule.free, rule.window, rule.expires].map(number);
     quote! {
         ApprovalRule {
             subject: #subject, operations: &[#(#positions),*], distinct: &[#(#distinct),*],
             free: #free, window: Duration::from_secs(#window), expires: Duration::from_secs(#expires),
+            ask_client: #ask_client, reason: #reason, lookups: &[#(#lookups),*],
         }
+    }
+}
+
+fn lookup(Lookup { field, label, operation, parameter, show }: &Lookup) -> TokenStream {
+    let (label, operation) = (hosting::wording(label.as_ref()), number(*operation));
+    quote! {
+        Lookup { field: &[#(#field),*], label: #label, operation: #operation, parameter: #parameter, show: &[#(#show),*] }
     }
 }
 

@@ -1,10 +1,12 @@
 //! Finds the writes that each `[[approval]]` holds. A rule that holds none is an error, since its
 //! author would take them to be guarded.
 
+use super::hosting::in_each_language;
 use super::rules::nearest;
+use super::source;
 use crate::config::{self, Config, Located};
 use crate::diagnostics::Diagnostics;
-use crate::ir::{Api, Approval, Effect, Operation};
+use crate::ir::{Api, Approval, Effect, Lookup, Operation};
 
 const WINDOW: u32 = 10 * 60;
 const EXPIRES: u32 = 24 * 60 * 60;
@@ -13,7 +15,8 @@ pub fn all(config: &Config, api: &Api, diagnostics: &mut Diagnostics) -> Vec<App
     let lower = |rule: &Located<config::Approval>| {
         let (subject, covered) = covered(rule, api, diagnostics)?;
         let distinct = rule.distinct.as_ref();
-        let distinct = distinct.map(|path| counted_path(path, &covered, api, diagnostics));
+        let distinct = distinct
+            .map(|path| steps(path, "Correct the path: every call that lacks it is held.", &covered, api, diagnostics));
         Some(Approval {
             subject,
             operations: covered.iter().map(|write| write.id.clone()).collect(),
@@ -21,6 +24,9 @@ pub fn all(config: &Config, api: &Api, diagnostics: &mut Diagnostics) -> Vec<App
             free: rule.free,
             window: rule.window.map_or(WINDOW, |span| span.seconds),
             expires: rule.expires.map_or(EXPIRES, |span| span.seconds),
+            ask_client: rule.ask_client,
+            reason: rule.reason.as_ref().map(in_each_language),
+            lookups: rule.lookups.iter().filter_map(|settings| lookup(settings, &covered, api, diagnostics)).collect(),
         })
     };
     config.approvals.iter().filter_map(lower).collect()
@@ -56,9 +62,46 @@ fn covered<'a>(
     Some((names(first)[0].clone(), covered))
 }
 
-/// The steps of `distinct`. A call that lacks the value is held, so a slip in it lets nothing out.
-fn counted_path(
+fn lookup(
+    settings: &config::Lookup,
+    writes: &[&Operation],
+    api: &Api,
+    diagnostics: &mut Diagnostics,
+) -> Option<Lookup> {
+    let field = steps(&settings.field, "Correct the path, or no record is named.", writes, api, diagnostics);
+    let name: &String = &settings.operation;
+    let mut refuse = |fault: String| {
+        diagnostics.error(settings.operation.place(), fault, "Correct the lookup.");
+        None
+    };
+    let reads = || api.operations.iter().enumerate().filter(|(_, known)| known.effect == Effect::Read);
+    let Some((operation, read)) = reads().find(|(_, read)| read.id == *name || read.aliases.contains(name)) else {
+        let hint = nearest(name, reads().map(|(_, read)| &read.id));
+        return refuse(format!("no read that is served has the id `{name}`{hint}"));
+    };
+    let parameter = match &settings.parameter {
+        Some(key) => read.parameters.iter().find(|parameter| parameter.key == *key),
+        None => {
+            let last = read.route.path.rsplit_once('{').and_then(|(_, rest)| rest.split_once('}'));
+            read.parameters.iter().find(|parameter| last.is_some_and(|(last, _)| parameter.name == last))
+        }
+    };
+    let Some(parameter) = parameter.map(|parameter| parameter.key.clone()) else {
+        return refuse(format!("`parameter` must name the parameter of `{name}` that takes the id"));
+    };
+    let is_given = |key: &String| writes.iter().flat_map(|write| &write.parameters).any(|own| own.key == *key);
+    let mut others = read.parameters.iter().filter(|other| other.required && other.key != parameter);
+    if let Some(other) = others.find(|other| !is_given(&other.key)) {
+        return refuse(format!("`{name}` also needs `{}`, which none of these writes has", other.key));
+    }
+    let show = settings.show.iter().map(|path| source::pointer(path)).collect();
+    Some(Lookup { field, label: settings.label.as_ref().map(in_each_language), operation, parameter, show })
+}
+
+/// The steps of a path into a call. A slip in it lets nothing out, so it is only a warning.
+fn steps(
     path: &Located<String>,
+    remedy: &'static str,
     writes: &[&Operation],
     api: &Api,
     diagnostics: &mut Diagnostics,
@@ -84,7 +127,7 @@ fn counted_path(
     if !known.contains(&steps[0]) {
         let hint = nearest(steps[0], known.iter());
         let message = format!("none of these writes declares `{root}.{}`{hint}", steps[0]);
-        diagnostics.warn(path.place(), message, "Correct the path: every call that lacks it is held.");
+        diagnostics.warn(path.place(), message, remedy);
     }
     [root].into_iter().chain(steps).map(str::to_owned).collect()
 }

@@ -79,7 +79,7 @@ fn consent(boxes: &[config::Consent], api: &Api, diagnostics: &mut Diagnostics) 
     boxes.iter().map(lower).collect()
 }
 
-fn in_each_language(wording: &Wording) -> [String; 2] {
+pub fn in_each_language(wording: &Wording) -> [String; 2] {
     match wording {
         Wording::Same(words) => [words.clone(), words.clone()],
         Wording::Each { en, es } => [en.clone(), es.clone()],

@@ -81,12 +81,13 @@ pub fn credential(placements: &[Placement]) -> String {
 
 /// When writes are held.
 pub fn approval(rule: &Approval) -> String {
-    let Approval { subject, operations: _, distinct, free, window, expires } = rule;
+    let Approval { subject, operations: _, distinct, free, window, expires, ask_client, reason: _, lookups: _ } = rule;
     let counted = match distinct.is_empty() {
         true => "calls".into(),
         false => format!("values of {}", distinct.join(".")),
     };
-    format!("after {free} {counted} in {window} s of {subject}, for {expires} s")
+    let asks = if *ask_client { ", asking the client" } else { "" };
+    format!("after {free} {counted} in {window} s of {subject}, for {expires} s{asks}")
 }
 
 /// Why an operation is not compiled in.

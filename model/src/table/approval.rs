@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Operation;
+use super::{Operation, Wording};
 
 /// One `[[approval]]` of the config.
 pub struct ApprovalRule {
@@ -18,6 +18,26 @@ pub struct ApprovalRule {
     pub window: Duration,
     /// How long a held call waits.
     pub expires: Duration,
+    /// Whether the person may decide in their assistant's client.
+    pub ask_client: bool,
+    /// What pages say of why a call is held.
+    pub reason: Option<Wording>,
+    /// The reads that name the records behind a call's ids.
+    pub lookups: &'static [Lookup],
+}
+
+/// A read that names the record behind an id.
+pub struct Lookup {
+    /// The path of the id in a held call, from `params` or `body` on.
+    pub field: &'static [&'static str],
+    /// What pages call that field.
+    pub label: Option<Wording>,
+    /// The read's position.
+    pub operation: usize,
+    /// The key of its parameter that takes the id.
+    pub parameter: &'static str,
+    /// The JSON pointers of the fields of its answer that name the record.
+    pub show: &'static [&'static str],
 }
 
 impl ApprovalRule {

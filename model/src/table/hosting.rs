@@ -16,6 +16,14 @@ pub struct Hosting {
     pub role_permissions: &'static [(&'static str, &'static [Permission])],
 }
 
+impl Hosting {
+    /// What a person of this role may do in the console.
+    pub fn permissions_of(&self, role: Option<&str>) -> &'static [Permission] {
+        let own = self.role_permissions.iter().find(|(listed, _)| Some(*listed) == role);
+        own.map_or(self.permissions, |(_, permissions)| permissions)
+    }
+}
+
 /// An OAuth provider. Its URLs may be relative to the API's.
 pub struct Provider {
     /// Where people sign in.

@@ -7,7 +7,9 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use super::{Facts, Outcome, Payloads, Settings, row};
+use super::refusals::Refusals;
+use super::{Facts, Outcome, Payloads, Settings, reason, row};
+use crate::guard::Stop;
 use crate::request::Call;
 use crate::request::Request;
 use crate::store::{self, Transaction};
@@ -24,18 +26,21 @@ pub(crate) struct Entry {
     id: String,
     began: Instant,
     settings: Settings,
+    refusals: Arc<Refusals>,
     caller: Arc<Caller>,
     operation: Cow<'static, str>,
     writes: bool,
     outcome: Outcome,
     facts: Facts,
     payloads: Option<Payloads>,
-    /// Whether the store has it as it stands.
+    /// Whether it is the repeat of a call that is held already.
+    waits_on: bool,
+    /// Whether the store or the count of refusals has it as it stands.
     is_saved: bool,
 }
 
 impl Entry {
-    pub(super) fn begin(settings: Settings, caller: &Arc<Caller>) -> Self {
+    pub(super) fn begin(settings: Settings, refusals: &Arc<Refusals>, caller: &Arc<Caller>) -> Self {
         // Calls that begin in the same microsecond differ in this, whichever process they are in.
         static SERIAL: LazyLock<AtomicU32> =
             LazyLock::new(|| u32::from_str_radix(&store::random_id()[..8], 16).unwrap_or_default().into());
@@ -44,20 +49,36 @@ impl Entry {
             id: format!("{prefix}{:08x}", SERIAL.fetch_add(1, Ordering::Relaxed)),
             began: Instant::now(),
             settings,
+            refusals: refusals.clone(),
             caller: caller.clone(),
             operation: "".into(),
             writes: false,
             outcome: Outcome::Refused,
-            facts: Facts::default(),
+            facts: Facts {
+                assistant: caller.assistant.name.clone(),
+                connection: caller.assistant.connection.clone(),
+                ..Facts::default()
+            },
             payloads: None,
+            waits_on: false,
             is_saved: false,
         }
     }
 
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
     /// The call failed its checks. Its input is never kept, since a misspelt field has no mask.
-    pub fn turned_away(&mut self, asked_for: &str, reason: &str) {
-        self.look_up(asked_for);
-        self.close(Outcome::Refused, Some(reason));
+    pub fn turned_away(&mut self, asked_for: &str, reason: &str, stop: Option<&Stop>) {
+        let reason = match (self.look_up(asked_for), stop) {
+            (Some(operation), _) if !self.caller.catalogue.offers(operation) => reason::NOT_GRANTED.into(),
+            (operation, Some(Stop::Invalid { faults, .. })) => {
+                reason::invalid(self.caller.catalogue.api, operation, faults)
+            }
+            _ => reason.into(),
+        };
+        self.close(Outcome::Refused, Some(&reason));
     }
 
     /// The call asked for the next piece of a stored answer, which writes nothing.
@@ -89,6 +110,7 @@ impl Entry {
         match result {
             Ok(reply) => {
                 self.note_reply(reply);
+                self.facts.is_in_doubt = self.writes && reply.failed && reply.may_have_acted;
                 let error = reply.failed.then(|| format!("{} answered {}", operation.route(), reply.status));
                 self.close(if reply.failed { Outcome::Error } else { Outcome::Ok }, error.as_deref());
             }
@@ -113,6 +135,14 @@ impl Entry {
         self.facts.approval_id = Some(id.into());
     }
 
+    /// The call waits for this approval. Unless it `is_new`, an earlier call was held for it.
+    pub fn held(&mut self, approval: &str, until: i64, is_new: bool) {
+        self.note_approval(approval);
+        self.facts.held_until = Some(store::timestamp(until));
+        self.waits_on = !is_new;
+        self.close(Outcome::Held, None);
+    }
+
     /// Says what has come of the call so far. `error` holds no value of the call's.
     pub fn close(&mut self, outcome: Outcome, error: Option<&str>) {
         self.outcome = outcome;
@@ -123,18 +153,41 @@ impl Entry {
 
     /// Commits `transaction` with this record in it, so that neither is on disk without the other.
     pub async fn commit_with(&mut self, mut transaction: Transaction<'_>) -> store::Result<()> {
-        row::save(&mut transaction, &[self.row()]);
+        if let Some(row) = self.unsaved() {
+            row::save(&mut transaction, &[row]);
+        }
         transaction.commit().await?;
         self.is_saved = true;
         Ok(())
     }
 
-    /// The row that the store still lacks.
+    /// The row that the store still lacks, unless this is one refusal too many, which is only counted.
     pub(super) fn unsaved(&self) -> Option<String> {
-        (!self.is_saved).then(|| self.row())
+        let is_counted = || self.is_refusal() && self.refusals.counts(&self.caller.key, || self.for_many());
+        (!self.is_saved && !is_counted()).then(|| self.row(None))
     }
 
-    fn row(&self) -> String {
+    /// Whether a client in a loop can have any number of such calls at no cost.
+    fn is_refusal(&self) -> bool {
+        let is_rejected = !self.writes && self.facts.status == Some(401);
+        self.outcome == Outcome::Refused || self.outcome == Outcome::Held && self.waits_on || is_rejected
+    }
+
+    /// The record that stands for this refusal and those after it.
+    fn for_many(&self) -> Entry {
+        let mut entry = Entry::begin(self.settings, &Arc::default(), &self.caller);
+        entry.facts = Facts { error: Some(reason::COUNTED.into()), ..Facts::default() };
+        entry
+    }
+
+    /// Makes it the record of refusals that belong to nobody in particular.
+    pub(super) fn for_anyone(mut self) -> Entry {
+        let caller = Arc::make_mut(&mut self.caller);
+        (caller.key, caller.name) = (String::new(), "other callers".into());
+        self
+    }
+
+    pub(super) fn row(&self, calls: Option<u64>) -> String {
         to_json(&(
             &self.id,
             &self.caller.key,
@@ -145,14 +198,17 @@ impl Entry {
             store::after(self.settings.retention()),
             to_json(&self.facts),
             self.payloads.as_ref().map(to_json),
+            calls,
         ))
     }
 
-    fn look_up(&mut self, asked_for: &str) {
-        match self.caller.catalogue.get(asked_for) {
+    fn look_up(&mut self, asked_for: &str) -> Option<&'static Operation> {
+        let operation = self.caller.catalogue.offered_or_not(asked_for);
+        match operation {
             Some(operation) => self.name(operation),
             None => self.operation = store::plain(&excerpt(&self.kept(asked_for))).into(),
         }
+        operation
     }
 
     fn name(&mut self, operation: &'static Operation) {

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::refusals::Refusals;
 use super::{Entry, row};
 use crate::store::{self, Store};
 use crate::upstream::Caller;
@@ -34,6 +35,7 @@ pub(crate) struct Log {
     settings: Settings,
     store: Store,
     queue: Mutex<Queue>,
+    refusals: Arc<Refusals>,
     /// Held while rows that have left the queue are being saved.
     saving: tokio::sync::Mutex<()>,
     /// Ends the wait once a commit's worth of rows is there, so that a busy server holds few.
@@ -52,30 +54,43 @@ struct Queue {
 
 impl Log {
     pub fn new(store: Store, settings: Settings) -> Arc<Self> {
-        Arc::new(Log { settings, store, queue: Mutex::default(), saving: Default::default(), full: Default::default() })
+        let (queue, refusals, saving, full) = Default::default();
+        Arc::new(Log { settings, store, queue, refusals, saving, full })
     }
 
     /// Starts the record of a call.
     pub fn begin(&self, caller: &Arc<Caller>) -> Entry {
-        Entry::begin(self.settings, caller)
+        Entry::begin(self.settings, &self.refusals, caller)
     }
 
     /// Takes the record of a call that has ended.
     pub fn add(self: &Arc<Self>, entry: Entry) {
-        let Some(row) = entry.unsaved() else { return };
-        let mut queue = self.queue();
-        if queue.bytes + row.len() > MOST_BYTES {
-            queue.lost += 1;
+        let row = entry.unsaved();
+        if row.is_none() && !self.refusals.has_news() {
             return;
         }
-        queue.bytes += row.len();
-        queue.rows.push(row);
+        let mut queue = self.queue();
+        match row {
+            Some(row) if queue.bytes + row.len() > MOST_BYTES => queue.lost += 1,
+            Some(row) => {
+                queue.bytes += row.len();
+                queue.rows.push(row);
+            }
+            None => {}
+        }
         if queue.rows.len() == ROWS_A_COMMIT {
             self.full.notify_one();
         }
         if !std::mem::replace(&mut queue.has_timer, true) {
             tokio::spawn(self.clone().keep_saving());
         }
+    }
+
+    /// Records a call that was refused before it reached the call path.
+    pub fn turned_away(self: &Arc<Self>, caller: &Arc<Caller>, asked_for: &str, reason: &str) {
+        let mut entry = self.begin(caller);
+        entry.turned_away(asked_for, reason, None);
+        self.add(entry);
     }
 
     /// Saves what is waiting, for a process that is about to end.
@@ -96,7 +111,7 @@ impl Log {
                 warn(format!("The activity log is falling behind: {fault}"));
             }
             let mut queue = self.queue();
-            if queue.rows.is_empty() {
+            if queue.rows.is_empty() && !self.refusals.has_news() {
                 queue.has_timer = false;
                 return;
             }
@@ -113,6 +128,11 @@ impl Log {
                 return Err(fault);
             }
             self.queue().bytes -= rows.drain(..batch).map(|row| row.len()).sum::<usize>();
+        }
+        let counts = self.refusals.news();
+        if !counts.is_empty() {
+            let rows: Vec<_> = counts.values().cloned().collect();
+            self.commit(&rows).await.inspect_err(|_| self.refusals.put_back(counts))?;
         }
         let lost = std::mem::take(&mut self.queue().lost);
         if lost > 0 {

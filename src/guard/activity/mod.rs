@@ -3,14 +3,19 @@
 mod entry;
 mod log;
 mod query;
+pub(crate) mod reason;
+mod refusals;
 mod row;
+#[cfg(feature = "host")]
+pub(crate) mod totals;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(crate) use entry::Entry;
 pub(crate) use log::{Log, Settings};
-pub use query::{Filter, find, list};
+pub use query::{Filter, Text, find, list};
+pub(super) use row::note_decision;
 
 /// One call on record.
 #[derive(Debug, Clone, Serialize)]
@@ -31,6 +36,10 @@ pub struct Record {
     pub replayed: bool,
     /// Whether the outcome is [`Outcome::Held`].
     pub held: bool,
+    /// What became of a held call, unless it still waits.
+    pub decision: Option<Decided>,
+    /// How many calls it stands for. It is more than one only for refusals that were counted.
+    pub count: i64,
     /// Its status, duration, sizes and error.
     #[serde(flatten)]
     pub facts: Facts,
@@ -79,6 +88,36 @@ impl Outcome {
     }
 }
 
+/// How the wait of a held call ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decided {
+    /// Its sending has a record of its own.
+    Approved,
+    /// A person said no.
+    Denied,
+    /// Its assistant's access ended.
+    Cancelled,
+    /// Nobody decided in time.
+    Expired,
+}
+
+impl Decided {
+    /// Its name in the store, in JSON and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Approved => "approved",
+            Self::Denied => "denied",
+            Self::Cancelled => "cancelled",
+            Self::Expired => "expired",
+        }
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        [Self::Approved, Self::Denied, Self::Cancelled].into_iter().find(|decided| decided.name() == name)
+    }
+}
+
 /// What is kept of every call.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -93,10 +132,22 @@ pub struct Facts {
     pub response_bytes: u64,
     /// What went wrong, without any value of the call or of its response.
     pub error: Option<String>,
+    /// Whether a write that the API answered with an error may have taken effect all the same.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_in_doubt: bool,
     /// The approval that held the call or let it go.
     pub approval_id: Option<String>,
     /// The run of the script that made the call.
     pub script: Option<String>,
+    /// The name of the assistant that made the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assistant: Option<String>,
+    /// The id of that assistant's grant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub connection: Option<String>,
+    /// When a held call lapses, in RFC 3339.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_until: Option<String>,
 }
 
 /// What is kept of a call only with `--log-payloads`.

@@ -1,15 +1,16 @@
 //! A held call in the store.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::request::{Call, InScript};
+use crate::store::Damaged;
 
 /// What is stored of a held call, so that it can be made again.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize)]
 pub(crate) struct Arguments {
-    params: Map<String, Value>,
-    body: Option<Value>,
+    pub params: Map<String, Value>,
+    pub body: Option<Value>,
     idempotency_key: Option<String>,
     script: Option<String>,
 }
@@ -22,6 +23,19 @@ impl Arguments {
             idempotency_key: call.idempotency_key.clone(),
             script: call.script.as_ref().map(|script| script.id.clone()),
         }
+    }
+
+    /// The values are a caller's JSON, which a derived reader could alter.
+    pub(super) fn read(json: &str) -> Result<Self, Damaged> {
+        let Ok(Value::Object(mut stored)) = crate::json::parse(json) else { return Err(Damaged("arguments".into())) };
+        let mut take = |name: &str| stored.remove(name).filter(|value| !value.is_null());
+        let text = |value: Option<Value>| value?.as_str().map(str::to_owned);
+        Ok(Arguments {
+            params: if let Some(Value::Object(params)) = take("params") { params } else { Map::new() },
+            body: take("body"),
+            idempotency_key: text(take("idempotency_key")),
+            script: text(take("script")),
+        })
     }
 
     /// The call that carries out an approval.

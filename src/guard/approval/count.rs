@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::Cause;
 use crate::digest::sha256;
 use crate::guard::Write;
 use crate::request::Call;
@@ -22,13 +23,13 @@ pub(super) async fn weigh(
     rule: &'static ApprovalRule,
     transaction: &mut Transaction<'_>,
     write: &Write<'_>,
-) -> store::Result<Result<Tally, String>> {
+) -> store::Result<Result<Tally, Cause>> {
     let (subject, free, path) = (rule.subject, rule.free, rule.distinct.join("."));
     if free == 0 {
-        return Ok(Err(format!("every write to {subject} needs approval")));
+        return Ok(Err(Cause::Always));
     }
     let Some(values) = values(rule, write) else {
-        return Ok(Err(format!("writes to {subject} are counted by {path}, which this call lacks")));
+        return Ok(Err(Cause::Uncounted));
     };
     // Raising or lowering `free` keeps the count.
     let key = sha256([&write.caller.key, subject, &path, &rule.window.as_secs().to_string()]);
@@ -38,11 +39,7 @@ pub(super) async fn weigh(
     if others + values.len() <= free as usize {
         return Ok(Ok(Tally { rule, key, values }));
     }
-    let window = humantime::format_duration(rule.window);
-    Ok(Err(match rule.distinct {
-        [] => format!("more than {free} writes to {subject} in {window}"),
-        _ => format!("more than {free} different values of {path} in writes to {subject} in {window}"),
-    }))
+    Ok(Err(Cause::OverLimit))
 }
 
 fn values(rule: &ApprovalRule, write: &Write) -> Option<BTreeSet<String>> {

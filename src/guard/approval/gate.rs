@@ -2,15 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{Arguments, Preview, State, count};
-use crate::guard::activity::{Entry, Outcome};
-use crate::guard::{Stop, Write};
+use super::{Arguments, CONNECTED, Delivery, Preview, State, count, quota};
+use crate::guard::activity::{Entry, Outcome, reason};
+use crate::guard::{Stop, Write, secrets};
 use crate::store::{self, Transaction, query, query_as};
 use crate::table::{ApprovalRule, BodyKind};
 use crate::upstream::Upstream;
-
-/// More waiting calls than this from one caller are more than a person will read.
-const MOST_PENDING: i64 = 200;
 
 /// Where a call stands with a hold that is still open.
 pub(crate) enum Standing {
@@ -39,12 +36,13 @@ impl Gate<'_> {
         if self.upstream.api.approvals.is_empty() {
             return Ok(Standing::NotHeld);
         }
-        let select = query_as(
+        let select = query_as(format!(
             "SELECT id, slot, fingerprint, state, reason, expires_at FROM approvals
          WHERE caller = $1 AND (slot = $2 OR fingerprint = $3) AND state IN ('pending', 'approved') AND expires_at > $4
            AND (slot = $2 OR NOT EXISTS (SELECT 1 FROM writes WHERE caller = $1 AND slot = $2 AND expires_at > $4))
+           AND {CONNECTED}
          ORDER BY slot = $2 DESC, held_at LIMIT 1",
-        );
+        ));
         let select = select.bind(&write.caller.key).bind(&write.slot).bind(write.repeats()).bind(store::now());
         let open: Option<(String, String, String, String, String, i64)> = transaction.one(select).await?;
         let expected = write.call.approval.as_ref();
@@ -61,9 +59,11 @@ impl Gate<'_> {
             return Ok(Standing::Stopped(Stop::key_taken()));
         }
         if State::named(&state) == State::Pending {
-            return Ok(Standing::Stopped(self.pending(entry, &id, &reason, expires_at)));
+            entry.held(&id, expires_at, false);
+            return Ok(Standing::Stopped(self.pending(&id, &reason, expires_at)));
         }
-        transaction.add(query("UPDATE approvals SET state = 'sent' WHERE id = $1").bind(&id));
+        let update = query("UPDATE approvals SET state = 'sent', delivery = $2 WHERE id = $1");
+        transaction.add(update.bind(&id).bind(json!(Delivery::begun(entry)).to_string()));
         entry.note_approval(&id);
         Ok(Standing::Approved { id, slot })
     }
@@ -87,8 +87,8 @@ impl Gate<'_> {
         for rule in rules {
             match count::weigh(rule, transaction, write).await? {
                 Ok(tally) => tallies.push(tally),
-                Err(reason) => {
-                    return self.hold(transaction, entry, rule, &reason).await.map(Some);
+                Err(cause) => {
+                    return self.hold(transaction, entry, rule, &cause.reason(rule)).await.map(Some);
                 }
             }
         }
@@ -106,37 +106,46 @@ impl Gate<'_> {
         reason: &str,
     ) -> store::Result<Stop> {
         let write = self.write;
-        let count =
-            query_as("SELECT COUNT(*) FROM approvals WHERE state = 'pending' AND caller = $1 AND expires_at > $2");
-        let waiting: Option<(i64,)> = transaction.one(count.bind(&write.caller.key).bind(store::now())).await?;
-        if waiting.is_some_and(|(waiting,)| waiting >= MOST_PENDING) {
-            return Ok(refuse(
-                entry,
-                &format!("it needs approval, and {MOST_PENDING} calls already wait for a decision"),
-            ));
-        }
+        let Write { caller, call, .. } = *write;
+        // A caller who is at a limit costs no copy of their call.
+        let room = match quota::room(transaction, &caller.key).await? {
+            Ok(room) => room,
+            Err(full) => return Ok(refuse(entry, &full.to_string())),
+        };
+        let (arguments, request) = (json!(Arguments::of(call)).to_string(), json!(self.preview()).to_string());
+        let masked = self.masked();
+        let size = match room.take(arguments.len() + request.len() + masked.as_ref().map_or(0, String::len)) {
+            Ok(size) => size,
+            Err(full) => return Ok(refuse(entry, &full.to_string())),
+        };
         // Short enough to type. Knowing an id gives no right to decide it.
         let id = &write.attempt[..12];
         let expires_at = store::after(rule.expires);
         let insert = query(
-        "INSERT INTO approvals (id, caller, slot, fingerprint, state, name, operation, reason, held_at, expires_at, arguments, request, script)
-         VALUES ($1, $2, $3, $4, 'pending', $5, $6, $7, $8, $9, $10, $11, $12)",
-    );
+            "INSERT INTO approvals (id, caller, slot, fingerprint, state, name, operation, reason, held_at, expires_at,
+                                    arguments, request, masked, size, script, connection, assistant)
+             VALUES ($1, $2, $3, $4, 'pending', $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
+        );
         let insert = insert
             .bind(id)
-            .bind(&write.caller.key)
+            .bind(&caller.key)
             .bind(&write.slot)
             .bind(&write.fingerprint)
-            .bind(store::plain(&write.caller.name))
+            .bind(store::plain(&caller.name))
             .bind(write.operation.id)
             .bind(reason)
             .bind(store::now())
             .bind(expires_at)
-            .bind(json!(Arguments::of(write.call)).to_string())
-            .bind(json!(self.preview()).to_string())
-            .bind(write.call.script.as_ref().map(|script| &script.id));
+            .bind(arguments)
+            .bind(request)
+            .bind(masked)
+            .bind(size)
+            .bind(call.script.as_ref().map(|script| &script.id))
+            .bind(&caller.assistant.connection)
+            .bind(caller.assistant.name.as_deref().map(store::plain));
         transaction.add(insert);
-        Ok(self.pending(entry, id, reason, expires_at))
+        entry.held(id, expires_at, true);
+        Ok(self.pending(id, reason, expires_at))
     }
 
     fn preview(&self) -> Preview {
@@ -161,9 +170,16 @@ impl Gate<'_> {
         }
     }
 
-    fn pending(&self, entry: &mut Entry, id: &str, reason: &str, expires_at: i64) -> Stop {
-        entry.note_approval(id);
-        entry.close(Outcome::Held, None);
+    /// The call without its sensitive values, if it has any.
+    fn masked(&self) -> Option<String> {
+        let Write { caller, operation, call, .. } = *self.write;
+        let masked = secrets::mask(self.upstream.api, operation, caller, call);
+        let mut text = masked.to_string();
+        let has_credential = caller.credential.scrub(&mut text);
+        (has_credential || masked != json!({"params": call.params, "body": call.body})).then_some(text)
+    }
+
+    fn pending(&self, id: &str, reason: &str, expires_at: i64) -> Stop {
         let mut answer = json!({
             "status": "pending_approval",
             "approval_id": id,
@@ -180,7 +196,7 @@ impl Gate<'_> {
 
 fn denied(entry: &mut Entry, id: &str, until: i64) -> Stop {
     entry.note_approval(id);
-    entry.close(Outcome::Refused, Some("a person denied it"));
+    entry.close(Outcome::Refused, Some(reason::DENIED));
     let answer = json!({
         "status": "denied",
         "approval_id": id,

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, NaiveDate, NaiveTime};
 
-use crate::guard::activity::{self, Filter, Outcome, Record};
+use crate::guard::activity::{self, Filter, Outcome, Record, Text};
 use crate::store::{self, Store};
 use crate::table::Api;
 use crate::text::terminal;
@@ -10,12 +10,15 @@ use crate::text::terminal;
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub(crate) struct Command {
-    /// Only calls of this operation
+    /// Only calls of this operation, or of those whose ids hold this text
     #[arg(long, value_name = "ID")]
     operation: Option<String>,
-    /// Only calls made with the credential of this name
+    /// Only calls made with the credential of this name, or with those whose names hold this text
     #[arg(long, value_name = "NAME")]
     credential: Option<String>,
+    /// Only the calls of this run of a script
+    #[arg(long, value_name = "ID")]
+    script: Option<String>,
     /// Only calls that ended this way
     #[arg(long)]
     outcome: Option<Outcome>,
@@ -44,12 +47,18 @@ impl Command {
     pub async fn run(self, api: &Api, store: &Store) -> store::Result<String> {
         let operation =
             self.operation.map(|name| match api.names.binary_search_by_key(&name.as_str(), |(name, _)| name) {
-                Ok(at) => api.operations[api.names[at].1].id.to_owned(),
-                Err(_) => name,
+                Ok(at) => Text::OneOf(vec![api.operations[api.names[at].1].id.to_owned()]),
+                Err(_) => Text::Holding(name),
             });
-        let Self { credential, outcome, since, before, .. } = self;
+        let Self { credential, script, outcome, since, before, .. } = self;
+        let mut filter =
+            Filter { credential: credential.clone().map(|name| Text::OneOf(vec![name])), ..Filter::default() };
+        // A whole name stands for that credential alone, even if it is part of another's.
+        if credential.is_some() && activity::list(store, &filter, 1, false).await?.is_empty() {
+            filter.credential = credential.map(Text::Holding);
+        }
         let filter =
-            Filter { caller: None, credential, operation, outcome, writes: self.writes.then_some(true), since, before };
+            Filter { operation, script, outcome, writes: self.writes.then_some(true), since, before, ..filter };
         let mut records = activity::list(store, &filter, self.limit.saturating_add(1), self.payloads).await?;
         if records.len() > self.limit as usize {
             records.pop();
@@ -68,17 +77,23 @@ fn table(records: &[Record]) -> String {
     let heading = ["TIME", "CREDENTIAL", "OPERATION", "OUTCOME", "STATUS", "MS", "SENT", "RECEIVED", "NOTE"];
     let rows = records.iter().map(|record| {
         let facts = &record.facts;
-        let approval = facts.approval_id.as_ref().map(|id| format!("approval {id}"));
+        let notes = [
+            (record.count > 1).then(|| format!("{} calls", record.count)),
+            facts.error.clone(),
+            facts.approval_id.as_ref().map(|id| format!("approval {id}")),
+            facts.script.as_ref().map(|id| format!("script {id}")),
+            facts.assistant.as_ref().map(|name| format!("through {name}")),
+        ];
         [
             record.time.clone(),
             record.credential.clone(),
             record.operation.clone(),
-            record.outcome.name().into(),
+            record.decision.map_or(record.outcome.name().into(), |end| format!("held, {}", end.name())),
             facts.status.map_or("-".into(), |status| status.to_string()),
             facts.duration_ms.to_string(),
             facts.request_bytes.to_string(),
             facts.response_bytes.to_string(),
-            facts.error.iter().cloned().chain(approval).collect::<Vec<_>>().join("; "),
+            notes.into_iter().flatten().collect::<Vec<_>>().join("; "),
         ]
     });
     let mut lines = terminal::columns(heading, rows);

@@ -78,6 +78,7 @@ impl Doctor {
             name: String::new(),
             credential: Credential { headers: caller.credential.headers.clone(), ..Credential::default() },
             catalogue: Catalogue::new(api, settings.grant(api)?).into(),
+            assistant: Default::default(),
         };
         Ok(match examine(service, caller, &stranger, &probes).await {
             Ok(()) => ExitCode::SUCCESS,

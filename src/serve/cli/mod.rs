@@ -127,7 +127,7 @@ fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> Result
     let outcome = Log::Sentences.during(|| match cli.command {
         Some(Command::Config(config)) => config.print(api, &settings, &command, &matches),
         Some(Command::Approvals(approvals)) => {
-            runtime.block_on(consult(settings.store(api), async |store| approvals.run(store).await))
+            runtime.block_on(consult(settings.store(api), async |store| approvals.run(api, &settings, store).await))
         }
         Some(Command::Activity(activity)) => {
             runtime.block_on(consult(settings.store(api), async |store| Ok(activity.run(api, store).await?)))

@@ -11,10 +11,10 @@ use super::{Refusal, areas, secrets, workspace};
 use crate::call::Service;
 use crate::call::identity::{self, Identity, Member, common_scopes};
 use crate::catalogue::{Catalogue, Grant};
-use crate::table::{IdentitySource, Operation, Placement};
+use crate::table::{IdentitySource, Operation, Permission, Placement};
 use crate::text::excerpt;
 use crate::upstream::Caller;
-use crate::upstream::{Credential, Secret, Token};
+use crate::upstream::{Assistant, Credential, Secret, Token};
 
 const MOST_KEPT: usize = 4096;
 /// How long a caller is kept where there is no identity to refresh.
@@ -88,6 +88,17 @@ impl Callers {
     /// The caller of this key, if they were admitted too lately to need a refresh.
     pub fn recent(&self, key: &str) -> Option<Arc<Caller>> {
         self.recent.get(key)
+    }
+
+    /// What the record of calls can say of an applicant whom the API could not vouch for.
+    pub fn unproved(&self, applicant: Applicant<'_>) -> Caller {
+        let key = self.key(applicant, self.workspace.as_deref());
+        let name = match applicant {
+            Applicant::Server => self.server.name.clone(),
+            Applicant::Subject(subject) => excerpt(&subject.name).into(),
+            _ => format!("key {}", &key[..8]),
+        };
+        Caller { key, name, ..Caller::clone(&self.server) }
     }
 
     /// Asks the API whose a key or token is.
@@ -174,7 +185,13 @@ impl Callers {
             (_, None) => format!("key {}", &key[..8]),
         };
         let catalogue = Arc::new(Catalogue::new(api, grant));
-        Ok(Caller { key, name, credential, catalogue })
+        let must_not_ask = match (applicant, member) {
+            (Applicant::Key { .. } | Applicant::Person { .. }, Some(member)) => {
+                !api.hosting.permissions_of(member.role()).contains(&Permission::Approvals)
+            }
+            _ => false,
+        };
+        Ok(Caller { key, name, credential, catalogue, assistant: Assistant { must_not_ask, ..Assistant::default() } })
     }
 
     /// What an applicant's replays, cursors, approvals and rate limit belong to.

@@ -41,8 +41,12 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resu
     let (head, body) = request.into_parts();
     let caller = match auth.authenticate(&head).await {
         Ok(caller) => caller,
-        Err(refusal) => return Ok(gate::turn_away(body, auth.challenge(&head, refusal)).await),
+        Err(refusal) => {
+            auth.record(&head, &refusal).await;
+            return Ok(gate::turn_away(body, auth.challenge(&head, refusal)).await);
+        }
     };
+    host.last_used.note(&caller).await;
     let name = Extension(CallerName(caller.name.clone()));
     let handler = Handler {
         service: host.service.clone(),
@@ -50,7 +54,9 @@ async fn answer(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resu
         caller: caller.traced(|name| head.headers.get(name)?.to_str().ok()),
     };
 
-    let (body, _share) = host.bodies.read(body, config.max_request_body_bytes).await?;
+    let (body, _share) = host.bodies.read(body, config.max_request_body_bytes).await.inspect_err(|refused| {
+        host.service.log.turned_away(&caller, "", &refused.for_the_record());
+    })?;
     let body = reserved::escape(&body).unwrap_or(body);
     if let Some(response) = shortcut::answer(&handler, &head, &body).await {
         return Ok((name, response).into_response());

@@ -149,6 +149,12 @@ fn refusal(status: StatusCode, reason: String) -> Response {
 /// A body that was not read to its end.
 pub(super) struct Refused(StatusCode, String);
 
+impl Refused {
+    pub fn for_the_record(&self) -> String {
+        format!("turned away with {}: {}", self.0.as_u16(), self.1)
+    }
+}
+
 impl IntoResponse for Refused {
     fn into_response(self) -> Response {
         (CLOSE, refusal(self.0, self.1)).into_response()

@@ -59,7 +59,7 @@ async fn listen(api: &'static Compiled, server: &Settings, settings: &HttpSettin
     let url = host.site.resource();
     tracing::info!(%address, url, console = or_null(console), metrics = or_null(metrics_address), "listening");
 
-    let router = hosted.router().merge(observe::probes(&host));
+    let router = hosted.router().merge(observe::probes(&host)).merge(super::pages::front(&host));
     // On a worker, so that connections start on the thread that accepted them.
     let accepting =
         tokio::spawn(async move { (accept_until(signals.next(), listener, router, patience).await, signals) });

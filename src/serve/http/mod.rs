@@ -13,6 +13,7 @@ mod endpoint;
 mod error;
 mod fetch;
 mod gate;
+mod last_used;
 mod listen;
 mod oauth;
 mod observe;
@@ -48,6 +49,7 @@ use auth::Auth;
 use callers::Callers;
 use console::Console;
 use gate::{Bodies, Origins};
+use last_used::LastUsed;
 use observe::Observer;
 use site::Site;
 
@@ -59,6 +61,7 @@ struct Host {
     callers: Callers,
     bodies: Bodies,
     observer: Observer,
+    last_used: LastUsed,
 }
 
 /// A server's routes, to mount in an application of your own. [`hosted`](crate::hosted) makes one.
@@ -97,6 +100,7 @@ impl Hosted {
             callers: Callers::new(&service, caller, settings.workspace.clone()),
             bodies: Bodies::new(settings.read_timeout, settings.max_request_bytes as usize),
             observer: Observer::new(settings.quiet),
+            last_used: LastUsed::new(service.store.clone()),
             service: service.clone(),
             tools: server.toolbox(api)?,
             site,

@@ -1,6 +1,7 @@
 //! The tools as an MCP server.
 
 pub(crate) mod arguments;
+mod elicitation;
 mod progress;
 mod shortcut;
 mod stdio;
@@ -19,6 +20,7 @@ pub(crate) use shortcut::PlainCall;
 pub(crate) use stdio::{SessionError, serve as serve_stdio};
 
 use crate::call::{Answer, Service};
+use crate::guard::activity::reason;
 use crate::json::reserved;
 use crate::text::excerpt;
 use crate::tools::session::Session;
@@ -77,6 +79,9 @@ impl ServerHandler for Handler {
             let service = self.service.clone();
             return tool.call(Session { service, caller }, request, context).await;
         }
+        if self.may_ask(&request.name, Some(&arguments)) && elicitation::is_supported(&context) {
+            return Box::pin(self.call_and_ask(&caller, &request, arguments, &context)).await;
+        }
         let run = self.tools.run(&self.service, &caller, &request.name, arguments);
         let answer = tokio::select! {
             answer = run => answer,
@@ -84,11 +89,7 @@ impl ServerHandler for Handler {
                 Some(Answer::error("The script was cancelled. Run the same code again to go on."))
             }
         };
-        match answer {
-            Some(answer) if context.ct.is_cancelled() => Ok(CallToolResult::from(answer).into()),
-            Some(answer) => Ok(CallToolResult::from(answer.delivered()).into()),
-            None => Err(unknown_tool(&request.name)),
-        }
+        self.respond(&request.name, answer, &context)
     }
 
     async fn list_resources(
@@ -135,6 +136,29 @@ impl ServerHandler for Handler {
         let mut result = ReadResourceResult::new(vec![contents.with_mime_type(resources::MEDIA_TYPE)]);
         result.cache_scope = Some(CacheScope::Private);
         Ok(result.into())
+    }
+}
+
+impl Handler {
+    fn respond(
+        &self,
+        tool: &str,
+        answer: Option<Answer>,
+        context: &RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        match answer {
+            Some(answer) if context.ct.is_cancelled() => Ok(CallToolResult::from(answer).into()),
+            Some(answer) => Ok(CallToolResult::from(answer.delivered()).into()),
+            None => {
+                self.record_unknown(tool);
+                Err(unknown_tool(tool))
+            }
+        }
+    }
+
+    /// A tool that the caller lacks may be the typed tool of an operation that is not granted.
+    fn record_unknown(&self, tool: &str) {
+        self.service.log.turned_away(&self.caller, tool, reason::UNKNOWN_TOOL);
     }
 }
 

@@ -38,7 +38,8 @@ impl PlainCall {
         });
         // These talk to their client while they run.
         let needs_the_service = |name| handler.tools.handwritten(name).is_some() || handler.tools.is_script(name);
-        (is_sound && !needs_the_service(&call.params.name)).then_some(call)
+        let may_ask = handler.may_ask(&call.params.name, call.params.arguments.as_ref());
+        (is_sound && !needs_the_service(&call.params.name) && !may_ask).then_some(call)
     }
 
     /// Whether it is of revision 2026-07-28, where each request says what a handshake used to.

@@ -8,7 +8,8 @@ use std::io;
 use std::sync::Arc;
 
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ErrorData, ProtocolVersion, RequestId, ServerJsonRpcMessage, ServerResult,
+    ClientJsonRpcMessage, ClientNotification, ErrorCode, ErrorData, ProtocolVersion, RequestId, ServerJsonRpcMessage,
+    ServerResult,
 };
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
@@ -144,7 +145,11 @@ impl Lines {
             let (id, output, handler) = (call.id.clone(), self.output.clone(), self.handler.clone());
             output.awaited().insert(id.clone());
             self.tasks.spawn(async move {
-                let (answer, receipt) = call.answer(handler).await;
+                let tool = call.params.name.clone();
+                let (answer, receipt) = call.answer(handler.clone()).await;
+                if matches!(&answer, ServerJsonRpcMessage::Error(refusal) if refusal.error.code == ErrorCode::INVALID_PARAMS) {
+                    handler.record_unknown(&tool);
+                }
                 // A cancelled call runs to its end, so that it is on record, and is not answered.
                 let is_awaited = output.awaited().remove(&id);
                 if is_awaited { output.write(answer).await.map(|()| receipt.confirm()) } else { Ok(()) }

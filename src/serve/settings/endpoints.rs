@@ -27,7 +27,13 @@ pub(super) fn senders(api: &'static Api) -> HashMap<usize, Caller> {
         let credential = Credential { token, ..Credential::default() };
         (
             operation.position,
-            Caller { key: String::new(), name, credential, catalogue: Catalogue::new(api, Grant::default()).into() },
+            Caller {
+                key: String::new(),
+                name,
+                credential,
+                catalogue: Catalogue::new(api, Grant::default()).into(),
+                assistant: Default::default(),
+            },
         )
     };
     all(api).map(sender).collect()

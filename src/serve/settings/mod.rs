@@ -121,7 +121,13 @@ impl Settings {
         let Held { credential, name, mut identity } = self.credential.read(service.api, self.scopes.as_deref())?;
         identity.extend(self.tls.client_pem()?);
         let key = service.caller_key(identity.iter().map(String::as_str));
-        Ok(Caller { key, name, credential, catalogue: Catalogue::new(service.api, self.grant(service.api)?).into() })
+        Ok(Caller {
+            key,
+            name,
+            credential,
+            catalogue: Catalogue::new(service.api, self.grant(service.api)?).into(),
+            assistant: Default::default(),
+        })
     }
 
     pub fn grant(&self, api: &Api) -> Result<Grant, Error> {

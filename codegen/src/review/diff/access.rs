@@ -90,7 +90,8 @@ fn verticals_admit(offered: &[String], others: &[String]) -> bool {
 fn approvals_admit(rules: &[&Approval], others: &[&Approval]) -> bool {
     let holds_as_much = |other: &Approval, rule: &Approval| {
         let counts_alike = other.subject == rule.subject && other.distinct == rule.distinct;
-        other.free == 0 || (counts_alike && other.free <= rule.free && other.window >= rule.window)
+        let holds = other.free == 0 || (counts_alike && other.free <= rule.free && other.window >= rule.window);
+        holds && (rule.ask_client || !other.ask_client)
     };
     rules.iter().all(|rule| others.iter().any(|other| holds_as_much(other, rule)))
 }

@@ -259,3 +259,28 @@ approval = [
 "#;
     pin("approvals", document, config);
 }
+
+#[test]
+fn a_lookup_that_could_not_be_made_is_reported() {
+    let document = r#"
+paths:
+  /people:
+    get: {operationId: listPeople}
+  /teams/{team}/people/{id}:
+    get:
+      operationId: getPerson
+      parameters: [{name: team, in: path, required: true}, {name: id, in: path, required: true}]
+  /letters:
+    post: {operationId: sendLetter, requestBody: {content: {application/json: {schema: {properties: {to: {}}}}}}}
+"#;
+    let config = r#"
+[[approval]]
+area = "*"
+lookup = [
+  { field = "body.to", operation = "sendLetter", show = "name" },
+  { field = "body.to", operation = "listPeople", show = "name" },
+  { field = "body.too", operation = "getPerson", show = "name" },
+]
+"#;
+    pin("lookups", document, config);
+}

@@ -1,6 +1,7 @@
 //! Who sent a request, under each mode of `--auth`, and what a stranger is told.
 
 mod jwt;
+mod unproved;
 
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use super::oauth::Issuer;
 use super::observe::explained;
 use super::settings::{HttpSettings, Mode};
 use super::{Host, Refusal, authorization, secrets};
-use crate::guard::approval::{self, State};
+use crate::guard::approval;
 use crate::upstream::Caller;
 use jwt::Verifier;
 
@@ -122,27 +123,31 @@ impl Auth {
         Some(document)
     }
 
+    /// The caller of this key and grant, if this server has their credential.
+    pub async fn caller(&self, key: &str, connection: Option<&str>) -> Option<Arc<Caller>> {
+        let callers = &self.host.callers;
+        let caller = match &self.proof {
+            Proof::None => Some(callers.anonymous()),
+            Proof::Token(_) => callers.admit(Applicant::Server).await.ok(),
+            Proof::Key | Proof::Jwt(_) => callers.recent(key),
+            Proof::Oauth(issuer) => issuer.caller(issuer.grants.find(connection?).await.ok()??).await.ok(),
+        };
+        caller.filter(|caller| caller.key == key)
+    }
+
     /// The caller of this key, with their permissions as they are now, if this server has a
     /// credential that may send one of their approved calls.
     pub async fn sender(self: Arc<Self>, key: String) -> Option<Arc<Caller>> {
-        let Host { service, callers, .. } = &*self.host;
-        let holds = approval::list(&service.store, Some(&key), false).await.ok()?;
-        let can_send = |caller: &Arc<Caller>| {
-            let mut approved = holds.iter().filter(|hold| hold.state == State::Approved);
-            caller.key == key && approved.any(|hold| caller.catalogue.get(&hold.operation).is_some())
+        let holds = approval::approved(&self.host.service.store, &key).await.ok()?;
+        let can_send = |caller: &Arc<Caller>| caller.key == key && holds.iter().any(|hold| hold.is_for(caller));
+        let Proof::Oauth(issuer) = &self.proof else {
+            return self.caller(&key, None).await.filter(can_send);
         };
-        match &self.proof {
-            Proof::None => Some(callers.anonymous()).filter(can_send),
-            Proof::Token(_) => callers.admit(Applicant::Server).await.ok().filter(can_send),
-            Proof::Key | Proof::Jwt(_) => callers.recent(&key).filter(can_send),
-            Proof::Oauth(issuer) => {
-                for connection in issuer.grants.of(&key).await.ok()? {
-                    if let Some(caller) = issuer.caller(connection).await.ok().filter(can_send) {
-                        return Some(caller);
-                    }
-                }
-                None
+        for connection in issuer.grants.of(&key).await.ok()? {
+            if let Some(caller) = issuer.caller(connection).await.ok().filter(can_send) {
+                return Some(caller);
             }
         }
+        None
     }
 }

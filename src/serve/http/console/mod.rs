@@ -2,9 +2,14 @@
 
 mod activity;
 mod approvals;
+mod card;
 mod catalogue;
+mod contract;
 mod grants;
+mod overview;
+mod permissions;
 pub(super) mod session;
+mod words;
 
 use std::sync::Arc;
 
@@ -18,7 +23,7 @@ use super::Host;
 use super::auth::Auth;
 use super::oauth::Issuer;
 use super::pages::Text;
-use crate::table::Permission;
+use crate::table::{Operation, Permission};
 use session::{Viewer, Visit};
 
 /// The most rows that one page lists.
@@ -47,15 +52,29 @@ impl Console {
             .route("/console/", get(home))
             .route("/console/activity", get(activity::list))
             .route("/console/activity/{id}", get(activity::detail))
-            .route("/console/approvals", get(approvals::list))
+            .route("/console/overview", get(overview::show))
+            .route("/console/approvals", get(approvals::list).post(approvals::decide_many))
             .route("/console/approvals/{id}", get(approvals::detail).post(approvals::decide))
             .route("/console/grants", get(grants::list))
-            .route("/console/grants/{id}/revoke", post(grants::revoke))
+            .route("/console/grants/{id}/revoke", get(grants::confirm).post(grants::revoke))
             .route("/console/catalogue", get(catalogue::list))
+            .route("/console/catalogue/{id}", get(contract::show))
             .route("/console/sign-out", post(session::sign_out))
             .route_layer(from_fn_with_state(console.clone(), session::require))
             .route("/console/sign-in", get(session::ask).post(session::sign_in))
             .with_state(console)
+    }
+
+    /// The operation with this id, unless it is no longer compiled in.
+    fn operation(&self, id: &str) -> Option<&'static Operation> {
+        let api = self.host.service.api;
+        let at = api.names.binary_search_by_key(&id, |(name, _)| name).ok()?;
+        Some(&api.operations[api.names[at].1])
+    }
+
+    /// What an operation does, in the document's words.
+    fn title<'a>(&self, id: &'a str) -> &'a str {
+        self.operation(id).map(|operation| operation.summary).filter(|summary| !summary.is_empty()).unwrap_or(id)
     }
 
     /// Never empty, since everyone may read the catalogue.
@@ -63,6 +82,7 @@ impl Console {
         let may = |permission| !viewer.callers(permission).is_empty();
         let sections = [
             may(Permission::Activity).then_some(("/console/activity", t.activity)),
+            may(Permission::Activity).then_some(("/console/overview", t.overview)),
             may(Permission::Approvals).then_some(("/console/approvals", t.approvals)),
             self.issuer.is_some().then_some(("/console/grants", t.grants)),
             Some(("/console/catalogue", t.catalogue)),

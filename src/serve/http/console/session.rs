@@ -24,7 +24,7 @@ use crate::serve::http::{Host, Refusal, secrets};
 use crate::store::{after, now, query, query_as};
 use crate::table::Permission;
 
-/// A person's permissions are those that they had on signing in, so they do not last long.
+/// A person without a connected assistant keeps the permissions that they had on signing in, so it is short.
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
 /// Someone's older sessions give way to new ones.
 const MAX_PER_OWNER: i64 = 20;
@@ -47,13 +47,16 @@ pub(super) enum Viewer {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Seat {
     pub caller: String,
+    /// The workspace's name.
+    #[serde(default)]
+    pub workspace: Option<String>,
     pub permissions: Vec<Permission>,
     pub scopes: Option<BTreeSet<String>>,
     pub vertical: Option<String>,
 }
 
 impl Viewer {
-    /// The callers on whom the viewer has a permission. `None` stands for all of them.
+    /// The callers on whom the viewer had a permission on signing in. `None` stands for all of them.
     pub fn callers(&self, permission: Permission) -> Vec<Option<&str>> {
         match self {
             Viewer::Operator { .. } => vec![None],
@@ -62,11 +65,6 @@ impl Viewer {
                 permitted.map(|seat| Some(seat.caller.as_str())).collect()
             }
         }
-    }
-
-    /// Like [`callers`](Self::callers), for a page that needs at least one.
-    pub fn require(&self, permission: Permission) -> Result<Vec<Option<&str>>, Trouble> {
-        Some(self.callers(permission)).filter(|callers| !callers.is_empty()).ok_or(Trouble::Forbidden)
     }
 }
 
@@ -85,6 +83,10 @@ pub(super) struct Visit {
 impl Visit {
     pub fn is_at(&self, section: &str) -> bool {
         self.route.starts_with(section)
+    }
+
+    pub fn has_section(&self, section: &str) -> bool {
+        self.sections.iter().any(|(route, _)| *route == section)
     }
 
     pub fn check(&self, form_token: &str) -> Result<(), Trouble> {
@@ -179,7 +181,7 @@ pub(super) async fn sign_in(
             Ok((_, identity)) => {
                 return open_for_person(&console.host, &page, &identity, &form.next).await;
             }
-            Err(Refusal::Invalid(_)) => {}
+            Err(Refusal::Invalid(_) | Refusal::Forbidden(_)) => {}
             Err(refusal) => return Err(refusal.into()),
         },
         (None, Some(issuer), None) => {
@@ -193,7 +195,7 @@ pub(super) async fn sign_in(
 /// A form with nothing but its token.
 #[derive(Deserialize)]
 pub(super) struct Confirmation {
-    pub token: String,
+    token: String,
 }
 
 /// `POST /console/sign-out`
@@ -224,10 +226,10 @@ pub(in crate::serve::http) async fn open_for_person(
     let members = choices.into_iter().filter_map(|chosen| identity.member(chosen).ok());
     let seats = members.map(|member| {
         let Grant { scopes, vertical, .. } = host.callers.ceiling(Some(&member));
-        let of_role = hosting.role_permissions.iter().find(|(role, _)| Some(*role) == member.role());
         Seat {
             caller: host.callers.person_key(&member.person.id, member.workspace_id()),
-            permissions: of_role.map_or(hosting.permissions, |(_, permissions)| permissions).to_vec(),
+            workspace: member.workspace.map(|workspace| workspace.name.clone()),
+            permissions: hosting.permissions_of(member.role()).to_vec(),
             scopes,
             vertical,
         }

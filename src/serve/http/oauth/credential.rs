@@ -32,7 +32,7 @@ impl Issuer {
         if let Err(Refusal::Invalid(_)) = outcome {
             self.grants.revoke(&connection.id).await?;
         }
-        outcome
+        Ok(Arc::new(connection.speaking_for(Arc::unwrap_or_clone(outcome?))))
     }
 
     async fn admit_renewing(self: &Arc<Self>, connection: &Connection) -> Result<Arc<Caller>, Refusal> {

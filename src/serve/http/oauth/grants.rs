@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::token::CODE_LIFETIME;
+use crate::guard::approval;
 use crate::serve::http::secrets::hash;
 use crate::store::{Result, Store, after, now, query, query_as, random_id};
+use crate::upstream::Caller;
 
 /// A caller's older grants give way to new ones.
 const MAX_PER_CALLER: i64 = 25;
@@ -20,6 +22,16 @@ pub(in crate::serve::http) struct Connection {
     /// Sealed.
     pub(super) credential: String,
     pub created_at: i64,
+}
+
+impl Connection {
+    /// The caller, as this grant's assistant. One without a name goes by its address.
+    pub fn speaking_for(&self, mut caller: Caller) -> Caller {
+        let Terms { client_name, client_host, .. } = &self.terms;
+        let name = [client_name, client_host].into_iter().find(|name| !name.is_empty());
+        (caller.assistant.connection, caller.assistant.name) = (Some(self.id.clone()), name.cloned());
+        caller
+    }
 }
 
 /// Who granted what to whom.
@@ -109,8 +121,10 @@ impl Grants {
         Ok(rows.into_iter().filter_map(connection).collect())
     }
 
+    /// Ends a grant, and with it the calls of its assistant that are held.
     pub async fn revoke(&self, id: &str) -> Result<()> {
-        self.0.execute(query("DELETE FROM grants WHERE id = $1").bind(id)).await.map(drop)
+        self.0.execute(query("DELETE FROM grants WHERE id = $1").bind(id)).await?;
+        approval::cancel_disconnected(&self.0).await
     }
 
     /// Puts `next` in the place of `used`, if that is the unspent token, and lets the grant last for

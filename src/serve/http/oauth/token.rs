@@ -136,7 +136,7 @@ impl Issuer {
     }
 
     /// The grant behind an access token. The store is asked every time, so revocation is instant.
-    pub(super) async fn connection(&self, access_token: &str) -> Result<Connection, Refusal> {
+    pub(in crate::serve::http) async fn connection(&self, access_token: &str) -> Result<Connection, Refusal> {
         let invalid = |reason: &str| Refusal::Invalid(reason.into());
         match self.open_token(access_token) {
             Some(Token { grant, kind: Kind::Access { until } }) if until > now() => {

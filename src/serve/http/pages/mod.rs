@@ -2,28 +2,35 @@
 //!
 //! Pages are rendered here, and run no script.
 
+mod front;
 mod text;
+mod trouble;
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use askama::Template;
+use askama::filters::Escaper;
+use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::header::{self, HeaderMap, HeaderName};
 use axum::http::{Method, StatusCode};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{AppendHeaders, Html, IntoResponse, Redirect, Response};
-use axum::routing::get;
-use axum::{Extension, Router};
+use axum::routing::{MethodRouter, get};
 use cookie::{Cookie, SameSite};
 use url::form_urlencoded;
 
 use super::gate::{self, Origins};
-use super::observe::explained;
-use super::{Host, Refusal, secrets};
+use super::{Host, secrets};
 use crate::table::Wording;
+use crate::text::printable;
+pub(super) use front::router as front;
 pub(super) use text::Text;
 use text::{ENGLISH, SPANISH};
+use trouble::Attempt;
+pub(super) use trouble::{Shown, Trouble};
 
 /// `form-action` is left out: browsers apply it to the redirect that ends a consent.
 const PROTECTION: [(HeaderName, &str); 4] = [
@@ -37,17 +44,21 @@ const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// Serves `routes` as pages: their handlers find a [`Page`] among the request's extensions.
 pub(super) fn router(host: &Arc<Host>, routes: Router) -> Router {
-    let style = ([(header::CONTENT_TYPE, "text/css"), (header::CACHE_CONTROL, "max-age=600")], STYLE);
     let routes = routes.layer(from_fn_with_state(host.clone(), frame));
-    gate::guard(routes.route("/console/style.css", get(style)), host, Origins::Own)
+    gate::guard(routes.route("/console/style.css", stylesheet()), host, Origins::Own)
+}
+
+fn stylesheet() -> MethodRouter {
+    get(([(header::CONTENT_TYPE, "text/css"), (header::CACHE_CONTROL, "max-age=600")], STYLE))
 }
 
 async fn frame(State(host): State<Arc<Host>>, mut request: Request, next: Next) -> Response {
     let (page, cookies) = Page::new(host, &request);
     request.extensions_mut().insert(page.clone());
+    let attempt = Attempt::of(&page, &request);
     let mut response = next.run(request).await;
-    if let Some(trouble) = response.extensions_mut().remove::<Trouble>() {
-        response = trouble.render(page);
+    if let Some(trouble) = Trouble::of(&mut response) {
+        response = trouble.render(page, attempt);
     }
     response.headers_mut().entry(header::CACHE_CONTROL).or_insert(header::HeaderValue::from_static("no-store"));
     (PROTECTION, AppendHeaders(cookies), response).into_response()
@@ -117,6 +128,10 @@ impl Page {
         self.host.site.path(route)
     }
 
+    pub fn has_console(&self) -> bool {
+        self.host.service.approval_page.is_some()
+    }
+
     /// Sends the browser to a route.
     pub fn redirect(&self, route: &str) -> Response {
         Redirect::to(&self.path(route)).into_response()
@@ -125,6 +140,12 @@ impl Page {
     /// `text` with `name` in the place of its `{}`.
     pub fn fill(&self, text: &str, name: impl std::fmt::Display) -> String {
         text.replacen("{}", &name.to_string(), 1)
+    }
+
+    /// `text` with a name in the place of each `{}`.
+    pub fn fill_each(&self, text: &str, names: &[&dyn fmt::Display]) -> String {
+        let names = names.iter().map(ToString::to_string).chain(std::iter::repeat(String::new()));
+        text.split("{}").zip(names).map(|(words, name)| format!("{words}{name}")).collect()
     }
 
     /// Words from the config, in the page's language.
@@ -184,60 +205,12 @@ pub(super) fn html(status: StatusCode, template: impl Template) -> Response {
     (status, Html(template.render().expect("the templates only format text"))).into_response()
 }
 
-/// What a page's handler gives.
-pub(super) type Shown = Result<Response, Trouble>;
+/// Escapes every value of a template, and spells out the characters that hide or turn text around.
+#[derive(Clone, Copy)]
+pub(super) struct Visible;
 
-/// Why a page cannot be shown.
-#[derive(Clone)]
-pub(super) enum Trouble {
-    BadRequest(String),
-    /// A form or a sign-in is too old, or from another browser.
-    Expired,
-    Refused(Refusal),
-    Forbidden,
-    NotFound,
-}
-
-impl<T: Into<Refusal>> From<T> for Trouble {
-    fn from(refusal: T) -> Trouble {
-        Trouble::Refused(refusal.into())
-    }
-}
-
-impl IntoResponse for Trouble {
-    /// Leaves the rendering to [`frame`], which knows the language.
-    fn into_response(self) -> Response {
-        Extension(self).into_response()
-    }
-}
-
-#[derive(Template)]
-#[template(path = "trouble.html", config = "src/serve/http/askama.toml")]
-struct TroublePage<'a> {
-    page: Page,
-    title: &'a str,
-    help: &'a str,
-    detail: Option<&'a str>,
-}
-
-impl Trouble {
-    fn render(self, page: Page) -> Response {
-        let t = page.t;
-        let (status, title, help, reason) = match self {
-            Trouble::BadRequest(reason) => (StatusCode::BAD_REQUEST, t.bad_request, t.bad_request_help, Some(reason)),
-            Trouble::Expired => (StatusCode::FORBIDDEN, t.expired, t.expired_help, None),
-            Trouble::Refused(Refusal::Unavailable(reason)) => {
-                (StatusCode::SERVICE_UNAVAILABLE, t.unavailable, t.unavailable_help, Some(reason))
-            }
-            Trouble::Refused(Refusal::Invalid(reason) | Refusal::Forbidden(reason)) => {
-                (StatusCode::FORBIDDEN, t.refused, t.refused_help, Some(reason))
-            }
-            Trouble::Forbidden => (StatusCode::FORBIDDEN, t.forbidden, t.forbidden_help, None),
-            Trouble::NotFound => (StatusCode::NOT_FOUND, t.not_found, t.not_found_help, None),
-        };
-        // The server's own faults name its database and hosts, so only the log has them.
-        let detail = reason.as_deref().filter(|_| !status.is_server_error());
-        let response = html(status, TroublePage { page, title, help, detail });
-        explained(response, reason.unwrap_or_else(|| title.into()))
+impl Escaper for Visible {
+    fn write_escaped_str<W: fmt::Write>(&self, page: W, text: &str) -> fmt::Result {
+        askama::filters::Html.write_escaped_str(page, &printable(text))
     }
 }

@@ -4,7 +4,7 @@ use super::*;
 use crate::harness::Client;
 
 /// Closes the server's input, and waits for it to end.
-fn leave(mut client: Client) {
+pub(super) fn leave(mut client: Client) {
     drop(client.process.stdin.take());
     assert!(client.process.wait().unwrap().success());
 }
@@ -126,4 +126,32 @@ fn a_credential_in_the_query_is_in_no_answer_log_or_file() {
     assert!(api.requests().iter().all(|request| request.query.contains("s0-secret")));
     assert!(said.contains("/notes?api_key=[credential]"));
     assert!(!said.contains("s0-secret"));
+}
+
+#[test]
+fn a_refusal_is_on_record_with_its_real_reason_and_no_value() {
+    let server = Server::new("desk", &Api::start()).args(&["--allow-write", "Messages"]).token("some-secret");
+    let mut client = server.connect();
+    let send = |body| json!({"operation_id": "send_message", "body": body});
+    client.call(about(1, "delete_contact")).refused("Unknown operation `delete_contact`.");
+    client.call(about(1, "nothing")).refused("Unknown operation");
+    client.call(send(json!({"contact_id": "hush", "labels": {"hush@example.com": []}}))).refused("Fix these");
+    client.call(with(send(json!({})), "params", "hush")).refused("Fix these");
+    client.call(json!({"hush": 1})).refused("Fix these");
+    client.tool("delete_contact", "{}").refused("Unknown tool");
+    leave(client);
+
+    let records = listed(&server, &["activity"]).into_iter().rev();
+    let found = Vec::from_iter(records.map(|record| json!([record["operation"], record["writes"], record["error"]])));
+    let expected = json!([
+        ["delete_contact", true, "not granted"],
+        ["nothing", false, "unknown operation"],
+        ["send_message", true, "invalid arguments: body.contact_id, body.labels.(undeclared).(undeclared)"],
+        ["send_message", true, "invalid arguments: params"],
+        ["call_operation", false, "invalid arguments: operation_id, (undeclared)"],
+        ["delete_contact", true, "not granted"],
+    ]);
+    assert_eq!(json!(found), expected);
+    assert_eq!(listed(&server, &["activity", "--credential", "tok", "--operation", "SEND_"]).len(), 2);
+    assert!(listed(&server, &["activity", "--operation", "s%"]).is_empty());
 }

@@ -21,7 +21,7 @@ fn stopped(answer: Answer, status: &str) -> String {
 }
 
 #[track_caller]
-fn held(answer: Answer) -> String {
+pub(super) fn held(answer: Answer) -> String {
     stopped(answer, "pending_approval")
 }
 

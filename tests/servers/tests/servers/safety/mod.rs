@@ -3,11 +3,13 @@
 mod activity;
 mod approvals;
 mod crashes;
+mod decisions;
 mod faults;
 mod formats;
 mod marked;
 mod model;
 mod outcomes;
+mod quotas;
 mod replay;
 mod retries;
 mod scripts;
