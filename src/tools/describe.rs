@@ -9,6 +9,8 @@ use crate::call::Service;
 use crate::upstream::Caller;
 
 pub(crate) const NAME: &str = "describe_operation";
+const UNCHECKED: &str = "The server's owner says that this description is wrong. A call is not checked against it, \
+    and `params` may also hold other query parameters, or a `Content-Type`.";
 
 arguments! {
     struct Describe {
@@ -30,5 +32,9 @@ pub(crate) fn run(service: &Service, caller: &Caller, mut input: Input) -> Resul
     let url = service.upstream.address.whole_path(service.api, operation, &caller.credential.variables);
     let contract =
         crate::catalogue::contract::describe(service.api.contracts, operation.position, &url, part.as_deref());
-    contract.map(Answer::success).map_err(|unknown| Answer::error(unknown.to_string()))
+    let mut answer = contract.map(Answer::success).map_err(|unknown| Answer::error(unknown.to_string()))?;
+    if caller.catalogue.grant.unchecked.contains(&operation.position) {
+        answer.notice.insert("unchecked".into(), UNCHECKED.into());
+    }
+    Ok(answer)
 }

@@ -24,7 +24,8 @@ impl<'a> Context<'_, 'a> {
             let content = self.source.require(content)?;
             let schema = self.schemas.lower(&content["schema"]);
             let is_file = self.schemas.parts(schema).into_iter().any(fields::is_binary);
-            let is_raw = !is_file && self.is_raw_text(&pattern, content, schema);
+            let is_batch = media::essence(&pattern) == "multipart/mixed";
+            let is_raw = (!is_file || is_batch) && self.is_raw_text(&pattern, content, schema);
             let mut media_types =
                 if is_raw && !is_range(&pattern) { vec![pattern.clone()] } else { concrete(&pattern, is_file) };
             if pattern == "*/*" && (is_raw || *self.schemas.get(schema) == Schema::default()) {

@@ -30,13 +30,18 @@ fn a_stated_prefix_is_sent_unless_config_has_another() {
         ("The user's key goes in `Authorization`, prepended with 'Api-Key' and a space.", "Api-Key "),
         ("Send Authorization: SSWS {key}", "SSWS "),
         ("As in `Token token=<key>`.", "Token token="),
+        ("Format: ApiKey <key>", "ApiKey "),
+        ("The key, prefixed with Token and a space.", "Token "),
         ("For example 'Bot YOUR_KEY'", "Bot "),
     ] {
         assert_eq!(place("Authorization", description, ""), header("Authorization", prefix), "{description}");
     }
-    for description in
-        ["Use `Bearer <token>`", "See 'API keys' or 'OAuth 2.0' in your settings", "Get it from the \"Account\" page"]
-    {
+    for description in [
+        "Use `Bearer <token>`",
+        "Keys: see [the guide](https://a.test)",
+        "See 'API keys' or 'OAuth 2.0' in your settings",
+        "Get it from the \"Account\" page",
+    ] {
         assert_eq!(place("Authorization", description, ""), Placement::Bearer, "{description}");
     }
     assert_eq!(place("X-Key", "Keys have the prefix `sk`", ""), header("X-Key", ""));

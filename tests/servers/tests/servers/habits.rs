@@ -132,6 +132,9 @@ fn unchecked_names_one_operation_and_grants_nothing() {
     let mut client = server.clone().args(&["--unchecked", "wrong_delete"]).connect();
     client.call(json!({"operation_id": "wrong_delete", "params": {"id": "a"}})).refused("Unknown operation");
     client.call(json!({"operation_id": "wrong_get", "params": {"id": "a", "version": 2}})).refused("params.version");
+    let mut reader = server.clone().args(&["--unchecked", "wrong_get"]).connect();
+    let mut notice = |id| reader.tool("describe_operation", json!({"operation_id": id})).ok().notice;
+    assert!(notice("wrong_get")["unchecked"].is_string() && notice("file_get").is_null());
     let complaint = server.run(&["--unchecked", "wrong_gte", "search"]).stderr;
     assert!(String::from_utf8_lossy(&complaint).contains("Did you mean `wrong_get`?"));
 }
