@@ -26,7 +26,7 @@ def mcpify() -> Path:
 
 
 def fastmcp_python() -> Path:
-    return from_pypi("fastmcp==4.2.12", "fastmcp").with_name("python")
+    return from_pypi("fastmcp[code-mode]==4.2.12", "fastmcp").with_name("python")
 
 
 def from_pypi(requirement: str, name: str) -> Path:
