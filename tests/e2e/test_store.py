@@ -9,6 +9,7 @@ from harness.postgres import Postgres
 def test_replay_approvals_activity_and_cursors_hold_in_postgres(postgres: Postgres) -> None:
     url = postgres.new_database()
     safety = ["activity", "approvals", "crashes::after", "faults::upgraded", "model", "replay"]
+    safety += ["scripts::repeats", "scripts::resuming"]
     areas = [f"safety::{area}" for area in safety]
     command = ["cargo", "test", "--workspace", "--locked", "--test", "servers", "--", "cursors", *areas]
     programs.run(command, cwd=programs.ROOT, env=programs.environment({"TEST_DATABASE_URL": url}))

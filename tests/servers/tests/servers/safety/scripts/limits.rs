@@ -70,6 +70,21 @@ fn the_rate_limit_is_waited_out() {
 }
 
 #[test]
+fn one_callers_flood_leaves_room_for_another() {
+    let (api, arrivals, release) = hesitant();
+    let hosted = scripted(&api).args(&["--auth", "key"]).host();
+    let run = |key, code| hosted.tool(key, "run_script", json!({"code": code}), "").body;
+    std::thread::scope(|threads| {
+        let flood = Vec::from_iter((0..40).map(|_| threads.spawn(|| run("greedy", "await call('list')"))));
+        arrivals.iter().take(4).count();
+        assert!(run("modest", "return 'room'").contains(r#"\"room\""#));
+        assert_eq!(api.requests().len(), 4);
+        drop(release);
+        flood.into_iter().for_each(|script| drop(script.join()));
+    });
+}
+
+#[test]
 fn two_minutes_with_progress() {
     let mut client = scripted(&Api::start()).connect();
     let call = json!({"name": "run_script", "arguments": {"code": "await sleep(1e6)"}, "_meta": {"progressToken": 7}});
