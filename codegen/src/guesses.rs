@@ -27,7 +27,9 @@ pub(crate) fn summary(api: &Api) -> impl Iterator<Item = String> {
 
 /// The rule that makes reads of the POSTs in doubt, as lines of TOML.
 pub fn rule_to_paste(api: &Api) -> Option<String> {
-    let ids = Vec::from_iter(ids(api, Guess::MayOnlyRead).iter().map(|id| format!("\"{id}\"")));
+    // One that hands out a secret may well mint it, whatever its summary says.
+    let offered = guessed(api, Guess::MayOnlyRead).filter(|operation| operation.withheld_for().is_none());
+    let ids = Vec::from_iter(offered.map(|operation| format!("\"{}\"", operation.id)));
     (!ids.is_empty()).then(|| {
         format!(
             "\n# These POSTs count as writes, but may only read. Keep those that never write, and paste this into \

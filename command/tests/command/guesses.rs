@@ -48,3 +48,10 @@ fn the_rule_that_is_printed_can_be_pasted() {
     folder.write("wholeapi.toml", said.split_once("\n\n").unwrap().1);
     assert_eq!(guesses(&folder)["may_only_read"], json!([]));
 }
+
+#[test]
+fn the_rule_leaves_out_what_hands_out_a_secret() {
+    let minting = "  /registration-token: {post: {operationId: mint, summary: Get a registration token}}\n";
+    let said = Folder::with(&[("api.yaml", &format!("{DOCUMENT}{minting}"))]).run(&["check", "api.yaml"]).stdout;
+    assert!(said.contains("POST /registration-token") && said.contains(r#"match.id = ["query_pets"]"#), "{said}");
+}
