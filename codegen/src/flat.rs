@@ -31,6 +31,7 @@ pub struct Flat<'a> {
     pub description: &'a str,
     pub format: Option<&'a str>,
     pub default: Option<&'a Value>,
+    pub xml: Option<&'a Value>,
     pub deprecated: bool,
     pub read_only: bool,
     pub write_only: bool,
@@ -187,6 +188,7 @@ impl<'a> Flat<'a> {
             description,
             format,
             default,
+            xml,
             deprecated,
             read_only,
             write_only,
@@ -238,6 +240,7 @@ impl<'a> Flat<'a> {
         let password = format.as_deref().filter(|format| *format == "password");
         self.format = password.or(self.format).or(format.as_deref());
         self.default = self.default.or(default.as_ref());
+        self.xml = self.xml.or(xml.as_ref());
         self.discriminator = self.discriminator.or(discriminator.as_deref());
         self.discriminator_values.extend(discriminator_values);
         self.deprecated |= deprecated;

@@ -3,24 +3,32 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use serde_json::{Map, Value};
 use wholeapi_model::contracts::{LIMIT, Pages};
 
+use super::Catalogue;
 use super::error::UnknownPart;
 use crate::text::{excerpt, listed, nearest};
 
-/// An operation's contract, with `url` put in, or one of its parts.
+/// An operation's contract, with `url` and `ids_from` put in, or one of its parts.
 ///
 /// Operations share parts, so a part opens only from an operation that leads to it. Otherwise its
 /// name would be a way to read about operations that the credential lacks.
 pub(crate) fn describe(
-    contracts: &'static [u8],
+    catalogue: &Catalogue,
     operation: usize,
     url: &str,
     part: Option<&str>,
 ) -> Result<Cow<'static, str>, UnknownPart> {
-    let pages = Pages(contracts);
+    let pages = Pages(catalogue.api.contracts);
     let Some(wanted) = part else {
-        return Ok(with_url(pages.text(operation), url));
+        let mut contract = pages.text(operation).to_owned();
+        insert(&mut contract, "url", url.into(), "summary");
+        let ids = ids_from(catalogue, operation);
+        if !ids.is_empty() {
+            insert(&mut contract, "ids_from", ids.into(), "parameters");
+        }
+        return Ok(contract.into());
     };
     let mut reached = vec![operation];
     let mut seen = HashSet::from([operation]);
@@ -43,14 +51,22 @@ pub(crate) fn describe(
     })
 }
 
-/// The base URL is known only at run time, so `url` is the one member that the build leaves out.
-fn with_url(contract: &'static str, url: &str) -> Cow<'static, str> {
-    let member = format!(r#","url":{}"#, serde_json::Value::from(url));
-    // Quotes inside strings are escaped, so this can only be the operation's own key.
-    match contract.find(r#","summary":"#) {
-        Some(at) if contract.len() + member.len() <= LIMIT => {
-            [&contract[..at], &member, &contract[at..]].concat().into()
-        }
-        _ => contract.into(),
+/// For each id that an operation takes, the best operation that yields it and that the caller has.
+fn ids_from(catalogue: &Catalogue, operation: usize) -> Map<String, Value> {
+    let sources = Pages(catalogue.api.contracts).sources(operation).into_iter();
+    let offered = sources.filter_map(|(name, positions)| {
+        let mut sources = positions.into_iter().map(|position| &catalogue.api.operations[position]);
+        Some((name, sources.find(|source| catalogue.offers(source))?.id.into()))
+    });
+    offered.collect()
+}
+
+/// Puts in a member that is known only at run time, before the operation's own key `before`, if there is room.
+fn insert(contract: &mut String, key: &str, value: Value, before: &str) {
+    let member = format!(r#","{key}":{value}"#);
+    // Quotes inside strings are escaped, so the first match is the operation's own key.
+    let place = contract.find(&format!(r#","{before}":"#));
+    if let Some(at) = place.filter(|_| contract.len() + member.len() <= LIMIT) {
+        contract.insert_str(at, &member);
     }
 }

@@ -29,6 +29,8 @@ pub struct Fold<'a> {
     pub subject: Option<&'a str>,
     /// The most bytes that its page may take.
     pub page_size: usize,
+    /// Whether its page has an outline of its fields, so that few of the optional ones need to be opened.
+    pub is_outlined: bool,
     pub closed: Members,
     pub closed_size: usize,
     pub open: Members,
@@ -41,6 +43,19 @@ impl<'a> std::ops::Index<FoldId> for Folds<'a> {
 
     fn index(&self, id: FoldId) -> &Fold<'a> {
         &self.0[id]
+    }
+}
+
+impl std::ops::IndexMut<FoldId> for Folds<'_> {
+    fn index_mut(&mut self, id: FoldId) -> &mut Self::Output {
+        &mut self.0[id]
+    }
+}
+
+impl Fold<'_> {
+    /// Whether it shows no fields, and leads to none.
+    pub fn is_leaf(&self) -> bool {
+        self.open.get("properties").is_none() && self.open.links().is_empty()
     }
 }
 

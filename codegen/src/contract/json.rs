@@ -47,11 +47,26 @@ impl Members {
         self.put_some(key, (!items.is_empty()).then_some(Json::List(items)));
     }
 
-    /// The folds that are linked from here, each with the keyword that it is under.
-    pub fn links(&self) -> Vec<(&str, FoldId)> {
+    pub fn get(&self, key: &str) -> Option<&Json> {
+        self.0.iter().find_map(|(own, value)| (own == key).then_some(value))
+    }
+
+    /// The folds that are linked from here, each with whether it is a field that a value can do without.
+    pub fn links(&self) -> Vec<(FoldId, bool)> {
+        let is_required = |name: &str| match self.get("required") {
+            Some(Json::List(names)) => names.iter().any(|it| matches!(it, Json::Text(it) if it == name)),
+            _ => false,
+        };
         let mut links = Vec::new();
         for (key, value) in &self.0 {
-            value.visit_links(&mut |fold| links.push((key.as_str(), fold)));
+            match value {
+                Json::Object(Members(fields)) if key == "properties" && fields.len() > 1 => {
+                    for (name, field) in fields {
+                        field.visit_links(&mut |fold| links.push((fold, !is_required(name))));
+                    }
+                }
+                _ => value.visit_links(&mut |fold| links.push((fold, false))),
+            }
         }
         links
     }

@@ -5,6 +5,7 @@
 //! size limit allows. What stays closed names a `part`, which is another page. Operations share
 //! their parts, so the whole grows with the document and not with the paths through it.
 
+mod body;
 mod fold;
 mod json;
 mod operation;
@@ -12,6 +13,7 @@ mod outline;
 mod page;
 mod plain;
 mod schema;
+mod sources;
 
 pub(crate) use json::brief;
 pub use plain::plain_schema;
@@ -23,5 +25,9 @@ use crate::ir::Api;
 pub fn build(api: &Api) -> Vec<u8> {
     let mut folder = schema::Folder::new(&api.schemas);
     let operations: Vec<_> = (api.operations.iter()).map(|operation| operation::fold(operation, &mut folder)).collect();
-    wholeapi_model::contracts::write(page::write_all(&folder.finish(), &operations))
+    let mut pages = page::write_all(&folder.finish(), &operations);
+    for (page, sources) in pages.iter_mut().zip(sources::of_all(api)) {
+        page.sources = sources;
+    }
+    wholeapi_model::contracts::write(pages)
 }

@@ -1,18 +1,19 @@
 //! An operation as a fold: what it is, what it takes and what it answers.
 
+use super::body;
 use super::fold::FoldId;
 use super::json::{Json, Members, brief};
-use super::outline::outline;
-use super::schema::{FILE_HINT, Folder};
+use super::outline;
+use super::schema::Folder;
 use crate::flat::{Direction, Flat};
-use crate::ir::{Body, BodyKind, Effect, Operation, Parameter, Response};
+use crate::ir::{Effect, Operation, Parameter, Response};
 
-/// The most bytes of an operation's page. The rest is for `url`, which the runtime adds.
+/// The most bytes of an operation's page. The rest is for what the runtime adds.
 const PAGE_SIZE: usize = wholeapi_model::contracts::LIMIT - 1_000;
 /// The most bytes of prose about an operation, before it continues in a part.
 const DESCRIPTION_SIZE: usize = 3_000;
 /// The same for one parameter, body or response.
-const DETAIL_SIZE: usize = 3_000;
+pub const DETAIL_SIZE: usize = 3_000;
 /// The most bytes of the description of a response that is not the first success.
 const OTHER_RESPONSE_SIZE: usize = 400;
 
@@ -44,15 +45,19 @@ pub fn fold(operation: &Operation, folder: &mut Folder) -> FoldId {
     parameters.sort_by_key(|parameter| !parameter.required);
     let parameters = parameters.into_iter().map(|p| parameter(p, folder));
     page.put("parameters", Json::List(parameters.collect()));
+    let mut is_outlined = false;
     if let [first, others @ ..] = &operation.bodies[..] {
-        page.put("body", body(operation, first, folder));
-        let others = others.iter().map(|other| body(operation, other, folder));
+        let shown = body::show(operation, first, folder);
+        is_outlined = shown.get("outline").is_some();
+        page.put("body", shown);
+        let others = others.iter().map(|other| body::show(operation, other, folder));
         page.put_list("other_bodies", others);
     }
     page.put("responses", responses(operation, folder));
 
     let fold = folder.folds.add(id, None, PAGE_SIZE, Members::default());
     folder.folds.fill(fold, page);
+    folder.folds[fold].is_outlined = is_outlined;
     fold
 }
 
@@ -70,31 +75,6 @@ fn parameter(parameter: &Parameter, folder: &mut Folder) -> Json {
     let schema = folder.show(&[parameter.schema], Direction::Request, &parameter.key);
     shown.put("schema", schema);
     folder.folds.fit(&parameter.key, shown, DETAIL_SIZE).into()
-}
-
-fn body(operation: &Operation, body: &Body, folder: &mut Folder) -> Members {
-    let stem = format!("{}.body", brief(&operation.id, 40));
-    let first = &operation.bodies[0];
-    let is_first = std::ptr::eq(body, first);
-    let mut shown = Members::default();
-    shown.put("media_type", &body.media_type);
-    if is_first {
-        shown.put("required", operation.body_required);
-    }
-    if is_first || body.description != first.description {
-        shown.put_text("description", &body.description);
-    }
-    let files = body.fields.iter().filter(|field| field.file);
-    shown.put_list("files", files.map(|field| &field.name));
-    if body.kind == BodyKind::Binary {
-        shown.put("file", FILE_HINT);
-    } else if !is_first && body.schema == first.schema && first.kind != BodyKind::Binary {
-        shown.put("schema", "as in `body`");
-    } else {
-        let schema = folder.show(&[body.schema], Direction::Request, &stem);
-        shown.put("schema", schema);
-    }
-    folder.folds.fit(&stem, shown, DETAIL_SIZE)
 }
 
 /// Every status with its meaning. The first success that has a schema is outlined.
@@ -117,7 +97,7 @@ fn responses(operation: &Operation, folder: &mut Folder) -> Members {
             let flat = schema.map(|id| (id, Flat::of(folder.schemas, &[id])));
             if let Some((id, _)) = flat.filter(|(_, flat)| !flat.sensitive && !flat.file) {
                 if !std::mem::replace(&mut outlined, true) {
-                    shown.put("outline", &outline(folder.schemas, id));
+                    shown.put("outline", &outline::of_response(folder.schemas, id));
                 }
                 let part = folder.fold(&[id], Direction::Response, &stem);
                 shown.put("part", Json::Part(part));

@@ -1,6 +1,6 @@
-//! A response in one line, such as `[{id:integer,owner:{login:string},labels:[{…}]}]`.
+//! A value in one line, such as `[{id:integer,owner:{login:string},labels:[{…}]}]`.
 //!
-//! It gives the names that `fields` takes, at a fraction of the size of the schema.
+//! It gives the names of the fields at a fraction of the size of the schema.
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -8,28 +8,25 @@ use super::json::start_of;
 use crate::flat::{All, Direction, Flat};
 use crate::ir::{SchemaId, Schemas, Type};
 
-/// The most bytes of an outline.
-const OUTLINE_SIZE: usize = 900;
+/// The most bytes of the outline of a response, and of a request.
+const RESPONSE_SIZE: usize = 900;
+const REQUEST_SIZE: usize = 2_800;
 /// The most schemas that are read as the shapes of one value.
 const MAX_SHAPES: usize = 64;
 /// Arrays of arrays are followed this far.
 const MAX_NESTING: usize = 8;
 
 /// The most detailed outline that fits. Names come before types, and outer fields before inner.
-pub fn outline(schemas: &Schemas, id: SchemaId) -> String {
-    let draw = |levels, typed| {
-        let mut pen = Pen { schemas, typed, outer: Vec::new(), text: String::new() };
-        pen.value(&[vec![id]], levels, 0);
-        pen.text
-    };
+pub fn of_response(schemas: &Schemas, id: SchemaId) -> String {
+    let draw = |levels, typed| draw(schemas, id, Direction::Response, levels, typed);
     let mut best = draw(1, false);
-    if best.len() > OUTLINE_SIZE {
-        let start = start_of(&best, OUTLINE_SIZE);
+    if best.len() > RESPONSE_SIZE {
+        let start = start_of(&best, RESPONSE_SIZE);
         return format!("{},…", start.rsplit_once(',').map_or(start, |cut| cut.0));
     }
     for (levels, typed) in [(1, true), (2, false), (2, true), (3, true), (4, true)] {
         let text = draw(levels, typed);
-        if text.len() <= OUTLINE_SIZE {
+        if text.len() <= RESPONSE_SIZE {
             best = text;
         } else if !typed || levels > 1 {
             break;
@@ -38,8 +35,22 @@ pub fn outline(schemas: &Schemas, id: SchemaId) -> String {
     best
 }
 
+/// The deepest outline that fits, if one does that shows more than the body's own fields.
+pub fn of_request(schemas: &Schemas, id: SchemaId) -> Option<String> {
+    let draw = |(levels, typed)| draw(schemas, id, Direction::Request, levels, typed);
+    let mut outlines = [(3, true), (3, false), (2, true), (2, false)].into_iter().map(draw);
+    outlines.find(|text| text.len() <= REQUEST_SIZE).filter(|text| text.matches('{').count() > 1)
+}
+
+fn draw(schemas: &Schemas, id: SchemaId, direction: Direction, levels: usize, typed: bool) -> String {
+    let mut pen = Pen { schemas, direction, typed, outer: Vec::new(), text: String::new() };
+    pen.value(&[vec![id]], levels, 0);
+    pen.text
+}
+
 struct Pen<'a> {
     schemas: &'a Schemas,
+    direction: Direction,
     /// Whether scalars show their type.
     typed: bool,
     /// The values that the current one is inside. None is opened inside itself.
@@ -50,7 +61,7 @@ struct Pen<'a> {
 impl<'a> Pen<'a> {
     /// Draws a value that has any of these shapes, opening `levels` of objects.
     fn value(&mut self, given: &[All], levels: usize, nesting: usize) {
-        let shapes = shapes_of(self.schemas, given, Direction::Response);
+        let shapes = shapes_of(self.schemas, given, self.direction);
         let types: IndexSet<_> = (shapes.iter())
             .flat_map(|shape| shape.types.iter().flatten())
             .filter(|&&kind| kind != Type::Null)
@@ -82,19 +93,23 @@ impl<'a> Pen<'a> {
         for (name, all) in shapes.iter().flat_map(|shape| &shape.properties) {
             fields.entry(name).or_default().push(all.clone());
         }
-        let schemas = self.schemas;
-        let is_absent = |all: &All| Flat::of(schemas, all).is_absent_from(Direction::Response);
+        let Pen { schemas, direction, .. } = *self;
+        let is_request = direction == Direction::Request;
+        let size = if is_request { REQUEST_SIZE } else { RESPONSE_SIZE };
+        let is_absent = |all: &All| Flat::of(schemas, all).is_absent_from(direction);
         let shown = (fields.iter()).filter(|(_, shapes)| !shapes.iter().any(is_absent));
         self.text.push('{');
-        for (position, (name, shapes)) in shown.enumerate() {
-            if self.text.len() > OUTLINE_SIZE {
+        for (position, (name, forms)) in shown.enumerate() {
+            if self.text.len() > size {
                 break;
             }
             self.text.extend((position > 0).then_some(','));
             self.text += name;
             self.text.push(':');
             let before = self.text.len();
-            self.value(shapes, levels - 1, 0);
+            // What a request must have is opened with the object that holds it.
+            let is_required = is_request && shapes[0].required.contains(name);
+            self.value(forms, levels - usize::from(!is_required), 0);
             if self.text.len() == before {
                 self.text.pop();
             }

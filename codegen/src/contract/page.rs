@@ -6,13 +6,15 @@ use std::collections::{BinaryHeap, HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use wholeapi_model::contracts::Page;
 
-use super::fold::{FoldId, Folds};
+use super::fold::{Fold, FoldId, Folds};
 use super::json::{Json, Members};
 
 /// Links are opened to this depth, well within what JSON readers take.
 const MAX_DEPTH: usize = 16;
 /// A fold that adds more bytes than this is opened only once on a page.
 const REPEATED_SIZE: usize = 1_000;
+/// The size up to which a page with an outline opens optional objects.
+const OUTLINED_SIZE: usize = 6_000;
 
 /// The page of each operation, in order, and then of every part that a page names.
 pub fn write_all(folds: &Folds, operations: &[FoldId]) -> Vec<Page> {
@@ -30,7 +32,7 @@ pub fn write_all(folds: &Folds, operations: &[FoldId]) -> Vec<Page> {
         };
         writer.place(0);
         let Writer { text, parts, .. } = writer;
-        pages.push(Page { name, text, parts: Vec::from_iter(parts) });
+        pages.push(Page { name, text, parts: Vec::from_iter(parts), sources: Vec::new() });
     }
     pages
 }
@@ -43,25 +45,27 @@ struct Place {
     links: Option<usize>,
 }
 
-/// Opens `root`, then its links: the outer before the inner, and the small before the large.
+/// Opens `root`, then its links: the required before the optional, the outer before the inner, and the small
+/// before the large.
 fn lay_out(folds: &Folds, root: FoldId) -> Vec<Place> {
     let closed = |fold, parent| Place { fold, parent, links: None };
     let mut places = vec![closed(root, None)];
-    let mut room = (folds[root].page_size).saturating_sub(folds[root].open_size);
+    let Fold { page_size, is_outlined, open_size: mut size, .. } = folds[root];
     let mut opened = HashSet::new();
     let mut queue = BinaryHeap::from([Reverse((0, 0, 0))]);
     while let Some(Reverse((level, cost, at))) = queue.pop() {
         let fold = places[at].fold;
         let is_repeat = cost > REPEATED_SIZE && opened.contains(&fold);
-        if cost > room || is_repeat || is_too_deep(folds, &places, at) {
+        let is_spare = is_outlined && level > usize::from(folds[fold].is_leaf());
+        let limit = if is_spare { OUTLINED_SIZE } else { page_size };
+        if cost > limit.saturating_sub(size) || is_repeat || is_too_deep(folds, &places, at) {
             continue;
         }
-        room -= cost;
+        size += cost;
         opened.insert(fold);
         places[at].links = Some(places.len());
-        for (keyword, link) in folds[fold].open.links() {
-            // Items and branches belong to the field that holds them.
-            let level = level + usize::from(keyword == "properties");
+        for (link, is_optional) in folds[fold].open.links() {
+            let level = level + usize::from(is_optional);
             let cost = (folds[link].open_size).saturating_sub(folds[link].closed_size);
             queue.push(Reverse((level, cost, places.len())));
             places.push(closed(link, Some(at)));

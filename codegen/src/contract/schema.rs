@@ -24,19 +24,32 @@ const SHORT_LIST_SIZE: usize = 240;
 /// A schema with no others in it is never folded up to this size.
 const LEAF_SIZE: usize = 320;
 
-/// Makes one fold for each schema and direction.
+/// Makes one fold for each schema, direction and notation.
 pub struct Folder<'a> {
     pub schemas: &'a Schemas,
     pub folds: Folds<'a>,
-    known: HashMap<(All, Direction), FoldId>,
+    /// The outlines of request bodies, which many operations share.
+    pub outlines: HashMap<SchemaId, Option<String>>,
+    /// Whether the schemas at hand describe XML. Their XML names would mislead in any other body.
+    in_xml: bool,
+    known: HashMap<(All, Direction, bool), FoldId>,
     combinations: usize,
     /// A list, since a chain of references may be longer than the stack is deep.
-    unfilled: Vec<(FoldId, Flat<'a>, Direction)>,
+    unfilled: Vec<(FoldId, Flat<'a>, Direction, bool)>,
 }
 
 impl<'a> Folder<'a> {
     pub fn new(schemas: &'a Schemas) -> Self {
-        Folder { schemas, folds: Folds::default(), known: HashMap::new(), combinations: 0, unfilled: Vec::new() }
+        let (folds, outlines, known, unfilled) = Default::default();
+        Folder { schemas, folds, outlines, in_xml: false, known, combinations: 0, unfilled }
+    }
+
+    /// [`Self::show`] for the schema of a request body.
+    pub fn show_body(&mut self, id: SchemaId, is_xml: bool, stem: &str) -> Json {
+        self.in_xml = is_xml;
+        let shown = self.show(&[id], Direction::Request, stem);
+        self.in_xml = false;
+        shown
     }
 
     /// A schema as it stands in another fold. If it has no name, its part is named after `stem`.
@@ -60,7 +73,7 @@ impl<'a> Folder<'a> {
         if all.len() > 1 && self.combinations >= MAX_COMBINATIONS {
             all = &all[..1];
         }
-        let key = (all.to_vec(), direction);
+        let key = (all.to_vec(), direction, self.in_xml);
         if let Some(&fold) = self.known.get(&key) {
             return fold;
         }
@@ -73,13 +86,14 @@ impl<'a> Folder<'a> {
         let closed = self.closed(&flat, direction);
         let fold = (self.folds).add(flat.name.unwrap_or(stem), flat.name, page_size, closed);
         self.known.insert(key, fold);
-        self.unfilled.push((fold, flat, direction));
+        self.unfilled.push((fold, flat, direction, self.in_xml));
         fold
     }
 
     /// Fills every fold that was asked for, and those that they link to.
     pub fn finish(mut self) -> Folds<'a> {
-        while let Some((fold, flat, direction)) = self.unfilled.pop() {
+        while let Some((fold, flat, direction, in_xml)) = self.unfilled.pop() {
+            self.in_xml = in_xml;
             let open = self.open(&flat, direction, &self.folds[fold].stem.clone());
             self.folds.fill(fold, open);
         }
@@ -113,6 +127,7 @@ impl<'a> Folder<'a> {
         open.put_some("type", types(flat));
         open.put_text("description", flat.description);
         open.put_some("format", flat.format);
+        open.put_some("xml", flat.xml.filter(|_| self.in_xml));
         let is_upload = flat.file && direction == Direction::Request;
         open.put_some("file", is_upload.then_some(FILE_HINT));
         open.put_flag("deprecated", flat.deprecated);

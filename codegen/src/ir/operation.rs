@@ -190,6 +190,8 @@ pub struct Body {
     pub kind: BodyKind,
     /// Plain text or Markdown.
     pub description: String,
+    /// The document's first example of it.
+    pub example: Option<serde_json::Value>,
     /// What the call's `body` must be. Unused for `Binary`.
     pub schema: SchemaId,
     /// The only top-level fields allowed, where the schema lists them and does not open itself.

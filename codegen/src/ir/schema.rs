@@ -32,6 +32,8 @@ pub struct Schema {
     pub format: Option<String>,
     /// What the API assumes. It is shown and never sent.
     pub default: Option<Value>,
+    /// How it is written in XML, as the document's `xml` says. It is only shown.
+    pub xml: Option<Value>,
     /// Whether the document advises against it.
     pub deprecated: bool,
     /// Only in responses, so never required of a request.
@@ -225,5 +227,24 @@ impl Schemas {
             next += 1;
         }
         found.into_iter().collect()
+    }
+
+    /// The schema of the things that a value lists: its items, or those of the one list of records in an envelope.
+    pub fn listed(&self, id: SchemaId) -> Option<SchemaId> {
+        let items = |id| self.facets(id).into_iter().find_map(|facet| self[facet].items);
+        items(id).or_else(|| {
+            let lists = self.fields(id).filter_map(|(_, field)| items(*field));
+            let mut lists = lists.filter(|&item| self.fields(item).next().is_some());
+            lists.next().filter(|_| !self.is_thing(id) && lists.next().is_none())
+        })
+    }
+
+    /// Whether a value has an id or a name, and so is no mere envelope, whatever lists it holds.
+    pub fn is_thing(&self, id: SchemaId) -> bool {
+        self.fields(id).any(|(name, _)| ["id", "name"].iter().any(|it| name.eq_ignore_ascii_case(it)))
+    }
+
+    fn fields(&self, id: SchemaId) -> impl Iterator<Item = (&String, &SchemaId)> {
+        self.facets(id).into_iter().flat_map(|facet| &self[facet].properties)
     }
 }

@@ -1,4 +1,4 @@
-//! What is said of a parameter or a response only to be shown.
+//! What is said of a parameter, a body or a response only to be shown.
 
 use serde_json::Value;
 
@@ -30,15 +30,25 @@ pub fn add_to_parameters<'a>(source: &Source<'a>, endpoint: &Endpoint<'a>, param
     }
 }
 
+/// The first example of a body in one media type. Swagger documents have theirs in `x-examples`, by media type.
+pub fn body_example<'a>(source: &Source<'a>, request: &'a Value, content: &'a Value) -> Option<&'a Value> {
+    let extended = request["x-examples"].members().map(|(_, example)| example.get("value").unwrap_or(example));
+    examples(source, content).chain(extended).find(|example| !example.is_blank() && **example != "")
+}
+
 /// Only an example that adds to the schema is worth its room: not a flag, a number or a listed value.
 fn example<'a>(source: &Source<'a>, parameter: &'a Value) -> Option<&'a Value> {
-    let schema = source.resolve(&parameter["schema"]).filter(|schema| schema.get("enum").is_none())?;
-    let named = parameter["examples"].members().filter_map(|(_, example)| source.resolve(example));
-    let mut examples = ([&parameter["example"], &parameter["x-example"]].into_iter())
-        .chain(named.map(|example| &example["value"]))
-        .chain([&schema["example"], &schema["examples"][0]]);
-    examples.find(|example| {
+    source.resolve(&parameter["schema"]).filter(|schema| schema.get("enum").is_none())?;
+    examples(source, parameter).find(|example| {
         let says_little = example.is_blank() || example.is_boolean() || example.is_number() || **example == "";
         !says_little && example.to_string().len() <= EXAMPLE_SIZE
     })
+}
+
+/// What stands in each place where a parameter or a media type may have an example, its schema's last.
+fn examples<'a>(source: &Source<'a>, node: &'a Value) -> impl Iterator<Item = &'a Value> {
+    let named = node["examples"].members().filter_map(|(_, example)| source.resolve(example));
+    ([&node["example"], &node["x-example"]].into_iter())
+        .chain(named.map(|example| example.get("dataValue").unwrap_or(&example["value"])))
+        .chain(source.chain(&node["schema"]).flat_map(|schema| [&schema["example"], &schema["examples"][0]]))
 }

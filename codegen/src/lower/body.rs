@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::endpoint::Endpoint;
 use super::operation::Context;
 use super::source::Lenient;
-use super::{fields, media, text};
+use super::{annotations, fields, media, text};
 use crate::ir::{Body, BodyKind, Operation, Placement, Schema, SchemaId, Type};
 
 impl<'a> Context<'_, 'a> {
@@ -41,6 +41,7 @@ impl<'a> Context<'_, 'a> {
                         media_type,
                         kind,
                         description: text::description(request),
+                        example: annotations::body_example(self.source, request, content).cloned(),
                         schema,
                         closed_fields: None,
                         fields: self.form_fields(kind, schema, &content["encoding"]),
@@ -193,6 +194,9 @@ impl<'a> Context<'_, 'a> {
             schema.properties.retain(|name, _| !hidden.contains(name));
             schema.required.retain(|name| !hidden.contains(name));
             body.schema = self.schemas.add(schema);
+            if let Some(Value::Object(example)) = &mut body.example {
+                example.retain(|name, _| !hidden.contains(name));
+            }
             if let Some(allowed) = &mut body.closed_fields {
                 allowed.retain(|name| !hidden.contains(name));
             }

@@ -159,6 +159,7 @@ fn add_inputs<'a>(
             media_type: media::JSON.into(),
             kind: BodyKind::Json,
             description: String::new(),
+            example: None,
             schema,
             closed_fields: fields::closed(schemas, schema),
             fields: Vec::new(),

@@ -69,6 +69,7 @@ impl<'a> SchemaTable<'_, 'a> {
                 false => node["format"].as_str().map(text::one_line),
             },
             default: node.get("default").cloned(),
+            xml: node.get("xml").filter(|xml| xml.is_object() && !xml.is_blank()).cloned(),
             deprecated: node["deprecated"].is_true(),
             read_only: node["readOnly"].is_true(),
             write_only: node["writeOnly"].is_true(),

@@ -36,8 +36,8 @@ const ANY: SchemaId = SchemaId(0);
 
 /// The keys beside a `$ref` that count in every dialect. OpenAPI 3.0 says to ignore them, but
 /// authors mean them, and none makes a check stricter.
-const ANNOTATIONS: [&str; 7] =
-    ["description", "default", "deprecated", "readOnly", "writeOnly", "nullable", "x-nullable"];
+const ANNOTATIONS: [&str; 8] =
+    ["description", "default", "deprecated", "readOnly", "writeOnly", "nullable", "x-nullable", "xml"];
 
 /// The schemas lowered so far.
 pub struct SchemaTable<'s, 'a> {

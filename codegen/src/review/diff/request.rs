@@ -87,7 +87,7 @@ fn other_bodies(walker: &mut Walker, olds: &[Body], news: &[Body], notes: &mut N
 }
 
 fn body(walker: &mut Walker, place: &str, old: &Body, new: &Body, notes: &mut Notes) {
-    let Body { media_type, kind, description, schema, closed_fields, fields: _ } = old;
+    let Body { media_type, kind, description, schema, closed_fields, fields: _, example: _ } = old;
 
     notes.description(place, description, &new.description);
     if *media_type == new.media_type && *kind != new.kind {

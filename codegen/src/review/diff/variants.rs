@@ -50,6 +50,7 @@ impl Sides<'_> {
         let (old, new) = (&self.old.flat, &self.new.flat);
         let Flat {
             format,
+            xml: _,
             allowed: _,
             own_values: _,
             minimum,

@@ -102,3 +102,58 @@ fn a_part_opens_only_from_an_operation_that_leads_to_it() {
         assert!(answer.refused("has no part").text.len() < 400);
     }
 }
+
+#[test]
+fn a_large_body_is_outlined_and_its_optional_objects_stay_folded() {
+    let text = describe(&mut Server::new("sprawl", &Api::start()).writing().connect(), "plan_season", None);
+    let body = &serde_json::from_str::<Value>(&text).unwrap()["body"];
+    assert!(text.len() < 7_000, "{text}");
+    assert_eq!(body["schema"]["properties"]["survey"]["part"], "Survey");
+    let outline = body["outline"].as_str().unwrap();
+    assert!(outline.starts_with("{plan:{trees:[{height:number,") && outline.contains("f59:string"), "{outline}");
+}
+
+fn harbour(id: &str, options: &[&str]) -> Value {
+    let mut client = Server::new("harbour", &Api::start()).args(options).connect();
+    serde_json::from_str(&describe(&mut client, id, None)).unwrap()
+}
+
+const WRITING: [&str; 2] = ["--allow-write", "*"];
+
+#[test]
+fn each_id_names_the_operation_that_yields_it() {
+    for (id, sources) in [
+        ("get_boat_note", json!({"id": "list_boats", "note_id": "list_boat_notes"})),
+        // A boat's notes are not a berth's.
+        ("get_berth_note", json!({"name": "read_berths"})),
+        ("moor", json!({"body.berth": "read_berths", "body.towing_boat_id": "list_boats"})),
+        // A list comes before a write, and a crew's own boats are not those to add to it.
+        ("assign_boat", json!({"id": "list_boat_crews", "body.boat_id": "list_boats"})),
+        ("get_tide", json!(null)),
+    ] {
+        assert_eq!(harbour(id, &WRITING)["ids_from"], sources, "{id}");
+    }
+}
+
+#[test]
+fn no_id_comes_from_an_operation_that_the_caller_lacks() {
+    let ids_from = |options: &[&str]| harbour("list_boat_notes", options)["ids_from"].take();
+    assert_eq!(ids_from(&["--scopes", "other", "--allow-write", "*"]), json!({"id": "create_boat"}));
+    assert_eq!(ids_from(&["--scopes", "other"]), json!(null));
+}
+
+#[test]
+fn a_body_has_its_example_where_the_schema_says_little() {
+    let examples = ["create_boat", "charge", "moor"].map(|id| harbour(id, &WRITING)["body"]["example"].take());
+    assert_eq!(examples, [json!({"hull": "H-12"}), json!({"terms": {"months": 12}}), json!(null)]);
+}
+
+#[test]
+fn xml_names_are_shown_for_xml_alone() {
+    let page = harbour("apply_for_permit", &WRITING);
+    assert!(!page["body"].to_string().contains("SerialNo"), "{page}");
+    let xml = &page["other_bodies"][0];
+    assert_eq!(xml["root_element"], "Permit");
+    let serial = &xml["schema"]["subtypes"][0]["properties"]["serial"];
+    assert_eq!(serial["xml"], json!({"name": "SerialNo", "attribute": true}));
+}
