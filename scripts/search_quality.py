@@ -1,10 +1,11 @@
 """Prints how often search ranks a right operation first, and among the first five.
 
-.ci/python scripts/search_quality.py
+.ci/python scripts/search_quality.py [FOLDER]
 
-Each file in scripts/queries holds labelled queries. Its first line names their document in APIs.guru's directory.
+Each file in the folder holds labelled queries. Its first line names their document in APIs.guru's directory.
 """
 
+import argparse
 import json
 from collections import defaultdict
 from pathlib import Path
@@ -23,7 +24,9 @@ def hits(server: Path, name: str, line: str) -> tuple[str, list[bool]]:
 
 
 def main() -> None:
-    files = sorted(Path(__file__).with_name("queries").glob("*.tsv"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?", default=Path(__file__).with_name("queries") / "unseen")
+    files = sorted(parser.parse_args().folder.glob("*.tsv"))
     sets = {file.stem: file.read_text(encoding="utf-8").splitlines() for file in files}
     documents = {name: corpus.directory() / lines[0].removeprefix("# ") for name, lines in sets.items()}
     with corpus.as_fixtures(documents) as env:

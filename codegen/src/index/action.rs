@@ -4,13 +4,13 @@ use wholeapi_model::index::{Action, Intent};
 
 use super::vocabulary::Vocabulary;
 use super::{passages, words};
-use crate::ir::{Effect, Operation};
+use crate::ir::{Effect, Operation, Schemas};
 
 /// How much of its score an operation loses when it does the opposite of what was asked.
 const MISFIT: f32 = 0.5;
 
 /// An operation's own verb counts for more than its method: many APIs do everything by POST.
-pub fn of(operation: &Operation, vocabulary: &Vocabulary) -> Action {
+pub fn of(operation: &Operation, schemas: &Schemas, vocabulary: &Vocabulary) -> Action {
     let path = &operation.route.path;
     let last_segment = passages::segments(path).last().unwrap_or_default();
     let opening = |text| words::split(text).first().map(|word| words::fold(word));
@@ -19,11 +19,14 @@ pub fn of(operation: &Operation, vocabulary: &Vocabulary) -> Action {
         .find(|intent| *intent != Intent::Unknown);
     let names_one = path.trim_end_matches('/').ends_with('}');
     let names_many = !names_one && last_segment.ends_with('s');
+    // Some APIs put even one thing in an envelope with a list.
+    let is_list = |id| schemas.listed(id).is_some() && (!names_one || schemas[id].items.is_some());
+    let answers_many = || operation.success_schemas().next().is_some_and(is_list);
 
     match (operation.effect, operation.route.method.as_str(), verb) {
         (_, "DELETE", _) => Action::Delete,
         (Effect::Read, ..) | (_, "POST", Some(Intent::Read | Intent::List)) => {
-            if names_many || verb == Some(Intent::List) { Action::List } else { Action::Get }
+            if names_many || verb == Some(Intent::List) || answers_many() { Action::List } else { Action::Get }
         }
         (.., Some(Intent::Create)) => Action::Create,
         (.., Some(Intent::Update)) => Action::Update,

@@ -5,10 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use wholeapi_model::index::{Entry, Intent};
+use wholeapi_model::index::{Entry, Intent, foreign_filler};
 
 use super::terms::Terms;
-use super::vocabulary::{Links, Vocabulary};
+use super::vocabulary::{Links, Vocabulary, foreign_fillers};
 use super::words;
 
 /// How much a match of another form of a word (`deploy`, `deployment`) is worth.
@@ -66,6 +66,9 @@ pub fn build(terms: impl Iterator<Item = Terms>, vocabulary: &Vocabulary) -> Lex
     for (stem, forms) in forms {
         let links = &mut lexicon.entry(stem).or_default().links;
         forms.keys().for_each(|form| keep(links, form, OTHER_FORM));
+    }
+    for (word, role) in foreign_fillers() {
+        lexicon.insert(foreign_filler(&word), Entry { role, ..Entry::default() });
     }
     lexicon
 }

@@ -31,7 +31,7 @@ pub fn build(api: &ir::Api) -> Vec<u8> {
         api.operations.iter().map(|operation| terms::weigh(&passages::of(operation, &api.schemas), &vocabulary));
     let lexicon = lexicon::build(terms, &vocabulary);
     let profiles = api.operations.iter();
-    let profiles = profiles.map(|operation| (action::of(operation, &vocabulary), prior(operation)));
+    let profiles = profiles.map(|operation| (action::of(operation, &api.schemas, &vocabulary), prior(operation)));
     wholeapi_model::index::write(&lexicon, profiles, action::fit, &vocabulary.languages())
 }
 

@@ -1,6 +1,6 @@
 //! The texts that say what an operation is for.
 
-use crate::ir::{Location, Operation, SchemaId, Schemas};
+use crate::ir::{Guess, Location, Operation, SchemaId, Schemas};
 
 /// The most fields, and the most values of one enum, that are read.
 const MOST_FIELDS: usize = 60;
@@ -39,7 +39,11 @@ pub fn of<'a>(operation: &'a Operation, schemas: &'a Schemas) -> Vec<Passage<'a>
         (Field::Id, &operation.id),
         (Field::Description, description),
     ];
-    passages.extend(segments(&operation.route.path).map(|text| (Field::Segment, text)));
+    let mut path = Vec::from_iter(segments(&operation.route.path));
+    // `POST /flows/filter` is about flows, as `GET /flows` would be.
+    let verb = (operation.guess == Some(Guess::Reads) && path.len() > 1).then(|| path.pop()).flatten();
+    passages.extend(path.into_iter().map(|text| (Field::Segment, text)));
+    passages.extend(verb.map(|text| (Field::Tag, text)));
     passages.extend(operation.keywords.iter().map(|text| (Field::Keyword, text.as_str())));
     passages.extend(operation.tags.iter().map(|text| (Field::Tag, text.as_str())));
 
@@ -56,9 +60,9 @@ pub fn of<'a>(operation: &'a Operation, schemas: &'a Schemas) -> Vec<Passage<'a>
         passages.extend(choices(schema, schemas).map(|text| (Field::Choice, text)));
     }
 
-    let success = operation.responses.iter().find(|it| it.status.starts_with('2'));
-    if let Some(schema) = success.and_then(|response| response.content.first()?.1) {
-        let item = &schemas[schemas[schema].items.unwrap_or(schema)];
+    if let Some(answer) = operation.success_schemas().next() {
+        let schema = schemas.listed(answer).unwrap_or(answer);
+        let item = &schemas[schema];
         passages.extend(item.name.as_deref().map(|name| (Field::Output, name)));
         passages.push((Field::Output, &item.description));
         passages.extend(members(schema, schemas).map(|(name, _)| (Field::OutputMember, name)));

@@ -168,6 +168,18 @@ fn language_of<'a>(prose: impl Iterator<Item = &'a str>) -> &'static str {
     best.map_or("en", |(language, _)| language)
 }
 
+/// The fillers that English lacks, by which a query shows its language.
+pub fn foreign_fillers() -> BTreeMap<String, Role> {
+    let mut roles = BTreeMap::<String, BTreeMap<&str, Role>>::new();
+    for (language, role, words) in fillers() {
+        for word in words {
+            roles.entry(word).or_default().entry(language).or_insert(role);
+        }
+    }
+    let foreign = roles.into_iter().filter(|(_, roles)| !roles.contains_key("en"));
+    foreign.filter_map(|(word, roles)| Some((word, roles.into_values().max()?))).collect()
+}
+
 fn fillers() -> impl Iterator<Item = (&'static str, Role, impl Iterator<Item = String>)> {
     entries(FILLERS).map(|(heading, words)| {
         let words = words.split_whitespace().map(words::fold);

@@ -82,6 +82,18 @@ stored! {
     }
 }
 
+impl Role {
+    /// Whether it is a filler of any kind.
+    pub fn is_filler(self) -> bool {
+        matches!(self, Role::Filler | Role::Article | Role::Particle)
+    }
+}
+
+/// The key of a word that is a filler in another language than English. No term or stem looks like it.
+pub fn foreign_filler(word: &str) -> String {
+    [":", word].concat()
+}
+
 stored! {
     /// What a query asks for.
     pub enum Intent {

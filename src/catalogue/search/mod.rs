@@ -1,13 +1,16 @@
 //! Ranks operations against a query, from an index made at build time.
 //!
-//! [`query`] turns the text into the terms that each word may stand for, and [`score`] weighs the
-//! operations that have them. Both see the index through a [`View`], which holds only what the
-//! caller is offered.
+//! [`sentence`] splits the text, [`tokens`] finds the terms that each word may stand for, [`query`]
+//! finds the verb and the subject, and [`score`] weighs the operations that have those terms. They
+//! see the index through a [`View`], which holds only what the caller is offered.
 
+mod cognates;
 mod path;
 mod query;
 mod score;
+mod sentence;
 mod spelling;
+mod tokens;
 
 use wholeapi_model::index::{Key, Posting, Sections};
 

@@ -1,25 +1,24 @@
-//! Reads a query: what each word may stand for, and what its verb asks for.
+//! Reads a query: what its verb asks for, and how much each word says of its subject.
 
-use wholeapi_model::index::{Intent, Key, Role};
-use wholeapi_model::words;
+use std::ops::Range;
 
-use super::{View, spelling};
+use wholeapi_model::index::{Intent, Role};
 
-/// The most bytes and words of a query that are read.
-const LONGEST_QUERY: usize = 1000;
-const MOST_WORDS: usize = 40;
-/// The most words in a phrase of the vocabulary.
-const LONGEST_PHRASE: usize = 4;
-/// What the meanings of a phrase are worth to each of its words.
-const PHRASE: f32 = 0.9;
-/// What the lookup of a name is worth, beside a word that asks for a search.
-const NAME: f32 = 0.85;
-/// The least worth of a reading which shows that an unlisted word is no typo and no name.
-const SURE: f32 = 0.5;
+use super::tokens::{self, Reading, Token};
+use super::{View, sentence};
+
+/// The fewest words of a sentence. A shorter query is keywords, each of which was chosen with care.
+const SENTENCE: usize = 6;
+/// What a word of a sentence counts if it is a name, and if it stands in another clause than the verb.
+const NAME: f32 = 0.5;
+const ASIDE: f32 = 0.8;
+/// What a name that must be looked up is worth as the word "search", and what that counts in a sentence.
+const LOOKUP: f32 = 0.85;
+const LOOKUP_IN_SENTENCE: f32 = 0.7;
+/// The least worth of a reading that means much the same as its word.
+const CLOSE: f32 = 0.65;
 /// Readings that are worth less than this part of a word's best cost time and add only noise.
 const FARTHEST: f32 = 0.55;
-/// What a word's own meanings keep within a listed phrase: `log` says little in "log in".
-const APART: f32 = 0.6;
 
 pub(super) struct Query {
     pub words: Vec<Word>,
@@ -30,162 +29,83 @@ pub(super) struct Query {
 pub(super) struct Word {
     /// Those that an offered operation has: best first, and each term once.
     pub readings: Vec<Reading>,
+    /// How much it counts, up to 1.
+    pub weight: f32,
     /// Whether it says what to act on, as `comments` does in "list the comments of an issue".
     pub is_object: bool,
     /// Whether it says only what to do, so that matching it alone is no match.
     pub is_plain_verb: bool,
 }
 
-/// A term that a word may stand for.
-#[derive(Clone, Copy)]
-pub(super) struct Reading {
-    pub term: Key,
-    /// Up to 1, which is the word itself.
-    pub worth: f32,
-    /// How many words stand for the term together.
-    pub span: usize,
-}
-
-/// A word of the query, filler or not.
-struct Token {
-    text: String,
-    is_plural: bool,
-    role: Role,
-    intent: Intent,
-    readings: Vec<Reading>,
-}
-
-impl Token {
-    fn is_filler(&self) -> bool {
-        matches!(self.role, Role::Filler | Role::Article | Role::Particle)
-    }
-}
-
 pub(super) fn read(text: &str, view: &View) -> Query {
-    let written = words::split(&text[..text.floor_char_boundary(LONGEST_QUERY)]);
-    // Capitals mark no name in a query that has them on every word.
-    let has_case = written.iter().any(|word| word.starts_with(char::is_lowercase));
-    let written = written.into_iter().take(MOST_WORDS).enumerate();
-    let mut tokens: Vec<_> = written.map(|(nth, word)| token(word, nth > 0 && has_case, view)).collect();
-    join_particle(&mut tokens, view);
-    read_phrases(&mut tokens, view);
-    if tokens.iter().all(Token::is_filler) {
-        tokens.iter_mut().for_each(|token| token.role = Role::Word);
-    }
+    let written = sentence::split(text);
+    let is_sentence = written.len() >= SENTENCE;
+    let tokens = tokens::read(&written, is_sentence, view);
 
-    let (verb, intent) = verb(&tokens).unzip();
-    let is_noun = |&nth: &usize| !tokens[nth].is_filler() && Some(nth) != verb;
-    let start = (0..tokens.len()).find(is_noun).unwrap_or_default();
-    let object = start..start + (start..tokens.len()).take_while(is_noun).count();
-
+    let is_question = text.contains('?');
+    let (verb, intent) = stated_verb(&tokens).or_else(|| implied_verb(&tokens, view).filter(|_| !is_question)).unzip();
+    let object = object(&tokens, verb, is_sentence);
+    let intent = intent.or(is_question.then_some(Intent::Read));
     let intent = in_number(intent, &tokens[object.clone()], object.len() == tokens.len());
 
+    let main_clause = verb.map(|verb| tokens[verb].clause);
+    let is_reading = matches!(intent, Intent::Unknown | Intent::Read | Intent::List);
+    let needs_lookup = (is_reading || !is_sentence) && tokens.iter().any(|token| token.needs_lookup);
     let content = tokens.into_iter().enumerate().filter(|(_, token)| !token.is_filler());
-    let words = content.map(|(nth, token)| Word {
-        readings: best_first(token.readings, view),
-        is_object: object.contains(&nth),
-        is_plain_verb: token.role == Role::PlainVerb,
+    let words = content.map(|(nth, token)| {
+        let is_aside = main_clause.is_some_and(|main| main != token.clause);
+        let emphasis = if token.is_name { NAME } else { 1.0 } * if is_aside { ASIDE } else { 1.0 };
+        let readings = best_first(token.readings, view);
+        // A word of a sentence that the document comes nowhere near is most likely a detail.
+        let nearness = readings.first().map_or(1.0, |best| best.worth);
+        let weight = if is_sentence { emphasis * nearness } else { 1.0 };
+        Word { readings, weight, is_object: object.contains(&nth), is_plain_verb: token.role == Role::PlainVerb }
     });
-    Query { words: words.collect(), intent }
+    let lookup = needs_lookup.then(|| Word {
+        readings: best_first(close(tokens::look_up("search".into(), LOOKUP, view).readings).collect(), view),
+        weight: if is_sentence { LOOKUP_IN_SENTENCE } else { 1.0 },
+        is_object: false,
+        is_plain_verb: false,
+    });
+    Query { words: words.chain(lookup).collect(), intent }
 }
 
-fn token(written: &str, may_be_name: bool, view: &View) -> Token {
-    let folded = words::fold(written);
-    let is_plural = words::is_plural(written);
-    let mut token = look_up(folded, 1.0, view);
-    // A listed stem is no proof of a word: `continer` is not a form of `continent`.
-    let is_listed = view.sections.find(&token.text).is_some_and(|key| view.sections.role(key) != Role::Foreign);
-    if !is_listed && !token.readings.iter().any(|it| it.worth >= SURE && view.has(it.term)) {
-        if may_be_name && written.starts_with(char::is_uppercase) {
-            // An unknown word with a capital is the name of a thing, which must first be looked up.
-            token.readings = look_up("search".into(), NAME, view).readings;
-        } else if let Some((word, worth)) = spelling::correct(written, &token.text, view) {
-            token = look_up(word, worth, view);
-        }
-    }
-    Token { is_plural, ..token }
+/// The position of the first verb that opens a clause, and what it asks for: "Ana has left, so remove her account".
+fn stated_verb(tokens: &[Token]) -> Option<(usize, Intent)> {
+    let mut end = 0;
+    tokens.chunk_by(|a, b| a.clause == b.clause).find_map(|clause| {
+        end += clause.len();
+        let first = clause.iter().position(|token| !token.is_filler()).unwrap_or(clause.len() - 1);
+        // `transfers` and `invites` are nouns, unless an object follows.
+        let is_noun = |token: &Token| token.is_plural && token.role == Role::Word && !takes_object(clause, first);
+        let is_verb = |it: &Token| it.intent != Intent::Unknown && !is_noun(it) && !it.is_participle && !it.is_name;
+        let nth = clause[..=first].iter().take_while(|token| token.role != Role::Article).position(is_verb)?;
+        Some((end - clause.len() + nth, clause[nth].intent))
+    })
 }
 
-fn look_up(text: String, worth: f32, view: &View) -> Token {
-    let sections = &view.sections;
-    let own = sections.find(&text);
-    let is_listed = |key: &Key| sections.role(*key) != Role::Foreign;
-    // The vocabulary's own words come with all of their forms, but `signed` may also mean what `sign` does.
-    let needs_stem = own.filter(is_listed).is_none() || text.ends_with("ed") || text.ends_with("ing");
-    let stems = sections.languages().filter(|_| needs_stem);
-    let stems = stems.filter_map(|language| sections.find(&words::stem(&text, language)));
-    let keys: Vec<Key> = own.into_iter().chain(stems).collect();
-
-    let listed = keys.iter().copied().find(is_listed);
-    let role = match listed.map(|key| sections.role(key)) {
-        Some(Role::Filler | Role::Article | Role::Particle) if listed != own => Role::Word,
-        role => role.unwrap_or(Role::Foreign),
-    };
-    let intent = listed.map_or(Intent::Unknown, |key| sections.intent(key));
-    let readings = keys.iter().flat_map(|&key| readings(key, worth, 1, view)).collect();
-    Token { text, is_plural: false, role, intent, readings }
-}
-
-fn readings(key: Key, worth: f32, span: usize, view: &View) -> impl Iterator<Item = Reading> {
-    let terms = [(key, 1.0)].into_iter().chain(view.sections.links(key));
-    terms.map(move |(term, link)| Reading { term, worth: worth * link, span })
-}
-
-/// Moves a particle up to its verb: "turn the alerts off" is read as "turn off the alerts".
-fn join_particle(tokens: &mut [Token], view: &View) {
-    let Some(verb) = tokens.iter().position(|token| !token.is_filler()) else {
-        return;
-    };
-    let completes_verb = |token: &Token| {
-        let phrase = view.sections.find(&[tokens[verb].text.as_str(), &token.text].concat());
-        token.role == Role::Particle && phrase.is_some_and(|key| view.sections.role(key) != Role::Foreign)
-    };
-    if let Some(distance) = tokens[verb + 1..].iter().position(completes_verb) {
-        tokens[verb + 1..=verb + 1 + distance].rotate_right(1);
-    }
-}
-
-/// Lets words that belong together (`sign in`, `web hook`) stand for what they mean together.
-fn read_phrases(tokens: &mut [Token], view: &View) {
-    for start in 0..tokens.len() {
-        let mut text = tokens[start].text.clone();
-        for end in start + 1..tokens.len().min(start + LONGEST_PHRASE) {
-            text.push_str(&tokens[end].text);
-            let Some(key) = view.sections.find(&text) else {
-                continue;
-            };
-            let phrase = &mut tokens[start..=end];
-            if view.sections.intent(key) != Intent::Unknown {
-                phrase[0].intent = view.sections.intent(key);
-            }
-            let span = phrase.iter().filter(|token| !token.is_filler()).count();
-            let is_listed = matches!(view.sections.role(key), Role::Word | Role::PlainVerb);
-            if span == 0 && is_listed {
-                (phrase[0].role, phrase[0].readings) = (Role::Word, Vec::new());
-            }
-            if !is_listed && span < phrase.len() {
-                continue;
-            }
-            for token in phrase {
-                for own in token.readings.iter_mut().filter(|it| is_listed && it.span == 1) {
-                    own.worth *= APART;
-                }
-                token.readings.extend(readings(key, PHRASE, span.max(1), view));
-            }
-        }
-    }
-}
-
-/// The position of the query's verb, and what it asks for.
-fn verb(tokens: &[Token]) -> Option<(usize, Intent)> {
+/// A first word that no list has is a verb if an object follows it. It asks for what its meaning does, or else for a
+/// write. A plain verb is one wherever it stands.
+fn implied_verb(tokens: &[Token], view: &View) -> Option<(usize, Intent)> {
     let first = tokens.iter().position(|token| !token.is_filler())?;
-    let takes_object = tokens.get(first + 1).is_some_and(|next| next.role == Role::Article);
-    // `transfers` and `invites` are nouns, unless an object follows.
-    let is_noun = |token: &Token| token.is_plural && token.role == Role::Word && !takes_object;
-    let states = |token: &Token| token.intent != Intent::Unknown && !is_noun(token);
-    let stated = |nth: usize| states(&tokens[nth]).then_some((nth, tokens[nth].intent));
-    let plain = tokens.iter().position(|token| token.role == Role::PlainVerb);
-    ((0..=first).find_map(stated)).or(takes_object.then_some((first, Intent::Write))).or(plain.and_then(stated))
+    let plain = || tokens.iter().position(|token| token.role == Role::PlainVerb).map(|nth| (nth, tokens[nth].intent));
+    let meanings = close(tokens[first].readings.clone()).map(|it| (it.worth, view.sections.intent(it.term)));
+    let meaning = meanings.filter(|(_, intent)| *intent != Intent::Unknown).max_by(|a, b| a.0.total_cmp(&b.0));
+    takes_object(tokens, first).then_some((first, meaning.map_or(Intent::Write, |(_, intent)| intent))).or_else(plain)
+}
+
+fn takes_object(tokens: &[Token], nth: usize) -> bool {
+    tokens.get(nth + 1).is_some_and(|next| next.role == Role::Article)
+}
+
+/// The first run of nouns in the verb's clause, or else in the query.
+fn object(tokens: &[Token], verb: Option<usize>, is_sentence: bool) -> Range<usize> {
+    let is_noun = |&nth: &usize| !tokens[nth].is_filler() && Some(nth) != verb;
+    let clause = verb.map_or(0, |verb| tokens.partition_point(|token| token.clause < tokens[verb].clause));
+    let mut nouns = (clause..tokens.len()).chain(0..clause).filter(is_noun);
+    let start = nouns.find(|&nth| !(is_sentence && tokens[nth].is_name)).unwrap_or_default();
+    let run = (start..tokens.len()).take_while(|nth| is_noun(nth) && tokens[*nth].clause == tokens[start].clause);
+    start..start + run.count()
 }
 
 /// A plural object asks for a list, unless a verb asks for a write or the first word may be one.
@@ -196,6 +116,10 @@ fn in_number(intent: Option<Intent>, object: &[Token], is_alone: bool) -> Intent
         None if is_plural(object.first()) || is_alone && is_plural(object.last()) => Intent::List,
         intent => intent.unwrap_or(Intent::Unknown),
     }
+}
+
+fn close(readings: Vec<Reading>) -> impl Iterator<Item = Reading> {
+    readings.into_iter().filter(|reading| reading.worth >= CLOSE)
 }
 
 fn best_first(mut readings: Vec<Reading>, view: &View) -> Vec<Reading> {

@@ -4,13 +4,14 @@
 use wholeapi_model::index::{Key, Posting};
 
 use super::View;
-use super::query::{Query, Reading, Word};
+use super::query::{Query, Word};
+use super::tokens::Reading;
 
 /// How much it adds when the query covers all of the title (the summary and the id), all of the
 /// path, and when its object is the path's last segment.
 const TITLE: f32 = 0.5;
 const PATH: f32 = 0.8;
-const RESOURCE: f32 = 0.25;
+const RESOURCE: f32 = 0.4;
 /// How much a plain verb counts as a word, since it already counts as the intent.
 const PLAIN_VERB: f32 = 0.5;
 /// What a word's further readings add to its best: together they make its meaning likelier.
@@ -36,14 +37,14 @@ pub(super) fn rank(query: &Query, view: &View) -> Vec<usize> {
     let mut best = totals.clone();
 
     for word in &query.words {
-        let weight = if word.is_plain_verb { PLAIN_VERB } else { 1.0 };
+        let weight = word.weight * if word.is_plain_verb { PLAIN_VERB } else { 1.0 };
         for operation in matches(word, view, rarity, &mut best) {
             let (found, total) = (std::mem::take(&mut best[operation]), &mut totals[operation]);
             let [title, path, resource] = found.covered;
             total.text += weight * found.text;
-            total.covered[0] += title;
-            total.covered[1] += path;
-            total.covered[2] += if word.is_object { resource } else { 0.0 };
+            total.covered[0] += word.weight * title;
+            total.covered[1] += word.weight * path;
+            total.covered[2] += if word.is_object { word.weight * resource } else { 0.0 };
             total.has_subject |= only_verbs || !word.is_plain_verb;
         }
     }
@@ -64,7 +65,7 @@ fn matches(word: &Word, view: &View, rarity: impl Fn(f32) -> f32, best: &mut [Ma
     // A reading is as rare as it is to match this well or better, so that an obscure synonym
     // never outweighs the word itself.
     let mut uses_so_far = 0.0;
-    // The nearest that the document comes to a word counts in full, however far it is.
+    // The nearest that the document comes to a word counts in full. The word's weight may make up for that.
     let nearest = word.readings.first().map_or(1.0, |it| it.worth);
     for equals in word.readings.chunk_by(|a, b| a.worth == b.worth) {
         uses_so_far += equals.iter().map(|it| uses(it.term, view)).sum::<f32>();

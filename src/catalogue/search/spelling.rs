@@ -64,7 +64,7 @@ fn nearest(word: &str, view: &View) -> Option<Guess> {
 }
 
 /// How likely a word is to be wanted. Nothing if only operations that the caller lacks have it.
-fn familiarity(key: Key, view: &View) -> Option<f32> {
+pub(super) fn familiarity(key: Key, view: &View) -> Option<f32> {
     let uses: f32 = view.postings(key).map(|posting| posting.strength().powi(2)).sum();
     let is_listed = view.sections.role(key) != Role::Foreign;
     let is_useful = is_listed && view.sections.links(key).any(|(term, _)| view.has(term));
@@ -77,6 +77,6 @@ fn fewest_slips(one: u32, other: u32) -> usize {
 }
 
 /// The set of a word's letters.
-fn letters(word: &[u8]) -> u32 {
+pub(super) fn letters(word: &[u8]) -> u32 {
     word.iter().fold(0, |set, byte| set | 1 << (byte % 32))
 }

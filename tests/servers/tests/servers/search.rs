@@ -67,6 +67,32 @@ fn everyday_wording_and_cues_lead_to_the_document_s_words() {
 }
 
 #[test]
+fn a_sentence_s_details_yield_to_its_verb_and_subject() {
+    let cases = [
+        ("The lease on our Leeds location ended on Friday, so get rid of it.", "location_delete"),
+        ("Ana called about her ticket again; mark it as closed.", "ticket_update"),
+        (r#"Delete the location that we call "Customer Comments"."#, "location_delete"),
+    ];
+    assert_first(&mut shop(), &cases);
+}
+
+#[test]
+fn other_languages_are_read_by_the_words_that_sound_alike() {
+    let cases = [
+        ("Welche Kommentare gibt es zu dem Ticket?", "comments_list"),
+        ("Désactive les alertes pour la nuit", "alerts_disable"),
+        ("Quais são os comentários do bilhete?", "comments_list"),
+    ];
+    assert_first(&mut shop(), &cases);
+}
+
+#[test]
+fn a_post_that_reads_is_found_as_a_list() {
+    let mut client = Server::new("harbour", &Api::start()).writing().connect();
+    assert_first(&mut client, &[("list berths", "read_berths")]);
+}
+
+#[test]
 fn a_word_s_ending_does_not_hide_its_meaning() {
     let cases = [
         // The vocabulary lists `responding` for a server's health, and `respond` for a comment.
