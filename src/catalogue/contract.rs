@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 use wholeapi_model::contracts::{LIMIT, Pages};
 
-use super::Catalogue;
 use super::error::UnknownPart;
+use crate::table::Api;
 use crate::text::{excerpt, listed, nearest};
 
 /// An operation's contract, with `url` and `ids_from` put in, or one of its parts.
@@ -15,16 +15,17 @@ use crate::text::{excerpt, listed, nearest};
 /// Operations share parts, so a part opens only from an operation that leads to it. Otherwise its
 /// name would be a way to read about operations that the credential lacks.
 pub(crate) fn describe(
-    catalogue: &Catalogue,
+    api: &Api,
+    offered: &[bool],
     operation: usize,
     url: &str,
     part: Option<&str>,
 ) -> Result<Cow<'static, str>, UnknownPart> {
-    let pages = Pages(catalogue.api.contracts);
+    let pages = Pages(api.contracts);
     let Some(wanted) = part else {
         let mut contract = pages.text(operation).to_owned();
         insert(&mut contract, "url", url.into(), "summary");
-        let ids = ids_from(catalogue, operation);
+        let ids = ids_from(api, offered, operation);
         if !ids.is_empty() {
             insert(&mut contract, "ids_from", ids.into(), "parameters");
         }
@@ -52,13 +53,13 @@ pub(crate) fn describe(
 }
 
 /// For each id that an operation takes, the best operation that yields it and that the caller has.
-fn ids_from(catalogue: &Catalogue, operation: usize) -> Map<String, Value> {
-    let sources = Pages(catalogue.api.contracts).sources(operation).into_iter();
-    let offered = sources.filter_map(|(name, positions)| {
-        let mut sources = positions.into_iter().map(|position| &catalogue.api.operations[position]);
-        Some((name, sources.find(|source| catalogue.offers(source))?.id.into()))
+fn ids_from(api: &Api, offered: &[bool], operation: usize) -> Map<String, Value> {
+    let sources = Pages(api.contracts).sources(operation).into_iter();
+    let named = sources.filter_map(|(name, positions)| {
+        let source = positions.into_iter().find(|&position| offered[position])?;
+        Some((name, Value::from(api.operations[source].id)))
     });
-    offered.collect()
+    named.collect()
 }
 
 /// Puts in a member that is known only at run time, before the operation's own key `before`, if there is room.

@@ -30,7 +30,13 @@ pub(crate) fn run(service: &Service, caller: &Caller, mut input: Input) -> Resul
     input.finish(NAME)?;
     let operation = caller.catalogue.find(&operation_id).map_err(|unknown| Answer::error(unknown.to_string()))?;
     let url = service.upstream.address.whole_path(service.api, operation, &caller.credential.variables);
-    let contract = crate::catalogue::contract::describe(&caller.catalogue, operation.position, &url, part.as_deref());
+    let contract = crate::catalogue::contract::describe(
+        service.api,
+        caller.catalogue.offered(),
+        operation.position,
+        &url,
+        part.as_deref(),
+    );
     let mut answer = contract.map(Answer::success).map_err(|unknown| Answer::error(unknown.to_string()))?;
     if caller.catalogue.grant.unchecked.contains(&operation.position) {
         answer.notice.insert("unchecked".into(), UNCHECKED.into());

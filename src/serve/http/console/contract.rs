@@ -60,7 +60,7 @@ pub(super) async fn show(
     let (_, offered) = console.offered(&visit, &whose.of).await?;
     let operation = console.operation(&id).filter(|operation| offered[operation.position]).ok_or(Trouble::NotFound)?;
     let url = console.host.service.upstream.address.whole_path(api, operation, &[]);
-    let text = contract::describe(api.contracts, operation.position, &url, None).unwrap_or_default();
+    let text = contract::describe(api, &offered, operation.position, &url, None).unwrap_or_default();
     let contract = crate::json::parse(&text).unwrap_or_default();
     let may_see_calls = !visit.viewer.callers(Permission::Activity).is_empty();
     let shown = ContractPage {
