@@ -47,10 +47,15 @@ jobs:
           cp README.md LICENSE-APACHE LICENSE-MIT dist/bin
           mv dist/bin "wholeapi-$TARGET"
           tar czf "wholeapi-$TARGET.tar.gz" "wholeapi-$TARGET"
+      - name: Build the wheel
+        working-directory: command
+        run: pipx run maturin==1.16.0 build --release --locked --out ..
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: "*.tar.gz"
+          path: |
+            *.tar.gz
+            *.whl
 
   publish:
     if: github.ref_type == 'tag'
@@ -63,8 +68,8 @@ jobs:
         with:
           merge-multiple: true
       - run: |
-          sha256sum -- *.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --generate-notes ./*.tar.gz SHA256SUMS
+          sha256sum -- *.tar.gz *.whl > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --generate-notes ./*.tar.gz ./*.whl SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

@@ -5,8 +5,11 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import pytest
 
 from harness import programs, servers
 
@@ -37,7 +40,7 @@ def repository_of_this_checkout(folder: Path) -> None:
         programs.run(["git", *step], cwd=folder, env=programs.environment(variables))
 
 
-def test_the_command_installs_from_git_and_builds_without_its_sources(tmp_path: Path, demo_api: str) -> None:
+def test_the_command_installs_from_git_and_builds_and_packages(tmp_path: Path, demo_api: str) -> None:
     repository = programs.CACHE / "wholeapi-under-test"
     shutil.rmtree(repository, ignore_errors=True)
     repository_of_this_checkout(repository)
@@ -52,6 +55,35 @@ def test_the_command_installs_from_git_and_builds_without_its_sources(tmp_path: 
     programs.run([tmp_path / "bin/wholeapi", "build", document(tmp_path, "sites"), "-o", "server"], cwd=tmp_path)
     variables = {"WHOLEAPI_SMALL_TOKEN": "demo-key-ana", "WHOLEAPI_STATE_DIR": str(tmp_path / "state")}
     assert "B-2" in programs.run([tmp_path / "server", "--base-url", demo_api, "call", "sites"], env=variables)
+
+    programs.run([tmp_path / "bin/wholeapi", "package", "server", "--format", "npm", "-o", "small.tgz"], cwd=tmp_path)
+    npx: programs.Command = ["npx", "--yes", "--offline", "--cache", tmp_path / "npm", f"file:{tmp_path}/small.tgz"]
+    assert "B-2" in programs.run([*npx, "--base-url", demo_api, "call", "sites"], env=programs.environment(variables))
+
+
+def test_the_wheel_compares_documents_without_rust_and_says_that_a_build_needs_it(tmp_path: Path) -> None:
+    tools = programs.pip("maturin==1.16.0", "uv==0.13.8")
+    build: programs.Command = [tools / "maturin", "build", "--locked", "--out", tmp_path]
+    programs.run([*build, "--target-dir", servers.wholeapi().parents[1]], cwd=programs.ROOT / "command")
+    servers.cargo_programs.cache_clear()  # maturin may have moved the command out of the target folder
+    [wheel] = tmp_path.glob("wholeapi-*.whl")
+
+    uvx: programs.Command = [tools / "uvx", "--offline", "--python", sys.executable, "--from", wheel, "wholeapi"]
+    no_rust = {"PATH": str(tools), "HOME": str(tmp_path)}
+    spec = document(tmp_path, "sites")
+    assert programs.run([*uvx, "diff", spec, spec], env=no_rust) == "No changes.\n"
+    with pytest.raises(programs.Failed, match="building a server needs Rust"):
+        programs.run([*uvx, "build", spec, "-o", tmp_path / "server"], env=no_rust)
+
+
+@pytest.mark.slow
+def test_a_new_project_installs_the_command_that_its_workflows_run(tmp_path: Path) -> None:
+    spec = document(tmp_path, "sites")
+    programs.run([servers.wholeapi(), "new", tmp_path / "small", "--spec", spec])
+    install = ["cargo", "install", "--locked", "--debug", "--path", "vendor/wholeapi/command"]
+    programs.run([*install, "--root", tmp_path, "--target-dir", servers.wholeapi().parents[1]], cwd=tmp_path / "small")
+    servers.cargo_programs.cache_clear()
+    assert programs.run([tmp_path / "bin/wholeapi", "diff", spec, spec]) == "No changes.\n"
 
 
 def test_two_builds_at_once_each_get_their_own_server(tmp_path: Path) -> None:

@@ -17,6 +17,7 @@ pub(super) const LOG_BYTES: usize = 8_000;
 #[derive(Debug, Clone, Copy, thiserror::Error)]
 pub(super) enum Limit {
     #[error("The script reached its limit of {CPU_SECONDS} CPU seconds.")]
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix limits a process's CPU time"))]
     Cpu,
     #[error("The script reached its limit of {} MiB of memory. Keep less, or ask for less with `fields`.", MEMORY >> 20)]
     Memory,
