@@ -92,7 +92,7 @@ impl Guards<'_> {
         let (slot, header, approval) = match gate.standing(transaction, entry).await? {
             Standing::Stopped(stop) => return Ok(Step::End(Err(stop))),
             Standing::Approved { id, slot } => (slot, None, Some(id)),
-            Standing::NotHeld => match history.judge(transaction, entry, awaited).await? {
+            Standing::NotHeld => match history.judge(transaction, &self.upstream.answers, entry, awaited).await? {
                 Repeat::Wait(duplicate) => return Ok(Step::Wait(duplicate)),
                 Repeat::Replay(reply, told) => return Ok(Step::End(Ok(Written { reply, told }))),
                 Repeat::Stop(stop) => return Ok(Step::End(Err(stop))),
@@ -119,11 +119,12 @@ impl Guards<'_> {
         request.headers.push(("Idempotency-Key", claim.header_within(operation.longest_idempotency_key)));
         let lease = self.leases.hold(&claim);
         let result = secrets::fetch(self.upstream, caller, operation, &request, call.save_to.as_deref()).await;
-        drop(lease);
         entry.exchanged(operation, &result);
 
         let fate = Fate::of(&result);
         let settlement = claim.settle(write, fate, result.as_ref().ok());
+        settlement.prepare(self.store, result.as_ref().ok()).await;
+        drop(lease);
         let approval = approval::Settlement::of(approval, write, entry, &result);
         if fate == Fate::Refused {
             // Like a read, it changed nothing and told its caller something.

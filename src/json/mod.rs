@@ -1,14 +1,17 @@
 //! Walks JSON as slices of its text, so that whatever is kept stays exactly as it was written.
 
 pub(crate) mod reserved;
+pub(crate) mod size;
 
 use std::borrow::Cow;
 
-use serde::de::IgnoredAny;
+use serde::de::{Error, IgnoredAny};
 use serde_json::{Deserializer, Value};
 
-/// The value that a caller or an API wrote. Plain `serde_json::from_str` would alter [`reserved`] names.
+/// The value that a caller or an API wrote. Plain `serde_json::from_str` would alter [`reserved`] names,
+/// and has no limit on [`size`].
 pub(crate) fn parse(text: &str) -> serde_json::Result<Value> {
+    size::check(text.as_bytes()).map_err(serde_json::Error::custom)?;
     let Some(escaped) = reserved::escape(text.as_bytes()) else {
         return serde_json::from_str(text);
     };

@@ -6,6 +6,8 @@ mod log;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod name_service;
 
+mod open_files;
+
 mod signals;
 
 mod settings;

@@ -17,6 +17,7 @@ const FORMATS: &[&[&str]] = &[
         include_str!("formats/3/writes.sql"),
         include_str!("formats/3/scripts.sql"),
         include_str!("formats/3/console.sql"),
+        include_str!("formats/3/responses.sql"),
     ],
 ];
 

@@ -40,6 +40,9 @@ pub use row::{Damaged, FromRow, Row};
 pub use transaction::{Asked, Transaction};
 pub use values::{after, now, plain, random_id, timestamp};
 
+/// About the most that one transaction should write, since in SQLite all others wait for it.
+pub const TURN_BYTES: usize = 1 << 20;
+
 /// How long to wait for a lock or a connection.
 const WAIT: Duration = Duration::from_secs(5);
 

@@ -2,17 +2,21 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use reqwest::Response;
 use tokio::time::{Instant, timeout_at};
 
-use super::Fault;
 use super::unpack::{Chunks, Compression};
+use super::{Fault, Share};
 
 /// The most that is held of one response.
 const LONGEST_TEXT: usize = 16 << 20;
+/// The most that is held of all responses together.
+pub(crate) const MEMORY_FOR_ANSWERS: usize = 128 << 20;
+const WAIT_OF_A_READ: Duration = Duration::from_secs(1);
 /// The most that is counted of a file which is not being saved.
 const LONGEST_COUNT: u64 = 2 << 30;
 
@@ -42,14 +46,34 @@ impl Body {
     }
 
     /// As much as may be held, or a little more.
-    pub async fn start(&mut self) -> Result<(Vec<u8>, End), Fault> {
-        let expected = self.length.unwrap_or(0).min(LONGEST_TEXT as u64);
-        let mut bytes = Vec::with_capacity(expected as usize);
+    ///
+    /// A read that finds no room can be made again. A write cannot, so it waits longer, and then makes do with a start.
+    pub async fn start(&mut self, share: &mut Share, is_write: bool) -> Result<(Vec<u8>, End), Fault> {
+        let half_the_time = self.deadline.saturating_duration_since(Instant::now()) / 2;
+        let patience = Instant::now() + if is_write { half_the_time } else { half_the_time.min(WAIT_OF_A_READ) };
+        let expected = self.length.unwrap_or(0).min(LONGEST_TEXT as u64) as usize;
+        let mut bytes = Vec::new();
         while bytes.len() <= LONGEST_TEXT {
-            match self.next().await? {
-                Ok(chunk) => bytes.extend_from_slice(&chunk),
-                Err(end) => return Ok((bytes, end)),
+            let chunk = match self.next().await? {
+                Ok(chunk) => chunk,
+                Err(end) => {
+                    share.shrink_to(bytes.len());
+                    return Ok((bytes, end));
+                }
+            };
+            let needed = (bytes.len() + chunk.len()).clamp(expected, LONGEST_TEXT);
+            // Writes that each held a part would wait for one another.
+            let is_open_ended = is_write && self.length.is_none() && needed > Share::FREE;
+            let needed = if is_open_ended { LONGEST_TEXT } else { needed };
+            if !share.cover_by(needed, patience).await {
+                return if is_write {
+                    Ok(([&bytes[..], &chunk[..]].concat(), End::TooLong))
+                } else {
+                    Err(Fault::NoRoom)
+                };
             }
+            bytes.reserve(expected.saturating_sub(bytes.len()));
+            bytes.extend_from_slice(&chunk);
         }
         Ok((bytes, End::TooLong))
     }

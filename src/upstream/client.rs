@@ -5,13 +5,17 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use reqwest::header::HeaderMap;
 use reqwest::{Certificate, Client, ClientBuilder, Identity, redirect, retry};
-use url::Url;
+use url::{Position, Url};
 
 use super::Unsendable;
 use crate::text::with_causes;
 
 const USER_AGENT: &str = concat!("wholeapi/", env!("CARGO_PKG_VERSION"));
+
+/// How long an idle connection is used again, unless its server closes it sooner.
+const LONGEST_IDLE: Duration = Duration::from_secs(90);
 
 /// The server's HTTP clients. None follows a redirect or retries by itself.
 #[derive(Default)]
@@ -19,13 +23,15 @@ pub(crate) struct Clients {
     /// Trusted beside the public and the system's roots.
     private_roots: Vec<Certificate>,
     identity: Option<Identity>,
-    /// By whether they speak TLS, and by their time-out for connecting.
-    built: Mutex<HashMap<(bool, Duration), Client>>,
+    /// By whether they speak TLS, their time-out for connecting, and how long they keep an idle connection.
+    built: Mutex<HashMap<(bool, Duration, Duration), Client>>,
+    /// How long an idle connection is safe to use, for the origins that have said so.
+    idle: Mutex<HashMap<String, Duration>>,
 }
 
 impl Clients {
     pub fn new(private_roots: Vec<Certificate>, identity: Option<Identity>) -> Self {
-        Clients { private_roots, identity, built: Mutex::default() }
+        Clients { private_roots, identity, ..Clients::default() }
     }
 
     /// Whether every request shows a certificate, which is then a credential too.
@@ -36,16 +42,32 @@ impl Clients {
 
     /// A client that can reach `url`.
     pub fn get(&self, url: &Url, connect_timeout: Duration) -> Result<Client, Unsendable> {
-        let kind = (url.scheme() == "https", connect_timeout);
+        let idle = self.idle.lock().expect("no holder panics").get(origin(url)).copied().unwrap_or(LONGEST_IDLE);
+        let kind = (url.scheme() == "https", connect_timeout, idle);
         let mut built = self.built.lock().expect("no holder panics");
         if let Some(client) = built.get(&kind) {
             return Ok(client.clone());
         }
         let client = self
             .builder(kind.0)
-            .and_then(|builder| builder.connect_timeout(connect_timeout).build())
+            .and_then(|builder| builder.connect_timeout(connect_timeout).pool_idle_timeout(idle).build())
             .map_err(Unsendable::Tls)?;
         Ok(built.entry(kind).or_insert(client).clone())
+    }
+
+    /// Heeds `Keep-Alive: timeout=5`. A write on a connection that the API is just closing would have an unknown outcome.
+    pub fn note_keep_alive(&self, url: &Url, headers: &HeaderMap) {
+        let values = headers.get_all("keep-alive").iter().filter_map(|value| value.to_str().ok());
+        let pairs = values.flat_map(|value| value.split([',', ';'])).filter_map(|pair| pair.split_once('='));
+        let timeouts = pairs.filter(|(name, _)| name.trim().eq_ignore_ascii_case("timeout"));
+        if let Some(seconds) = timeouts.filter_map(|(_, seconds)| seconds.trim_matches([' ', '"']).parse().ok()).min() {
+            // The API's clock started before its answer got here, and a request takes time to get there.
+            let stated = Duration::from_secs(seconds);
+            let safe = stated - (stated / 2).min(Duration::from_secs(2));
+            let mut idle = self.idle.lock().expect("no holder panics");
+            let known = idle.entry(origin(url).into()).or_insert(LONGEST_IDLE);
+            *known = safe.min(*known);
+        }
     }
 
     /// What every client starts from.
@@ -70,6 +92,10 @@ impl Clients {
         let public_roots = public_roots.collect::<Result<Vec<_>, _>>()?;
         Ok(builder.tls_certs_merge(public_roots).tls_certs_merge(self.private_roots.clone()))
     }
+}
+
+fn origin(url: &Url) -> &str {
+    &url[..Position::BeforePath]
 }
 
 /// Why a request failed, with the remedy where that is one of the server's options.

@@ -19,6 +19,8 @@ pub(super) enum Fault {
     Transport(reqwest::Error),
     /// The time limit passed.
     Late,
+    /// The reply to a read came, and there is no memory for it now.
+    NoRoom,
     /// The reply came, and could not be unpacked.
     Damaged(std::io::Error),
     /// The reply came, and could not be saved.

@@ -2,6 +2,7 @@
 
 mod address;
 mod body;
+mod budget;
 mod caller;
 mod client;
 mod credential;
@@ -20,6 +21,7 @@ mod unpack;
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::header::{ACCEPT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, HeaderName, HeaderValue, RETRY_AFTER};
@@ -28,6 +30,8 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 pub(crate) use address::{Address, is_loopback, parse_base_url};
+pub(crate) use body::MEMORY_FOR_ANSWERS;
+pub(crate) use budget::{Budget, Share};
 pub(crate) use caller::{Assistant, Caller};
 pub(crate) use client::Clients;
 pub(crate) use credential::{Credential, Token};
@@ -48,6 +52,8 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(5);
 /// Lets a stream that is read up to the time limit hand over what it has.
 const GRACE: Duration = Duration::from_millis(50);
 
+const NO_ROOM: &str = "has a long answer, and too many of those are under way. Try again in a moment, or ask for less.";
+
 /// The way to the API.
 pub(crate) struct Upstream {
     pub api: &'static Api,
@@ -55,6 +61,8 @@ pub(crate) struct Upstream {
     /// Who the requests of each outside endpoint go out as, by its position.
     pub senders: HashMap<usize, Caller>,
     pub clients: Clients,
+    /// The memory of the answers that are being read, cut or stored.
+    pub answers: Arc<Budget>,
     pub connect_timeout: Duration,
     pub timeout: Duration,
 }
@@ -89,13 +97,16 @@ struct Hop {
 impl Upstream {
     /// Sends a request. A read is tried again after a passing fault; a write never is.
     pub async fn send(&self, exchange: &Exchange<'_>) -> Result<Reply, Failure> {
+        let mut share = self.answers.share(&exchange.caller.key);
         // From here on the API's credential is out of reach of an outside endpoint.
         let exchange = &Exchange { caller: self.sender(exchange.caller, exchange.operation), ..*exchange };
         let Exchange { operation, caller, .. } = exchange;
         let limit = operation.timeout.map_or(self.timeout, Duration::from_secs_f64);
         let deadline = Instant::now() + limit;
-        let (cause, may_have_been_sent) = match timeout_at(deadline + GRACE, self.persist(exchange, deadline)).await {
-            Ok(Ok(reply)) => return Ok(reply),
+        let outcome = timeout_at(deadline + GRACE, self.persist(exchange, deadline, &mut share)).await;
+        let (cause, may_have_been_sent) = match outcome {
+            Ok(Ok(reply)) => return Ok(Reply { share: Some(share.into()), ..reply }),
+            Ok(Err(Fault::NoRoom)) => (NO_ROOM.into(), true),
             Ok(Err(Fault::Unsendable(cause))) => (format!("was not sent: {cause}"), false),
             Ok(Err(Fault::Transport(error))) if error.is_connect() => {
                 let origin = error.url().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
@@ -129,7 +140,7 @@ impl Upstream {
         Ok(Hop::first(&base, operation, request)?.url)
     }
 
-    async fn persist(&self, exchange: &Exchange<'_>, deadline: Instant) -> Result<Reply, Fault> {
+    async fn persist(&self, exchange: &Exchange<'_>, deadline: Instant, share: &mut Share) -> Result<Reply, Fault> {
         let mut pauses = RETRY_PAUSES.iter().filter(|_| !exchange.operation.writes());
         loop {
             let pause = pauses.next();
@@ -140,7 +151,7 @@ impl Upstream {
                             tokio::time::sleep(wait).await;
                             continue;
                         }
-                        None => reply::read(response, exchange, self.api, deadline).await,
+                        None => reply::read(response, exchange, self.api, deadline, share).await,
                     }
                 }
                 Err(setback) => Err(setback),
@@ -196,7 +207,11 @@ impl Upstream {
         }
         let connect_timeout = operation.connect_timeout.map_or(self.connect_timeout, Duration::from_secs_f64);
         let client = self.clients.get(&hop.url, connect_timeout)?;
-        client.execute(outgoing).await.map_err(Fault::Transport)
+        let response = client.execute(outgoing).await.map_err(Fault::Transport)?;
+        if hop.home {
+            self.clients.note_keep_alive(&hop.url, response.headers());
+        }
+        Ok(response)
     }
 }
 

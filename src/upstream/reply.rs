@@ -1,6 +1,7 @@
 //! A response, read to its end: text exactly as it came, or the measure of a file.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use mime::Mime;
 use reqwest::Response;
@@ -14,7 +15,7 @@ use super::media::{self, has_syntax, is_binary};
 use super::outcome::{self, Outcome};
 use super::text::{decode, starts_like_json};
 use super::unpack::Compression;
-use super::{Exchange, Fault, headers, redirect, sign_in};
+use super::{Exchange, Fault, Share, headers, redirect, sign_in};
 use crate::json;
 use crate::table::Api;
 
@@ -40,6 +41,9 @@ pub(crate) struct Reply {
     pub content: Content,
     /// What the caller must be told about the content.
     pub notice: Map<String, Value>,
+    /// Counts its content against its caller's memory.
+    #[serde(skip)]
+    pub share: Option<Arc<Share>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -53,6 +57,7 @@ pub(super) async fn read(
     exchange: &Exchange<'_>,
     api: &Api,
     deadline: Instant,
+    share: &mut Share,
 ) -> Result<Reply, Fault> {
     let Exchange { caller, operation, request, .. } = *exchange;
     let status = response.status().as_u16();
@@ -64,7 +69,7 @@ pub(super) async fn read(
         caller.credential.scrub(value);
     }
     let mut notice = Map::new();
-    let content = content(response, exchange, &content_type, deadline, &mut notice).await?;
+    let content = content(response, exchange, &content_type, deadline, share, &mut notice).await?;
 
     let text = match &content {
         Content::Text(text) => text.as_str(),
@@ -84,7 +89,7 @@ pub(super) async fn read(
         mark.and_then(|mark| outcome::of_mark(text, mark)).unwrap_or(by_status)
     };
     let (failed, may_have_acted) = (outcome != Outcome::Done, outcome == Outcome::Unknown);
-    Ok(Reply { status, failed, may_have_acted, headers, content, notice })
+    Ok(Reply { status, failed, may_have_acted, headers, content, notice, share: None })
 }
 
 async fn content(
@@ -92,6 +97,7 @@ async fn content(
     exchange: &Exchange<'_>,
     content_type: &str,
     deadline: Instant,
+    share: &mut Share,
     notice: &mut Map<String, Value>,
 ) -> Result<Content, Fault> {
     let credential = &exchange.caller.credential;
@@ -111,7 +117,7 @@ async fn content(
     let decoded = if is_opaque || is_labelled_a_file && !is_edited {
         Err(Vec::new())
     } else {
-        let (start, end) = body.start().await?;
+        let (start, end) = body.start(share, exchange.operation.writes()).await?;
         let charset = media.as_ref().and_then(media::charset);
         let is_labelled_text = media.as_ref().is_some_and(media::is_text) || status >= 400 && charset.is_some();
         // Text that is too long to hold, or that decoding would change, is saved as it came.

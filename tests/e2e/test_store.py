@@ -9,7 +9,7 @@ from harness.postgres import Postgres
 def test_replay_approvals_activity_and_cursors_hold_in_postgres(postgres: Postgres) -> None:
     url = postgres.new_database()
     safety = ["activity", "approvals", "crashes::after", "faults::upgraded", "model", "replay"]
-    safety += ["scripts::repeats", "scripts::resuming"]
+    safety += ["scripts::repeats", "scripts::resuming", "bounds::long_responses", "bounds::a_write_is_served"]
     areas = [f"safety::{area}" for area in safety]
     command = ["cargo", "test", "--workspace", "--locked", "--test", "servers", "--", "cursors", *areas]
     programs.run(command, cwd=programs.ROOT, env=programs.environment({"TEST_DATABASE_URL": url}))

@@ -11,6 +11,7 @@ use super::{Presenter, notice_size, outline};
 use crate::call::Answer;
 use crate::digest::sha256;
 use crate::guard::{Stop, fingerprint};
+use crate::json::size;
 use crate::request::Call;
 use crate::store::{self, Transaction, query, query_as};
 
@@ -41,7 +42,7 @@ impl Presenter<'_> {
     /// The first piece of `text`, to follow `opening`. The notice says how to get the rest.
     pub(super) async fn first_piece(&self, opening: &str, text: &str, notice: &mut Map<String, Value>) -> String {
         notice.insert("size_bytes".into(), text.len().into());
-        notice.insert("outline".into(), outline::of(text));
+        notice.insert("outline".into(), size::aside(text.len(), || outline::of(text)));
         let piece =
             &text[..text.floor_char_boundary(self.room_beside(opening.len() + notice_size(notice) + CURSOR_NOTICE))];
         match self.keep(text, piece.len()).await {
@@ -113,14 +114,19 @@ impl Presenter<'_> {
         let insert = insert.bind(&id).bind(caller).bind(self.subject()).bind(sha256(&self.call.fields));
         let [params, body] = self.arguments();
         transaction.add(insert.bind(text.len() as i64).bind(store::after(LIFETIME)).bind(params).bind(body));
-        let mut start = shown;
+        make_room(&mut transaction, caller);
+        let (mut start, mut saved) = (shown, shown);
         while start < text.len() {
+            if start - saved >= store::TURN_BYTES {
+                transaction.commit().await?;
+                (transaction, saved) = (self.store.begin_unsynced().await?, start);
+            }
             let end = self.end_of_part(text, start);
-            let insert = query("INSERT INTO parts (answer, start, body) VALUES ($1, $2, $3)");
+            // The answer may have had to make room since the last turn.
+            let insert = query("INSERT INTO parts (answer, start, body) SELECT id, $2, $3 FROM answers WHERE id = $1");
             transaction.add(insert.bind(&id).bind(start as i64).bind(&text.as_bytes()[start..end]));
             start = end;
         }
-        make_room(&mut transaction, caller);
         transaction.commit().await.map(|()| id)
     }
 

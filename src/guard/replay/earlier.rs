@@ -18,6 +18,8 @@ pub(super) struct Earlier {
     pub no_read_since: Option<i64>,
     /// The API's last reply to it, if there was one.
     pub response: Option<Reply>,
+    /// The size of that reply's text, if it has only the start.
+    pub whole_size: Option<i64>,
 }
 
 /// How far a write has come.
@@ -72,6 +74,7 @@ impl FromRow for Earlier {
             sent_at: row.get("sent_at")?,
             no_read_since: row.get("no_read_since")?,
             response: row.json("response")?,
+            whole_size: row.get("whole_size")?,
         })
     }
 }
@@ -81,7 +84,7 @@ impl Earlier {
     pub fn ask(transaction: &mut Transaction<'_>, write: &Write<'_>) -> Asked<Self> {
         let now = store::now();
         let select = query_as(
-            "SELECT slot, fingerprint, attempt, header, state, seen, sent_at, lease_ends_at, no_read_since, response
+            "SELECT slot, fingerprint, attempt, header, state, seen, sent_at, lease_ends_at, no_read_since, response, whole_size
              FROM writes WHERE caller = $1
              AND slot = COALESCE(
                  (SELECT slot FROM writes WHERE caller = $1 AND slot = $6),

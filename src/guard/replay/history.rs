@@ -1,17 +1,18 @@
 //! What a call gets, given the caller's earlier writes.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::changes::{self, Since};
 use super::claim::Row;
 use super::earlier::{Earlier, State};
 use super::verdict::{self, Facts, Verdict};
-use super::{Claim, Reads, Recorded, WINDOW, messages, settle};
+use super::{Claim, Reads, Recorded, WINDOW, messages, response, settle};
 use crate::guard::activity::{Entry, Outcome};
 use crate::guard::write::Kind;
 use crate::guard::{Stop, Write, secrets};
 use crate::store::{self, Asked, Store, Transaction, query_as};
-use crate::upstream::Reply;
+use crate::upstream::{Budget, Reply};
 
 /// A write's questions to the store. They are asked at once, so that they share a round trip.
 pub(crate) struct History<'a> {
@@ -58,6 +59,7 @@ impl<'a> History<'a> {
     pub async fn judge(
         &self,
         transaction: &mut Transaction<'_>,
+        memory: &Arc<Budget>,
         entry: &mut Entry,
         awaited: Option<Duplicate>,
     ) -> store::Result<Repeat> {
@@ -88,7 +90,7 @@ impl<'a> History<'a> {
             since,
             waited: awaited.is_some(),
         });
-        let mut first = match (verdict, earlier.response.take()) {
+        let first = match (verdict, earlier.response.take()) {
             (Verdict::New, _) => return Ok(Repeat::New),
             (Verdict::Resend, _) => return Ok(Repeat::Resend { slot: earlier.slot, header: earlier.header }),
             (Verdict::Wait, _) => {
@@ -98,10 +100,13 @@ impl<'a> History<'a> {
             (_, Some(first)) => first,
         };
 
-        // What the caller may see can have changed since the reply was stored.
-        secrets::cut(write.caller.catalogue.api, write.operation, write.caller, &mut first);
         let row =
             Row { caller: write.caller.key.clone(), slot: earlier.slot.clone(), attempt: earlier.attempt.clone() };
+        let Some(mut first) = response::restore(transaction, memory, &row, first, earlier.whole_size).await? else {
+            return refuse("too many long answers are under way", messages::no_room());
+        };
+        // What the caller may see can have changed since the reply was stored.
+        secrets::cut(write.caller.catalogue.api, write.operation, write.caller, &mut first);
         let told = settle::tell(transaction, write, row, earlier.state);
         if verdict == Verdict::Stale {
             return refuse("it repeats a write whose answer may be stale", messages::stale(&first, &earlier, write));

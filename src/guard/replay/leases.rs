@@ -25,7 +25,7 @@ struct Held {
 /// Keeps a claim alive until it is dropped.
 pub(crate) struct Lease<'a> {
     leases: &'a Leases,
-    attempt: &'a str,
+    attempt: String,
 }
 
 impl Leases {
@@ -33,13 +33,13 @@ impl Leases {
         Leases { store, held: Arc::default() }
     }
 
-    pub fn hold<'a>(&'a self, Claim { row, .. }: &'a Claim) -> Lease<'a> {
+    pub fn hold(&self, Claim { row, .. }: &Claim) -> Lease<'_> {
         let mut held = self.held();
         held.by_attempt.insert(row.attempt.clone(), row.clone());
         if !std::mem::replace(&mut held.has_renewer, true) {
             tokio::spawn(self.clone().keep_renewing());
         }
-        Lease { leases: self, attempt: &row.attempt }
+        Lease { leases: self, attempt: row.attempt.clone() }
     }
 
     /// Runs until no write is in flight, so an idle server has no timer.
@@ -80,6 +80,6 @@ impl Leases {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        self.leases.held().by_attempt.remove(self.attempt);
+        self.leases.held().by_attempt.remove(&self.attempt);
     }
 }

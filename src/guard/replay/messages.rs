@@ -34,6 +34,12 @@ pub(super) fn unanswered(earlier: &Earlier) -> Stop {
     ))
 }
 
+/// For a repeat whose earlier response cannot be loaded now.
+pub(super) fn no_room() -> Stop {
+    let reason = "The same call was sent before. Its answer is long, and too many of those are under way";
+    Stop::Refused(format!("Nothing was sent now. {reason}. Try again in a moment, with the call unchanged."))
+}
+
 /// For a write whose outcome has just turned out to be unknown.
 pub(super) fn doubt(write: &Write) -> String {
     unknown_outcome(match write.kind() {

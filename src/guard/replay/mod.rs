@@ -8,6 +8,7 @@ mod leases;
 mod messages;
 mod reads;
 mod record;
+mod response;
 mod settle;
 mod verdict;
 

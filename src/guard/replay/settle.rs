@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use serde_json::json;
-
 use super::claim::Row;
 use super::earlier::State;
+use super::response::{self, Kept};
 use super::{Claim, DAY, WINDOW, changes, messages};
 use crate::guard::Write;
 use crate::guard::approval::longest_hold;
@@ -42,7 +41,7 @@ pub(crate) struct Settlement {
     claim: Claim,
     /// What its row becomes, and for how long. A write that did nothing is forgotten.
     kept: Option<(State, Duration)>,
-    response: Option<String>,
+    response: Option<Kept>,
     may_have_changed: bool,
 }
 
@@ -62,7 +61,7 @@ impl Claim {
             Fate::Refused if is_unheard => Some((State::Refused, unheard_for)),
             _ => None,
         };
-        let response = kept.and(reply).map(|reply| json!(reply).to_string());
+        let response = kept.and(reply).map(Kept::of);
         Settlement { claim: self, kept, response, may_have_changed: matches!(fate, Fate::Done | Fate::Unknown) }
     }
 }
@@ -79,19 +78,31 @@ impl Settlement {
         is_answered.then(|| Recorded { row: self.claim.row.clone(), untold: State::Lost })
     }
 
+    /// Stores the bulk of a very long reply ahead of its outcome. Should that fail, a repeat gets only its start.
+    pub async fn prepare(&self, store: &Store, reply: Option<&Reply>) {
+        if let Some(reply) = reply.filter(|_| self.response.is_some()) {
+            response::keep_first_parts(store, &self.claim.row, reply).await.ok();
+        }
+    }
+
     /// It is harmless to record it twice.
     pub fn record(&self, transaction: &mut Transaction<'_>) {
         let Row { caller, slot, attempt } = &self.claim.row;
         let on_row = |sql| query(sql).bind(caller).bind(slot).bind(attempt);
         transaction.add(match self.kept {
             Some((state, lifetime)) => on_row(
-                "UPDATE writes SET state = $4, expires_at = $5, response = $6 WHERE caller = $1 AND slot = $2 AND attempt = $3",
+                "UPDATE writes SET state = $4, expires_at = $5, response = $6, whole_size = $7
+                 WHERE caller = $1 AND slot = $2 AND attempt = $3",
             )
             .bind(state.name())
             .bind(store::after(lifetime))
-            .bind(self.response.as_deref()),
+            .bind(self.response.as_ref().map(|kept| &kept.json))
+            .bind(self.response.as_ref().and_then(|kept| kept.whole_size)),
             None => on_row("DELETE FROM writes WHERE caller = $1 AND slot = $2 AND attempt = $3"),
         });
+        if let Some(kept) = &self.response {
+            kept.record(transaction, &self.claim.row);
+        }
         match self.may_have_changed {
             true => changes::confirm(transaction, caller, self.claim.turn),
             false => changes::withdraw(transaction, caller, self.claim.turn),

@@ -51,7 +51,7 @@ pub(crate) fn cut(api: &Api, operation: &Operation, caller: &Caller, reply: &mut
     if marks == 0 {
         return;
     }
-    match edit(text, redaction.shapes, &roots, marks, Treatment::Cut) {
+    match crate::json::size::aside(text.len(), || edit(text, redaction.shapes, &roots, marks, Treatment::Cut)) {
         Some(edited) if edited.places.is_empty() => {}
         Some(edited) => {
             *text = edited.text;

@@ -123,6 +123,7 @@ fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> Result
             return Err(Error::WorkspaceWithoutHttp);
         }
     }
+    super::open_files::raise_limit();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = Log::Sentences.during(|| match cli.command {
         Some(Command::Config(config)) => config.print(api, &settings, &command, &matches),

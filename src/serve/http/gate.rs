@@ -12,16 +12,20 @@ use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use tokio::sync::{Semaphore, SemaphorePermit};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 use super::Host;
 use super::observe::explained;
+use crate::json::size;
+use crate::upstream::{Budget, Share};
 
 /// The limit of a form or a registration. A body this small needs no share of the budget.
-const SMALL_BODY: usize = 64 * 1024;
-/// The bytes that all larger bodies may take up together, unless one alone may be larger.
-const BUDGET: usize = 32 * 1024 * 1024;
+const SMALL_BODY: usize = Share::FREE / COPIES;
+/// The memory that all larger bodies may take up together, unless the largest needs more.
+const BUDGET: usize = 256 << 20;
+/// What a body is taken to need while it is handled: its bytes this many times, and this much for each JSON value.
+const COPIES: usize = 4;
+const VALUE_SIZE: usize = 300;
 
 const CLOSE: [(HeaderName, &str); 1] = [(header::CONNECTION, "close")];
 
@@ -41,7 +45,7 @@ pub(super) fn guard(routes: Router, host: &Arc<Host>, origins: Origins) -> Route
     let gate = async |State((host, origins)): State<(Arc<Host>, Origins)>, request: Request, next: Next| {
         let handle = |request: Request| async {
             let (head, body) = request.into_parts();
-            match host.bodies.read(body, SMALL_BODY).await {
+            match host.bodies.read(body, SMALL_BODY, "").await {
                 Ok((body, _share)) => next.run(Request::from_parts(head, body.into())).await,
                 Err(refusal) => refusal.into_response(),
             }
@@ -97,41 +101,50 @@ fn cors(origins: AllowOrigin) -> CorsLayer {
 /// Reads request bodies within limits of time and memory.
 pub(super) struct Bodies {
     patience: Duration,
-    budget: Semaphore,
+    budget: Arc<Budget>,
 }
 
 impl Bodies {
     pub fn new(patience: Duration, largest: usize) -> Bodies {
-        Bodies { patience, budget: Semaphore::new(BUDGET.max(largest)) }
+        Bodies { patience, budget: Budget::new(BUDGET.max(2 * largest * COPIES + size::MOST_VALUES * VALUE_SIZE)) }
     }
 
-    /// A body, and its share of the budget, to hold while it is handled.
-    pub async fn read(&self, mut body: Body, limit: usize) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Refused> {
+    /// A caller's JSON, and its share of the budget, to hold while it is handled.
+    pub async fn read_json(&self, body: Body, limit: usize, caller: &str) -> Result<(Vec<u8>, Share), Refused> {
+        let (bytes, mut share) = self.read(body, limit, caller).await?;
+        size::check(&bytes)
+            .map_err(|fault| Refused(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is too large: {fault}")))?;
+        match share.cover(bytes.len() * COPIES + size::at_most(&bytes).min(size::MOST_VALUES) * VALUE_SIZE) {
+            true => Ok((bytes, share)),
+            false => Err(Refused::busy()),
+        }
+    }
+
+    async fn read(&self, mut body: Body, limit: usize, caller: &str) -> Result<(Vec<u8>, Share), Refused> {
         let too_large = || Refused(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is larger than {limit} bytes"));
         if body.size_hint().lower() > limit as u64 {
             return Err(too_large());
         }
-        let (mut bytes, mut share) = (Vec::new(), Vec::new());
         let read = async {
+            let (mut length, mut kept) = (0, Some((Vec::new(), self.budget.share(caller))));
             while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
                 let frame = frame.map_err(|_| Refused(StatusCode::BAD_REQUEST, "the body broke off".into()))?;
                 let chunk = frame.into_data().unwrap_or_default();
-                if bytes.len() + chunk.len() > limit {
+                length += chunk.len();
+                if length > limit {
                     return Err(too_large());
                 }
-                bytes.extend_from_slice(&chunk);
-                // The budget is taken as bytes arrive, so that announcing a body reserves nothing.
-                while share.len() < bytes.len() / SMALL_BODY {
-                    let busy =
-                        |_| Refused(StatusCode::SERVICE_UNAVAILABLE, "too many large requests are under way".into());
-                    share.push(self.budget.try_acquire_many(SMALL_BODY as u32).map_err(busy)?);
+                // The budget is taken as bytes arrive, so that announcing a body reserves nothing. A body
+                // without room is read to its end all the same, or its sender would not see the refusal.
+                kept.take_if(|(_, share)| !share.cover(length * COPIES));
+                if let Some((bytes, _)) = &mut kept {
+                    bytes.extend_from_slice(&chunk);
                 }
             }
-            Ok(())
+            kept.ok_or_else(Refused::busy)
         };
         let late = |_| Refused(StatusCode::REQUEST_TIMEOUT, "the body came too slowly".into());
-        tokio::time::timeout(self.patience, read).await.map_err(late)??;
-        Ok((bytes, share))
+        tokio::time::timeout(self.patience, read).await.map_err(late)?
     }
 }
 
@@ -146,10 +159,14 @@ fn refusal(status: StatusCode, reason: String) -> Response {
     explained((status, format!("{reason}\n")), reason)
 }
 
-/// A body that was not read to its end.
+/// A body that is not handled.
 pub(super) struct Refused(StatusCode, String);
 
 impl Refused {
+    fn busy() -> Refused {
+        Refused(StatusCode::SERVICE_UNAVAILABLE, "too many large requests are under way; try again in a moment".into())
+    }
+
     pub fn for_the_record(&self) -> String {
         format!("turned away with {}: {}", self.0.as_u16(), self.1)
     }
@@ -157,6 +174,7 @@ impl Refused {
 
 impl IntoResponse for Refused {
     fn into_response(self) -> Response {
-        (CLOSE, refusal(self.0, self.1)).into_response()
+        let retry = (self.0 == StatusCode::SERVICE_UNAVAILABLE).then_some([(header::RETRY_AFTER, "1")]);
+        (CLOSE, retry, refusal(self.0, self.1)).into_response()
     }
 }

@@ -8,11 +8,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::{HeaderValue, header};
+use futures_util::TryFutureExt;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::Semaphore;
 use url::Url;
 
@@ -21,11 +24,14 @@ use super::settings::HttpSettings;
 use super::{Hosted, observe};
 use crate::request::Compiled;
 use crate::serve::log::{Log, or_null};
+use crate::serve::open_files;
 use crate::serve::settings::Settings;
 use crate::serve::signals::Signals;
 
 /// Further connections wait in the kernel's queue.
-const MAX_CONNECTIONS: usize = 4096;
+const MAX_CONNECTIONS: u32 = 4096;
+/// The open files that are not connections: those of the store, mostly.
+const OTHER_FILES: u64 = 64;
 const MAX_HEADER_BYTES: usize = 32 * 1024;
 
 /// Serves on every core until the process is asked to stop.
@@ -42,7 +48,7 @@ pub(in crate::serve) fn serve(
 
 async fn listen(api: &'static Compiled, server: &Settings, settings: &HttpSettings) -> Result<ExitCode, Error> {
     let address = settings.http.ok_or(Error::NoAddress)?;
-    let (listener, address) = bind("--http", address).await?;
+    let (listener, address) = bind("--http", address)?;
     let own_url = || Url::parse(&format!("http://{address}")).map_err(|_| Error::NoPublicUrl);
     let public_url = settings.public_url.clone().map_or_else(own_url, Ok)?;
     let hosted = Hosted::new(api, server, settings, &public_url)?;
@@ -50,7 +56,7 @@ async fn listen(api: &'static Compiled, server: &Settings, settings: &HttpSettin
 
     let mut metrics_address = None;
     if let Some(address) = settings.metrics {
-        let (listener, address) = bind("--metrics", address).await?;
+        let (listener, address) = bind("--metrics", address)?;
         tokio::spawn(accept_until(pending::<()>(), listener, observe::metrics(&host), patience));
         metrics_address = Some(address);
     }
@@ -77,10 +83,17 @@ async fn listen(api: &'static Compiled, server: &Settings, settings: &HttpSettin
     }
 }
 
-async fn bind(option: &'static str, address: SocketAddr) -> Result<(TcpListener, SocketAddr), Error> {
-    let bound = TcpListener::bind(address).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
-    let (address, listener) = bound.map_err(|cause| Error::Listen { option, address, cause })?;
-    Ok((listener, address))
+fn bind(option: &'static str, address: SocketAddr) -> Result<(TcpListener, SocketAddr), Error> {
+    let listen = || -> std::io::Result<_> {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        // On Windows this would let another program take the port.
+        socket.set_reuseaddr(!cfg!(windows))?;
+        socket.bind(address)?;
+        let address = socket.local_addr()?;
+        // With the usual queue of 128, one caller's burst makes others wait a second to connect.
+        Ok((socket.listen(MAX_CONNECTIONS)?, address))
+    };
+    listen().map_err(|cause| Error::Listen { option, address, cause })
 }
 
 /// Serves until `stop`, and returns the connections that are still open.
@@ -94,7 +107,9 @@ async fn accept_until(
 ) -> GracefulShutdown {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(MAX_HEADER_BYTES);
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    // Each connection may need another to the API.
+    let room = open_files::raise_limit().saturating_sub(OTHER_FILES) / 2;
+    let places = Arc::new(Semaphore::new(room.clamp(1, MAX_CONNECTIONS.into()) as usize));
     let open = GracefulShutdown::new();
     let mut stop = pin!(stop);
     loop {
@@ -103,7 +118,17 @@ async fn accept_until(
             next = next => next,
             _ = &mut stop => return open,
         };
-        let service = TowerToHyperService::new(router.clone());
+        let (routes, places) = (TowerToHyperService::new(router.clone()), places.clone());
+        let service = service_fn(move |request: hyper::Request<hyper::body::Incoming>| {
+            let places = places.clone();
+            routes.call(request).map_ok(move |mut response| {
+                // An idle connection must not keep those in the queue waiting.
+                if places.available_permits() == 0 {
+                    response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+                }
+                response
+            })
+        });
         let connection = open.watch(http.serve_connection(TokioIo::new(stream), service));
         // A connection's fault is its client's to notice.
         tokio::spawn(async move { (connection.await.ok(), drop(place)) });

@@ -1,18 +1,25 @@
 //! Which HTTP requests may take the shortcut for tool calls.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::http::Method;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
+use futures_util::FutureExt;
 use rmcp::model::{ErrorCode, ProtocolVersion, ServerJsonRpcMessage};
 
+use crate::json::size;
 use crate::serve::mcp::{Handler, PlainCall};
+use crate::upstream::Share;
 
 /// The response, or `None` if nothing was done and the request is the transport's.
-pub(super) async fn answer(handler: &Handler, head: &Parts, body: &[u8]) -> Option<Response> {
-    let call = PlainCall::read(body, handler).filter(|call| has_plain_headers(head, call))?;
+pub(super) async fn answer(handler: &Handler, head: &Parts, body: &[u8], share: Arc<Share>) -> Option<Response> {
+    let call =
+        size::aside(body.len(), || PlainCall::read(body, handler)).filter(|call| has_plain_headers(head, call))?;
     // In a task of its own, a call is put on record even if its client leaves.
-    let (message, receipt) = tokio::spawn(call.answer(handler.clone())).await.expect("the shortcut catches panics");
+    let task = tokio::spawn(call.answer(handler.clone()).inspect(move |_| drop(share)));
+    let (message, receipt) = task.await.expect("the shortcut catches panics");
     // This future is dropped when its connection closes.
     receipt.confirm();
     match message {

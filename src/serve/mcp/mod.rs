@@ -1,6 +1,7 @@
 //! The tools as an MCP server.
 
 pub(crate) mod arguments;
+pub(crate) mod batch;
 mod elicitation;
 mod progress;
 mod shortcut;

@@ -3,7 +3,7 @@
 //! Unlike rmcp's own stream transport, this one bounds a line, answers a broken one and goes on,
 //! and takes the shortcut for tool calls.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::io;
 use std::sync::Arc;
 
@@ -16,11 +16,11 @@ use rmcp::transport::Transport;
 use rmcp::transport::io::{StdioReader, StdioWriter, stdio_pipes};
 use rmcp::{RoleServer, ServiceExt};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, mpsc};
 use tokio::task::{JoinError, JoinSet};
 
-use super::{Handler, PlainCall, arguments};
-use crate::json::reserved;
+use super::{Handler, PlainCall, arguments, batch};
+use crate::json::{self, reserved};
 
 /// The largest message. It has room for a file of 24 MiB in base64.
 pub(crate) const LONGEST_MESSAGE: usize = 32 << 20;
@@ -41,8 +41,10 @@ pub(crate) async fn serve(handler: Handler) -> Result<(), SessionError> {
         input: BufReader::new(input),
         line: Vec::new(),
         overlong: false,
-        output: Arc::new(Output { writer: writer.into(), awaited: Default::default() }),
+        output: Arc::new(Output { writer: writer.into(), awaited: Default::default(), batched: Default::default() }),
         stage: Stage::Silent,
+        has_batches: false,
+        for_rmcp: VecDeque::new(),
         handler: handler.clone(),
         tasks: JoinSet::new(),
     };
@@ -61,6 +63,9 @@ struct Lines {
     overlong: bool,
     output: Arc<Output>,
     stage: Stage,
+    /// Whether the revision that was agreed on has batches.
+    has_batches: bool,
+    for_rmcp: VecDeque<ClientJsonRpcMessage>,
     handler: Handler,
     /// The answers that rmcp knows nothing of.
     tasks: JoinSet<io::Result<()>>,
@@ -79,6 +84,8 @@ struct Output {
     writer: Mutex<StdioWriter>,
     /// The calls on the shortcut that have not been cancelled.
     awaited: std::sync::Mutex<HashSet<RequestId>>,
+    /// The requests whose responses go to their batch, and not on a line of their own.
+    batched: std::sync::Mutex<HashMap<RequestId, mpsc::UnboundedSender<Vec<u8>>>>,
 }
 
 impl Transport<RoleServer> for Lines {
@@ -90,12 +97,16 @@ impl Transport<RoleServer> for Lines {
             && agreed.protocol_version.as_str() < ProtocolVersion::V_2026_07_28.as_str()
         {
             self.stage = Stage::InSession;
+            self.has_batches = batch::is_in_revision(agreed.protocol_version.as_str());
         }
         self.output.clone().write(message)
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
+            if let Some(message) = self.for_rmcp.pop_front() {
+                return Some(message);
+            }
             let room = (LONGEST_MESSAGE + 1 - self.line.len()) as u64;
             let read = (&mut self.input).take(room).read_until(b'\n', &mut self.line).await.ok()?;
             if read == 0 && self.line.is_empty() {
@@ -115,15 +126,11 @@ impl Transport<RoleServer> for Lines {
                     format!("The message is larger than the limit of {LONGEST_MESSAGE} bytes"),
                     None,
                 )),
-                false => self.take_in(text),
+                false => self.take_in_line(text),
             };
-            match outcome {
-                Ok(Some(message)) => return Some(message),
-                Ok(None) => {}
-                Err(error) => {
-                    let refusal = ServerJsonRpcMessage::error(error, leading_id(text));
-                    self.tasks.spawn(self.output.clone().write(refusal));
-                }
+            if let Err(error) = outcome {
+                let refusal = ServerJsonRpcMessage::error(error, leading_id(text));
+                self.tasks.spawn(self.output.clone().write(refusal));
             }
         }
     }
@@ -134,8 +141,38 @@ impl Transport<RoleServer> for Lines {
 }
 
 impl Lines {
-    /// The message, if it is one for rmcp.
-    fn take_in(&mut self, text: &[u8]) -> Result<Option<ClientJsonRpcMessage>, ErrorData> {
+    fn take_in_line(&mut self, text: &[u8]) -> Result<(), ErrorData> {
+        json::size::check(text)
+            .map_err(|fault| ErrorData::invalid_request(format!("The message is too large: {fault}"), None))?;
+        let messages = if self.has_batches { batch::messages(text)? } else { Vec::new() };
+        if messages.is_empty() {
+            return self.take_in(text);
+        }
+        let (sender, mut receiver) = mpsc::unbounded_channel();
+        for message in messages {
+            let id = leading_id(message);
+            let is_request = str::from_utf8(message).is_ok_and(|text| json::at(text, "/method").is_some());
+            if let Err(error) = self.take_in(message) {
+                sender.send(line_of(&ServerJsonRpcMessage::error(error, id))).ok();
+            } else if let Some(id) = id.filter(|_| is_request) {
+                // Its task cannot have answered yet, as it runs on this thread.
+                self.output.batched().insert(id, sender.clone());
+            }
+        }
+        let output = self.output.clone();
+        self.tasks.spawn(async move {
+            let mut responses = Vec::new();
+            while receiver.recv_many(&mut responses, usize::MAX).await > 0 {}
+            match batch::join(&responses) {
+                Some(line) => output.write_line(line).await,
+                None => Ok(()),
+            }
+        });
+        Ok(())
+    }
+
+    /// Starts a call on the shortcut, or leaves the message to rmcp.
+    fn take_in(&mut self, text: &[u8]) -> Result<(), ErrorData> {
         let escaped = reserved::escape(text);
         let text = escaped.as_deref().unwrap_or(text);
         let needs = |call: &PlainCall| {
@@ -154,7 +191,7 @@ impl Lines {
                 let is_awaited = output.awaited().remove(&id);
                 if is_awaited { output.write(answer).await.map(|()| receipt.confirm()) } else { Ok(()) }
             });
-            return Ok(None);
+            return Ok(());
         }
         let message =
             serde_json::from_slice(&arguments::without_null(text)).map_err(|error| match error.is_data() {
@@ -163,35 +200,56 @@ impl Lines {
             })?;
         match &message {
             ClientJsonRpcMessage::Request(_) if self.stage == Stage::Silent => self.stage = Stage::Started,
-            _ if self.stage == Stage::Silent => return Ok(None),
+            _ if self.stage == Stage::Silent => return Ok(()),
             ClientJsonRpcMessage::Notification(sent) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &sent.notification
                     && let Some(id) = &cancelled.params.request_id
                 {
                     self.output.awaited().remove(id);
+                    self.output.batched().remove(id);
                 }
             }
             _ => {}
         }
-        Ok(Some(message))
+        self.for_rmcp.push_back(message);
+        Ok(())
     }
 }
 
 impl Output {
     fn write(self: Arc<Self>, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> {
-        let line = serde_json::to_vec(&message);
+        let line = line_of(&message);
+        let batch = match &message {
+            ServerJsonRpcMessage::Response(response) => self.batched().remove(&response.id),
+            ServerJsonRpcMessage::Error(refusal) => refusal.id.as_ref().and_then(|id| self.batched().remove(id)),
+            _ => None,
+        };
         async move {
-            let mut line = line?;
-            line.push(b'\n');
-            let mut writer = self.writer.lock().await;
-            writer.write_all(&line).await?;
-            writer.flush().await
+            match batch {
+                Some(batch) => batch.send(line).map_err(io::Error::other),
+                None => self.write_line(line).await,
+            }
         }
+    }
+
+    async fn write_line(&self, mut line: Vec<u8>) -> io::Result<()> {
+        line.push(b'\n');
+        let mut writer = self.writer.lock().await;
+        writer.write_all(&line).await?;
+        writer.flush().await
+    }
+
+    fn batched(&self) -> std::sync::MutexGuard<'_, HashMap<RequestId, mpsc::UnboundedSender<Vec<u8>>>> {
+        self.batched.lock().expect("no holder panics")
     }
 
     fn awaited(&self) -> std::sync::MutexGuard<'_, HashSet<RequestId>> {
         self.awaited.lock().expect("no holder panics")
     }
+}
+
+fn line_of(message: &ServerJsonRpcMessage) -> Vec<u8> {
+    serde_json::to_vec(message).expect("every key is a string")
 }
 
 /// The id of a message that is broken or cut off after it, so that its sender does not wait on.

@@ -26,7 +26,7 @@ use crate::table::Api;
 use crate::text::listed;
 use crate::tools::library::Handwritten;
 use crate::tools::{Surface, Toolbox};
-use crate::upstream::{Address, Caller, Upstream, parse_base_url};
+use crate::upstream::{Address, Budget, Caller, MEMORY_FOR_ANSWERS, Upstream, parse_base_url};
 use credential::Held;
 
 /// What every command of a server is told. A field has the name of its option.
@@ -90,6 +90,7 @@ impl Settings {
             address: self.address(api)?,
             senders: endpoints::senders(api),
             clients: self.tls.clients()?,
+            answers: Budget::new(MEMORY_FOR_ANSWERS),
             connect_timeout: self.connect_timeout,
             timeout: self.timeout,
         };

@@ -14,6 +14,7 @@ use super::run::Writes;
 use super::step::{Outcome, Step};
 use crate::call::Service;
 use crate::guard::{Stop, fingerprint};
+use crate::json::size;
 use crate::request::{Call, InScript};
 use crate::table::Operation;
 use crate::tools::{self, Input};
@@ -25,6 +26,8 @@ const SLEEP: &str = "sleep";
 pub(super) struct Wait {
     pub id: u32,
     fingerprint: String,
+    /// How many JSON values its arguments may hold.
+    values: usize,
     pub write: Option<WriteLine>,
 }
 
@@ -50,7 +53,8 @@ struct Twins {
 struct Queued {
     wait: Wait,
     name: String,
-    call: Result<Call, Stop>,
+    /// Still as text, which takes far less memory.
+    asked: Asked,
 }
 
 pub(super) struct Calls<'a> {
@@ -67,6 +71,8 @@ pub(super) struct Calls<'a> {
     sleeping: JoinSet<(Wait, Step)>,
     pub count: usize,
     argument_bytes: usize,
+    /// The sum of [`Wait::values`] over the calls in flight.
+    values: usize,
 }
 
 impl<'a> Calls<'a> {
@@ -78,15 +84,30 @@ impl<'a> Calls<'a> {
         steps: Vec<Step>,
     ) -> Self {
         let recorded = steps.into_iter().enumerate().map(|(at, step)| (step.name.clone(), (at, step))).collect();
-        let (due, twins, queue, flying, sleeping, count, argument_bytes) = Default::default();
-        Calls { service, caller, writes, script, recorded, due, twins, queue, flying, sleeping, count, argument_bytes }
+        let (due, twins, queue, flying, sleeping, count, argument_bytes, values) = Default::default();
+        Calls {
+            service,
+            caller,
+            writes,
+            script,
+            recorded,
+            due,
+            twins,
+            queue,
+            flying,
+            sleeping,
+            count,
+            argument_bytes,
+            values,
+        }
     }
 
     pub fn is_write(&self, operation_id: &str) -> bool {
         self.caller.catalogue.get(operation_id).is_some_and(Operation::writes)
     }
 
-    pub fn ask(&mut self, Asked { id, operation_id, arguments }: Asked) -> Result<(), Limit> {
+    pub fn ask(&mut self, asked: Asked) -> Result<(), Limit> {
+        let Asked { id, operation_id, arguments } = &asked;
         self.argument_bytes += operation_id.len() + arguments.len();
         if self.count == limits::CALLS {
             return Err(Limit::Calls);
@@ -94,22 +115,22 @@ impl<'a> Calls<'a> {
             return Err(Limit::Arguments);
         }
         self.count += 1;
-        let operation = self.caller.catalogue.get(&operation_id);
-        let call = read(operation_id, &arguments);
+        let operation = self.caller.catalogue.get(operation_id);
+        let writing = operation.filter(|operation| operation.writes());
+        let call = writing.and_then(|_| read(&asked).ok());
+        let write = writing.map(|operation| WriteLine::new(operation, call.as_ref()));
         // As the guard has it, so that both take the same calls for twins.
-        let fingerprint = match (operation, &call) {
-            (Some(operation), Ok(call)) if operation.writes() => {
-                let mut call = call.clone();
+        let fingerprint = match writing.zip(call) {
+            Some((operation, mut call)) => {
                 self.service.rehearse(self.caller, &mut call).ok();
                 fingerprint::of(operation.id, &call.params, call.body.as_ref()).by_value
             }
             // An operation that is no longer granted has no id here, so its recorded answers are not found.
-            _ => crate::digest::sha256([operation.map_or("", |operation| operation.id), &arguments]),
+            None => crate::digest::sha256([operation.map_or("", |operation| operation.id), arguments]),
         };
-        let write = operation.filter(|operation| operation.writes());
-        let write = write.map(|operation| WriteLine::new(operation, call.as_ref().ok()));
-        if let Some((wait, name)) = self.unless_recorded(Wait { id, fingerprint, write }) {
-            self.queue.push_back(Queued { wait, name, call });
+        let values = size::at_most(arguments.as_bytes());
+        if let Some((wait, name)) = self.unless_recorded(Wait { id: *id, fingerprint, values, write }) {
+            self.queue.push_back(Queued { wait, name, asked });
         }
         Ok(())
     }
@@ -118,7 +139,8 @@ impl<'a> Calls<'a> {
         if self.twins.get(SLEEP).is_some_and(|sleeps| sleeps.count as usize == limits::SLEEPS) {
             return Err(Limit::Sleeps);
         }
-        if let Some((wait, name)) = self.unless_recorded(Wait { id, fingerprint: SLEEP.into(), write: None }) {
+        if let Some((wait, name)) = self.unless_recorded(Wait { id, fingerprint: SLEEP.into(), values: 0, write: None })
+        {
             self.sleeping.spawn(async move {
                 tokio::time::sleep(time).await;
                 (wait, Step::woken().named(name))
@@ -157,6 +179,7 @@ impl<'a> Calls<'a> {
         };
         let (wait, step) = finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
         let twins = self.twins.entry(wait.fingerprint.clone()).or_default();
+        self.values -= wait.values;
         twins.is_in_flight = false;
         twins.note(&step.outcome);
         Some(Answered { wait, step, is_recorded: false })
@@ -176,13 +199,15 @@ impl<'a> Calls<'a> {
     fn start_more(&mut self) {
         while self.flying.len() < limits::AT_ONCE
             && let Some(at) = self.queue.iter().position(|queued| !self.twins[&queued.wait.fingerprint].is_in_flight)
-            && let Some(Queued { wait, name, call }) = self.queue.remove(at)
+            && (self.flying.is_empty() || self.values + self.queue[at].wait.values <= size::MOST_VALUES)
+            && let Some(Queued { wait, name, asked }) = self.queue.remove(at)
         {
+            self.values += wait.values;
             let twins = self.twins.entry(wait.fingerprint.clone()).or_default();
             twins.is_in_flight = wait.write.is_some();
             let may_repeat = self.script.may_repeat && !twins.is_settled || twins.is_in_doubt;
             let script = InScript { id: self.script.id.clone(), may_repeat };
-            let call = call.map(|call| script.adopt(call, &name));
+            let call = read(&asked).map(|call| script.adopt(call, &name));
             let (service, caller, writes) = (self.service.clone(), self.caller.clone(), self.writes);
             self.flying.spawn(async move {
                 let step = make(&service, &caller, call, wait.write.is_some().then_some(writes)).await;
@@ -202,13 +227,13 @@ impl Twins {
     }
 }
 
-fn read(operation_id: String, arguments: &str) -> Result<Call, Stop> {
+fn read(Asked { operation_id, arguments, .. }: &Asked) -> Result<Call, Stop> {
     let invalid = |fault: String| Stop::Invalid { subject: "call".into(), faults: vec![fault] };
     let Value::Object(mut arguments) = crate::json::parse(arguments).map_err(|error| invalid(error.to_string()))?
     else {
         return Err(invalid("they must be an object".into()));
     };
-    arguments.insert("operation_id".into(), operation_id.into());
+    arguments.insert("operation_id".into(), operation_id.as_str().into());
     let call = tools::call::arguments("call", Input::new(arguments)).map_err(|refusal| Stop::Refused(refusal.text))?;
     Ok(Call { whole: true, ..call })
 }

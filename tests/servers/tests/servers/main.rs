@@ -1,5 +1,6 @@
 //! Generated servers, run as real processes against a recording API.
 
+mod batches;
 mod calls;
 mod catalogue;
 mod composition;

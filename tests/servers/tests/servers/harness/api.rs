@@ -62,6 +62,10 @@ impl Api {
         self.requests.lock().unwrap().clone()
     }
 
+    pub fn count(&self) -> usize {
+        self.requests.lock().unwrap().len()
+    }
+
     /// The one request since the last was taken.
     #[track_caller]
     pub fn take(&self) -> Request {

@@ -34,13 +34,14 @@ pub struct Answer {
 }
 
 impl Client {
-    pub(super) fn connect(server: Server) -> Client {
+    pub(super) fn connect(server: Server, revision: &str) -> Client {
         let mut process = server.command().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (sender, messages) = channel();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines();
         std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
         let mut client = Client { process, hello: Value::Null, messages, last_id: 0, _server: server };
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
+        let hello =
+            json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
         client.hello = client.request("initialize", hello)["result"].take();
         client.write_line(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
         client

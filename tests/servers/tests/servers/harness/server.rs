@@ -14,6 +14,8 @@ pub struct Server {
     arguments: Vec<String>,
     variables: Vec<(String, String)>,
     folder: Arc<TempDir>,
+    /// A command that starts the server, which is its next argument.
+    launcher: Vec<String>,
 }
 
 impl Server {
@@ -25,7 +27,7 @@ impl Server {
     pub fn at(fixture: &str, base_url: &str) -> Server {
         let folder = Arc::new(TempDir::new().unwrap());
         let state = folder.path().join("state");
-        let server = Server { arguments: Vec::new(), variables: Vec::new(), folder };
+        let server = Server { arguments: Vec::new(), variables: Vec::new(), folder, launcher: Vec::new() };
         server.env("FIXTURE", fixture).env("WHOLEAPI_STATE_DIR", state.display()).args(&["--base-url", base_url])
     }
 
@@ -53,14 +55,22 @@ impl Server {
         self.env("TOKEN", token).args(&["--token-env", "TOKEN"])
     }
 
+    /// Starts it under these options of `ulimit`.
+    #[cfg(unix)]
+    pub fn limited(self, options: &str) -> Server {
+        let script = format!(r#"ulimit {options} && exec "$0" "$@""#);
+        Server { launcher: vec!["/bin/sh".into(), "-c".into(), script], ..self }
+    }
+
     /// The server's working folder. Its store is in `state/` there.
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_fixture-server"));
-        command.current_dir(self.folder()).env_clear().envs(self.variables.clone()).args(&self.arguments);
+        let mut words = self.launcher.iter().map(String::as_str).chain([env!("CARGO_BIN_EXE_fixture-server")]);
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).current_dir(self.folder()).env_clear().envs(self.variables.clone()).args(&self.arguments);
         command
     }
 
@@ -91,6 +101,10 @@ impl Server {
 
     /// Starts it on stdio, and shakes hands.
     pub fn connect(&self) -> Client {
-        Client::connect(self.clone())
+        self.connect_in("2025-06-18")
+    }
+
+    pub fn connect_in(&self, revision: &str) -> Client {
+        Client::connect(self.clone(), revision)
     }
 }

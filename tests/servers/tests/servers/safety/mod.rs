@@ -2,6 +2,7 @@
 
 mod activity;
 mod approvals;
+mod bounds;
 mod crashes;
 mod decisions;
 mod faults;
