@@ -1,8 +1,8 @@
 //! Hashes that are equal for equal arguments, whatever the order of their keys or the spelling of their numbers.
 
-use std::cell::Cell;
+use std::ops::Range;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::{Map, Number, Value};
 
 use crate::digest::sha256;
@@ -10,12 +10,13 @@ use crate::validate::Decimal;
 
 /// The hash of a call.
 pub(crate) fn of(operation_id: &str, params: &Map<String, Value>, body: Option<&Value>) -> Fingerprint {
-    let hash = |respelt| {
-        let arguments = (Canonical { value: params, respelt }, body.map(|value| Canonical { value, respelt }));
-        sha256([operation_id.as_bytes(), &serde_json::to_vec(&arguments).expect("every key is a string")])
-    };
-    let respelt = Cell::new(false);
-    Fingerprint { by_value: hash(Some(&respelt)), as_spelt: respelt.get().then(|| hash(None)) }
+    let mut canonical = Canonical { json: b"[".into(), respelt: Vec::new() };
+    canonical.object(params);
+    canonical.json.push(b',');
+    canonical.value(body.unwrap_or(&Value::Null));
+    canonical.json.push(b']');
+    let hash = |json: &[u8]| sha256([operation_id.as_bytes(), json]);
+    Fingerprint { by_value: hash(&canonical.json), as_spelt: canonical.as_spelt().map(|json| hash(&json)) }
 }
 
 pub(crate) struct Fingerprint {
@@ -24,36 +25,73 @@ pub(crate) struct Fingerprint {
     pub as_spelt: Option<String>,
 }
 
-/// Writes JSON with the keys of each object in order, without the copy that sorting it would need.
-struct Canonical<'a, T> {
-    value: &'a T,
-    /// With this, `5.0` is written as `5`, and this is set.
-    respelt: Option<&'a Cell<bool>>,
+/// JSON with the keys of each object in order, and `5.0` written as `5`.
+struct Canonical {
+    json: Vec<u8>,
+    /// Where a number was written in another way, and how it was given.
+    respelt: Vec<(Range<usize>, Vec<u8>)>,
 }
 
-impl Serialize for Canonical<'_, Value> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Canonical { value, respelt } = *self;
-        match (value, respelt) {
-            (Value::Object(value), _) => Canonical { value, respelt }.serialize(serializer),
-            (Value::Array(items), _) => serializer.collect_seq(items.iter().map(|value| Canonical { value, respelt })),
-            (Value::Number(number), Some(respelt)) if !number.is_u64() => {
-                let plain = plain(number);
-                respelt.set(respelt.get() || plain != *number);
-                plain.serialize(serializer)
-            }
-            (scalar, _) => scalar.serialize(serializer),
+impl Canonical {
+    fn value(&mut self, value: &Value) {
+        match value {
+            Value::Object(members) => self.object(members),
+            Value::Array(items) => self.list(*b"[]", items, Self::value),
+            Value::Number(number) => self.number(number),
+            scalar => self.scalar(scalar),
         }
     }
+
+    fn object(&mut self, members: &Map<String, Value>) {
+        let mut members = Vec::from_iter(members);
+        members.sort_unstable_by_key(|(name, _)| *name);
+        self.list(*b"{}", &members, |this, (name, value)| {
+            this.scalar(name);
+            this.json.push(b':');
+            this.value(value);
+        });
+    }
+
+    fn list<T>(&mut self, [open, close]: [u8; 2], entries: &[T], write: impl Fn(&mut Self, &T)) {
+        self.json.push(open);
+        for (position, entry) in entries.iter().enumerate() {
+            self.json.extend((position > 0).then_some(b','));
+            write(self, entry);
+        }
+        self.json.push(close);
+    }
+
+    fn number(&mut self, number: &Number) {
+        let start = self.json.len();
+        self.scalar(number);
+        if !is_surely_plain(&self.json[start..]) {
+            let given = self.json.split_off(start);
+            self.scalar(&plain(number));
+            if self.json[start..] != given {
+                self.respelt.push((start..self.json.len(), given));
+            }
+        }
+    }
+
+    fn scalar(&mut self, value: &impl Serialize) {
+        serde_json::to_writer(&mut self.json, value).expect("a vector takes any bytes");
+    }
+
+    fn as_spelt(&self) -> Option<Vec<u8>> {
+        let (mut pieces, mut copied) = (Vec::new(), 0);
+        for (place, given) in &self.respelt {
+            pieces.extend([&self.json[copied..place.start], &given[..]]);
+            copied = place.end;
+        }
+        (copied > 0).then(|| [&pieces.concat()[..], &self.json[copied..]].concat())
+    }
 }
 
-impl Serialize for Canonical<'_, Map<String, Value>> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let respelt = self.respelt;
-        let mut members = Vec::from_iter(self.value.iter().map(|(key, value)| (key, Canonical { value, respelt })));
-        members.sort_unstable_by_key(|(key, _)| *key);
-        serializer.collect_map(members)
-    }
+/// True of most numbers, which then need no arithmetic.
+fn is_surely_plain(digits: &[u8]) -> bool {
+    let has_exponent = digits.iter().any(|byte| matches!(byte, b'e' | b'E'));
+    let has_spare_zero = digits == b"-0" || digits.ends_with(b"0") && digits.contains(&b'.');
+    digits.len() < 40 && !has_exponent && !has_spare_zero
 }
 
 fn plain(number: &Number) -> Number {
@@ -75,6 +113,14 @@ mod tests {
         let respelt = of_body(r#"{"b":[5e-1,-0.0,-2E1],"a":5.0}"#);
         assert_eq!(first.by_value, respelt.by_value);
         assert!(first.as_spelt.is_none() && respelt.as_spelt.is_some_and(|hash| hash != first.by_value));
+    }
+
+    #[test]
+    fn the_hashes_are_those_that_stores_have() {
+        let hash = |body: &str| sha256(["create", &format!("[{{}},{body}]")]);
+        let call = of_body(r#"{"b":[10,2.50,"é\n",null],"a":{"c":-0}}"#);
+        assert_eq!(call.by_value, hash(r#"{"a":{"c":0},"b":[10,2.5,"é\n",null]}"#));
+        assert_eq!(call.as_spelt, Some(hash(r#"{"a":{"c":-0},"b":[10,2.50,"é\n",null]}"#)));
     }
 
     #[test]

@@ -45,9 +45,9 @@ impl Check {
     }
 
     fn bound(&mut self, value: &Value, limit: &Limit, holds: fn(Ordering) -> bool, relation: &str) {
-        if let Value::Number(number) = value
-            && !holds(Decimal::from(number).cmp(&limit.value))
-        {
+        let Value::Number(number) = value else { return };
+        let as_integers = number.as_i64().zip(limit.text.parse::<i64>().ok()).map(|(own, limit)| own.cmp(&limit));
+        if !holds(as_integers.unwrap_or_else(|| Decimal::from(number).cmp(&limit.value))) {
             self.fail(format!("must be {relation} {}", limit.text));
         }
     }

@@ -153,8 +153,8 @@ impl Entry {
 
     /// Commits `transaction` with this record in it, so that neither is on disk without the other.
     pub async fn commit_with(&mut self, mut transaction: Transaction<'_>) -> store::Result<()> {
-        if let Some(row) = self.unsaved() {
-            row::save(&mut transaction, &[row]);
+        if self.is_due() {
+            row::save_one(&mut transaction, self.columns(None));
         }
         transaction.commit().await?;
         self.is_saved = true;
@@ -163,8 +163,12 @@ impl Entry {
 
     /// The row that the store still lacks, unless this is one refusal too many, which is only counted.
     pub(super) fn unsaved(&self) -> Option<String> {
+        self.is_due().then(|| self.row(None))
+    }
+
+    fn is_due(&self) -> bool {
         let is_counted = || self.is_refusal() && self.refusals.counts(&self.caller.key, || self.for_many());
-        (!self.is_saved && !is_counted()).then(|| self.row(None))
+        !self.is_saved && !is_counted()
     }
 
     /// Whether a client in a loop can have any number of such calls at no cost.
@@ -188,18 +192,22 @@ impl Entry {
     }
 
     pub(super) fn row(&self, calls: Option<u64>) -> String {
-        to_json(&(
+        to_json(&self.columns(calls))
+    }
+
+    fn columns(&self, calls: Option<u64>) -> row::Row<'_> {
+        row::Row(
             &self.id,
             &self.caller.key,
             store::plain(&self.caller.name),
             &self.operation,
-            u8::from(self.writes),
-            self.outcome,
+            self.writes.into(),
+            self.outcome.name(),
             store::after(self.settings.retention()),
             to_json(&self.facts),
             self.payloads.as_ref().map(to_json),
-            calls,
-        ))
+            calls.map(|calls| calls as i64),
+        )
     }
 
     fn look_up(&mut self, asked_for: &str) -> Option<&'static Operation> {
