@@ -1,12 +1,18 @@
-"""The API behind the servers. It is on loopback, and a depot's name is the size of its answer in bytes."""
+"""The API behind the servers. It is on loopback, and a depot's name is the size of its answer in bytes.
 
+After a dash, the name has the seconds that the answer takes.
+"""
+
+import contextlib
 import functools
 import json
 import random
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+FIRST_WRITE = 2_000_000
 WORDS = ["crate", "fragile", "río", "north", 'a "gift"', "spare parts", "返品", "books", "keep dry", "line\nbreak"]
 
 
@@ -34,12 +40,17 @@ def answer(size: int) -> bytes:
 
 
 class Api(ThreadingHTTPServer):
-    """Serves until the benchmark ends. `requests` counts what has arrived."""
+    """`requests` counts what has arrived."""
+
+    request_queue_size = 4096
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = 0
+
+    def start(self) -> None:
+        """Serves until the benchmark ends."""
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
@@ -48,14 +59,26 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
     server: Api
 
+    def handle(self) -> None:
+        # A server hangs up on an answer that it has no room for.
+        with contextlib.suppress(ConnectionError):
+            super().handle()
+
     def do_GET(self) -> None:
-        self.reply("200 OK", answer(int(self.path.split("/")[2])))
+        self.reply("200 OK")
 
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers["content-length"]))
-        self.reply("201 Created", b'{"created":true}')
+        self.reply("201 Created")
 
-    def reply(self, status: str, body: bytes) -> None:
+    def reply(self, status: str) -> None:
         self.server.requests += 1
+        size, _, delay = (self.path.split("/")[2] if self.path.startswith("/depots/") else "1").partition("-")
+        if delay:
+            time.sleep(float(delay))
+        body = answer(int(size))
         head = f"HTTP/1.1 {status}\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
-        self.wfile.write(head.encode() + body)
+        # One packet for a short answer, and no copy of a long one.
+        self.wfile.write(head.encode() + body[:FIRST_WRITE])
+        if len(body) > FIRST_WRITE:
+            self.wfile.write(memoryview(body)[FIRST_WRITE:])

@@ -81,9 +81,12 @@ def check_and_diff(table: Table, document: Document) -> None:
     table.add("diff", document, {**diffs})
 
 
-def build(table: Table, document: Document) -> Path:
-    """Builds the document's server, and then again with nothing changed."""
-    server = document.path.with_suffix("")
+def build(table: Table, document: Document, folder: Path | None) -> Path:
+    """Builds the document's server, and then again with nothing changed, unless the folder has it."""
+    server = (folder or document.path.parent) / document.size
+    if server.exists():
+        return server
+    server.parent.mkdir(parents=True, exist_ok=True)
     for what in ["build, dependencies cached", "build, nothing changed"]:
         table.add(what, document, {OURS: once([programs.optimised_wholeapi(), "build", document.path, "-o", server])})
     return server

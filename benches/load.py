@@ -1,17 +1,15 @@
-"""Many clients at once over HTTP, beside the peers that serve it: .ci/python benches/load.py
+"""Many clients at once over HTTP, beside the peers that serve it.
 
-Each client has its own key and connection, and reads 1 kB from an API on loopback as fast as it is
-answered. Every answer is checked. The clients, the API and the server share the machine's cores.
+Each client has its own key and connection, and calls as fast as it is answered. Every answer is 1 kB, and is checked.
+The clients, the API and the server share the machine's cores.
 """
 
-import argparse
 import asyncio
 import json
 import multiprocessing
-import os
 import socket
-import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,121 +17,102 @@ from typing import Any
 import api
 import documents
 import peers
-from harness import programs
-from harness.programs import Command, free_port
+import wire
+from documents import READ, WRITE, Document
+from harness.programs import Command, free_port, say
+from plan import Plan
 from servers import Call, Fastmcp, Mcpify, Wholeapi
-from sessions import REVISION, Http
+from sessions import Http
+from table import markdown_table
+from workloads import SERIALS
 
+RMCP_OPENAPI = "rmcp-openapi-server"
+CLIENTS = 256
 SIZE = 1000
 PATIENCE = 30
+PARAMS = {"depot": str(SIZE)}
+# Stands in a call for a number that is new each time.
+SERIAL = "SERIAL"
+COLUMNS = ["", "Seconds", "Calls a second", "Errors", "p99, ms", "CPU ms a call", "Most MiB in each fifth"]
 
 
 @dataclass
 class Tally:
     latencies: list[float] = field(default_factory=list)
     errors: int = 0
-    # MiB, once a second.
     memory: list[float] = field(default_factory=list)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clients", type=int, default=256)
-    parser.add_argument("--seconds", type=int, default=300, help="for wholeapi")
-    parser.add_argument("--peer-seconds", type=int, default=30, help="0 leaves the peers out")
-    arguments = parser.parse_args()
-
+def run(plan: Plan, document: Document, built: Path) -> None:
     listener = socket.create_server(("127.0.0.1", 0), backlog=4096)
     multiprocessing.get_context("fork").Process(target=lambda: asyncio.run(serve_api(listener)), daemon=True).start()
-    api_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    with tempfile.TemporaryDirectory() as folder:
-        document, built = documents.resized(documents.default(), "small", Path(folder)), Path(folder) / "server"
-        programs.run([programs.optimised_wholeapi(), "build", document.path, "-o", built])
-        print(f"{arguments.clients} clients, {document}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
-        print("| | Seconds | Calls a second | Errors | p99, ms | CPU ms a call | Most MiB in each fifth |")
-        print("|--|--:|--:|--:|--:|--:|--:|")
+    clients, rows = plan.count(CLIENTS), []
+    for name, command, call, seconds in cases(plan, document, built, f"http://127.0.0.1:{listener.getsockname()[1]}"):
+        say(f"Loading {name}")
+        rows.append([name, *measure(command, call, clients, seconds * plan.scale)])
+    print(markdown_table(f"{clients} clients, {document}", COLUMNS, rows), flush=True)
 
-        params, port = {"depot": str(SIZE)}, free_port()
-        ours = Wholeapi(built, api_url)
-        command = [*ours.http(port), "--auth", "key"]
-        measure(ours.name, command, port, ours.call(documents.READ, params), arguments.clients, arguments.seconds)
-        if not (seconds := arguments.peer_seconds):
-            return
-        for peer in Mcpify(document.path, api_url), Fastmcp(document.path, api_url):
-            port = free_port()
-            measure(peer.name, peer.http(port), port, peer.call(documents.READ, params), arguments.clients, seconds)
-        program, port = peers.from_crates_io("rmcp-openapi-server", "0.32.1"), free_port()
+
+def cases(plan: Plan, document: Document, built: Path, url: str) -> Iterator[tuple[str, Command, Call, float]]:
+    """Each command has its port last, alone or after an address."""
+    ours = Wholeapi(built, url)
+    write = ours.call(WRITE, PARAMS, {"serial": SERIAL, "parcels": api.parcels(250)})
+    for what, call, seconds in ("reads", ours.call(READ, PARAMS), plan.long_seconds), ("writes", write, plan.seconds):
+        yield f"{ours.name}, {what}", ours.for_keys(free_port()), call, seconds
+    if RMCP_OPENAPI not in plan.without:
         # It reads neither schemas that refer to themselves nor a path's parameters, so it gets one plain operation.
-        paths = {path: {"get": item["get"] | {"parameters": item["parameters"]}} for path, item in own_paths()}
-        bare = Path(folder) / "bare.json"
-        head = {"openapi": "3.1.0", "info": {"title": "Parcels", "version": "1"}}
-        bare.write_text(json.dumps({**head, "paths": paths}))
-        command = [program, bare, "--base-url", api_url, "--port", str(port)]
-        measure(program.name, command, port, (documents.READ, params), arguments.clients, seconds)
+        own: dict[str, Any] = documents.OWN_PATHS
+        paths = {path: {"get": item["get"] | {"parameters": item["parameters"]}} for path, item in own.items()}
+        bare = document.path.with_name("bare.json")
+        bare.write_text(json.dumps({"openapi": "3.1.0", "info": {"title": "Parcels", "version": "1"}, "paths": paths}))
+        command: Command = [peers.from_crates_io(RMCP_OPENAPI, "0.32.1"), bare, "--base-url", url]
+        yield f"{RMCP_OPENAPI}, reads", [*command, "--port", str(free_port())], (READ, PARAMS), plan.seconds
+    for peer in Mcpify(document.path, url), Fastmcp(document.path, url):
+        if peer.name not in plan.without:
+            yield f"{peer.name}, reads", peer.http(free_port()), peer.call(READ, PARAMS), plan.seconds
 
 
-def own_paths() -> list[tuple[str, Any]]:
-    return list(documents.OWN_PATHS.items())
-
-
-def measure(name: str, command: Command, port: int, call: Call, clients: int, seconds: int) -> None:
-    params = {"name": call[0], "arguments": call[1]}
-    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-    tally = Tally()
+def measure(command: Command, call: Call, clients: int, seconds: float) -> list[str]:
+    port, tally = int(str(command[-1]).rpartition(":")[2]), Tally()
     with Http(command, port) as session:
 
         async def watch_memory() -> None:
-            while time.monotonic() < started + seconds:
-                await asyncio.sleep(1)
+            for _ in range(50):
+                await asyncio.sleep(seconds / 50)
                 tally.memory.append(session.resident_mib())
 
         async def crowd() -> None:
-            callers = (keep_calling(port, f"key-{n}", body, started + seconds, tally) for n in range(clients))
+            callers = (keep_calling(port, f"key-{n}", call, started + seconds, tally) for n in range(clients))
             await asyncio.gather(watch_memory(), *callers)
 
-        started, cpu = time.monotonic(), session.cpu_seconds()
+        cpu, started = session.cpu_seconds(), time.monotonic()
         asyncio.run(crowd())
         elapsed, cpu = time.monotonic() - started, session.cpu_seconds() - cpu
-    calls, fifth = len(tally.latencies), len(tally.memory) // 5
-    memory = ", ".join(f"{max(tally.memory[n * fifth : (n + 1) * fifth]):.0f}" for n in range(5))
-    figures = f"0 | {tally.errors} | |"
-    if calls:
-        p99 = sorted(tally.latencies)[calls * 99 // 100] * 1000
-        figures = f"{calls / elapsed:,.0f} | {tally.errors} | {p99:,.0f} | {cpu * 1000 / calls:.2f}"
-    print(f"| {name} | {seconds} | {figures} | {memory} |", flush=True)
+    calls = len(tally.latencies)
+    memory = ", ".join(f"{max(tally.memory[start : start + 10]):.0f}" for start in range(0, 50, 10))
+    cost = f"{cpu * 1000 / calls:.2f}" if calls else ""
+    return [f"{seconds:g}", f"{calls / elapsed:,.0f}", str(tally.errors), wire.p99_ms(tally.latencies), cost, memory]
 
 
-async def keep_calling(port: int, key: str, body: str, until: float, tally: Tally) -> None:
+async def keep_calling(port: int, key: str, call: Call, until: float, tally: Tally) -> None:
     """One client. It connects again whenever the server closes the connection."""
-    request = (
-        f"POST /mcp HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nAuthorization: Bearer {key}\r\n"
-        f"Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: {REVISION}\r\n"
-        f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
-    ).encode()
+    message, blank = wire.message(call), json.dumps(SERIAL).encode()
     last_record = api.parcels(SIZE)[-1]["code"].encode()
     connection = None
     while (started := time.monotonic()) < until:
         try:
             async with asyncio.timeout(PATIENCE):
                 connection = connection or await asyncio.open_connection("127.0.0.1", port)
-                connection[1].write(request)
-                head, answer = await read_response(connection[0])
+                head, answer = await wire.exchange(connection, key, message.replace(blank, b"%d" % next(SERIALS)))
         except (OSError, EOFError):
             head, answer = b"", b""
-        if last_record in answer:
+        if last_record in answer and b"first_sent_at" not in answer:
             tally.latencies.append(time.monotonic() - started)
         else:
             tally.errors += 1
         if connection and (not head.startswith(b"http/1.1") or b"connection: close" in head):
             connection[1].close()
             connection = None
-
-
-async def read_response(reader: asyncio.StreamReader) -> tuple[bytes, bytes]:
-    head = (await reader.readuntil(b"\r\n\r\n")).lower()
-    if length := head.partition(b"content-length:")[2]:
-        return head, await reader.readexactly(int(length.split(maxsplit=1)[0]))
-    return head, await (reader.readuntil(b"\r\n0\r\n\r\n") if b"chunked" in head else reader.read())
 
 
 async def serve_api(listener: socket.socket) -> None:
@@ -151,7 +130,3 @@ async def serve_api(listener: socket.socket) -> None:
 
     server = await asyncio.get_running_loop().create_server(Connection, sock=listener, backlog=4096)
     await server.serve_forever()
-
-
-if __name__ == "__main__":
-    main()

@@ -18,6 +18,8 @@ class Server(ABC):
     api_url: str
     # The dotted paths to keep of each answer, for a server that `narrows`.
     fields: tuple[str, ...] = ()
+    # Whether it runs scripts, for a server that has a `script`.
+    scripts: bool = False
 
     name = ""
     narrows = False
@@ -34,6 +36,10 @@ class Server(ABC):
     def describe(self, operation: str) -> Call | None:
         return None
 
+    def script(self, operation: str, params: dict[str, str], pages: int) -> Call | None:
+        """Reads a list of parcels `pages` times, and counts those that are lost."""
+        return None
+
     @abstractmethod
     def call(self, operation: str, params: dict[str, str], body: dict[str, Any] | None = None) -> Call: ...
 
@@ -45,10 +51,22 @@ class Wholeapi(Server):
     narrows = True
 
     def stdio(self) -> Command:
-        return [self.source, "--base-url", self.api_url, "--allow-write", "*", "--rate-limit", "off"]
+        scripts = ["--scripts"] * self.scripts
+        return [self.source, "--base-url", self.api_url, "--allow-write", "*", "--rate-limit", "off", *scripts]
 
     def http(self, port: int) -> Command:
         return [*self.stdio(), "--http", f"127.0.0.1:{port}"]
+
+    def for_keys(self, port: int) -> Command:
+        return [*self.stdio(), "--auth", "key", "--http", f"127.0.0.1:{port}"]
+
+    def script(self, operation: str, params: dict[str, str], pages: int) -> Call:
+        code = f"""let lost = 0;
+for (let page = 0; page < {pages}; page++)
+  for (const parcel of (await call("{operation}", {{params: {params}}})).parcels)
+    if (parcel.state === "lost") lost++;
+return lost;"""
+        return "run_script", {"code": code}
 
     def search(self, query: str) -> Call:
         return "search_operations", {"query": query}
@@ -104,10 +122,20 @@ class Fastmcp(Server):
     name = "FastMCP"
 
     def stdio(self) -> Command:
-        return [peers.fastmcp_python(), Path(__file__).with_name("fastmcp_server.py"), self.source, self.api_url]
+        program, mode = Path(__file__).with_name("fastmcp_server.py"), "code" if self.scripts else "search"
+        return [peers.fastmcp_python(), program, mode, self.source, self.api_url]
 
     def http(self, port: int) -> Command:
         return [*self.stdio(), str(port)]
+
+    def script(self, operation: str, params: dict[str, str], pages: int) -> Call:
+        code = f"""lost = 0
+for page in range({pages}):
+    for parcel in (await call_tool("{operation}", {params}))["parcels"]:
+        if parcel["state"] == "lost":
+            lost += 1
+return lost"""
+        return "execute", {"code": code}
 
     def search(self, query: str) -> Call:
         return "search_tools", {"query": query}

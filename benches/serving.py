@@ -19,6 +19,7 @@ from workloads import Step, Subject, Workload
 TURNS, TURN_SECONDS = 3, 0.25
 LOG_SECONDS = 1.1
 SMALL = 250
+PAGES, PAGE_SIZE = 10, 15_000
 
 # Starts a server, if it has this interface.
 Interface = Callable[[Server], Session | None]
@@ -39,8 +40,10 @@ def by_document(table: Table, interface: Interface, servers: list[Server], docum
     with ExitStack() as sessions:
         subjects, starts = start(sessions, interface, servers)
         table.add("start", document, starts)
-        for each in [workloads.search(document), workloads.describe(document), workloads.read(SMALL)]:
+        for each in [workloads.search(document), workloads.describe(document)]:
             table.add(each.name, document, compare(each, subjects, api))
+        for size in SMALL, 30_000:
+            table.add(f"read {bytes_shown(size)}", document, compare(workloads.read(size), subjects, api))
         table.add("memory, MiB", document, {each.server.name: (each.session.resident_mib(),) for each in subjects})
 
 
@@ -50,13 +53,21 @@ def by_body(table: Table, interface: Interface, servers: list[Server], api: Api)
     with ExitStack() as sessions:
         plain, narrowed = (start(sessions, interface, some, most=1)[0] for some in [servers, narrowing])
         for workload, subjects, sizes in [
-            (workloads.read, plain, [15_000, 150_000, 1_500_000]),
+            (workloads.read, plain, [150_000, 1_500_000]),
             (workloads.fields, narrowed, [15_000, 150_000]),
             (workloads.write, plain, [SMALL, 10_000, 100_000]),
             (workloads.replay, plain, [SMALL, 100_000]),
         ]:
             for size in sizes:
                 table.add(workload(size).name, bytes_shown(size), compare(workload(size), subjects, api))
+
+
+def scripts(table: Table, servers: list[Server], api: Api) -> None:
+    scripted = [replace(server, scripts=True) for server in servers if server.script("", {}, 0)]
+    with ExitStack() as sessions:
+        subjects = start(sessions, stdio, scripted, most=1)[0]
+        cells = compare(workloads.script(PAGES, PAGE_SIZE), subjects, api)
+        table.add("script", f"{PAGES} pages of {bytes_shown(PAGE_SIZE)}", cells)
 
 
 def start(

@@ -1,5 +1,6 @@
 """A running server, and the least MCP client that can time it, on stdio or HTTP."""
 
+import contextlib
 import ctypes
 import http.client
 import itertools
@@ -71,14 +72,14 @@ class Session(ABC):
         return blocks
 
     def cpu_seconds(self) -> float:
-        """The server's CPU time to the nanosecond, that of ended threads included."""
+        """The server's CPU time to the nanosecond, that of ended threads included. Its children's is in ticks."""
         clock = ctypes.c_int()
         ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock))
-        return time.clock_gettime(clock.value)
+        return time.clock_gettime(clock.value) + ticks_below(self.process.pid) / os.sysconf("SC_CLK_TCK")
 
-    def resident_mib(self) -> float:
+    def resident_mib(self, figure: str = "VmRSS") -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) / 1024
+        return int(re.findall(rf"{figure}:\s*(\d+)", status)[0]) / 1024
 
     def close(self) -> None:
         self.process.kill()
@@ -90,6 +91,21 @@ class Session(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def ticks_below(pid: int) -> int:
+    """The CPU time of all that a process has started, ended or not."""
+    stats: dict[int, list[str]] = {}
+    for file in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            stats[int(file.parent.name)] = file.read_text().rpartition(")")[2].split()
+
+    def below(pid: int) -> int:
+        # See proc_pid_stat(5): the parent, and the user and system times of a process and of its ended children.
+        running = (int(stat[11]) + int(stat[12]) + below(child) for child, stat in stats.items() if int(stat[1]) == pid)
+        return int(stats[pid][13]) + int(stats[pid][14]) + sum(running)
+
+    return below(pid)
 
 
 class Stdio(Session):

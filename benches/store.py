@@ -28,11 +28,13 @@ QUIET_SECONDS = 1.5
 # Each copies the first row of its table, for the same caller, once for each of `numbers`.
 COPIES = [
     """INSERT INTO writes SELECT caller, hex(randomblob(32)), hex(randomblob(32)), attempt, header, state, seen,
-       sent_at, lease_ends_at, expires_at, response, no_read_since FROM (SELECT * FROM writes LIMIT 1), numbers""",
+       sent_at, lease_ends_at, expires_at, response, no_read_since, whole_size
+       FROM (SELECT * FROM writes LIMIT 1), numbers""",
     """INSERT INTO changes SELECT caller, turn - n, hex(randomblob(32)), 1, expires_at, attempt
        FROM (SELECT * FROM changes LIMIT 1), numbers""",
-    """INSERT INTO activity SELECT printf('%022x', n), caller, name, operation, writes, outcome, expires_at, facts,
-       payloads FROM (SELECT * FROM activity LIMIT 1), numbers""",
+    """INSERT INTO activity (id, caller, name, operation, writes, outcome, expires_at, facts)
+       SELECT printf('%022x', n), caller, name, operation, writes, outcome, expires_at, facts
+       FROM (SELECT * FROM activity LIMIT 1), numbers""",
 ]
 
 
@@ -42,7 +44,9 @@ def main() -> None:
         program = Path(sys.argv[1] if sys.argv[1:] else f"{folder}/server").resolve()
         if not sys.argv[1:]:
             programs.run([programs.optimised_wholeapi(), "build", programs.ROOT / "openapi.json", "-o", program])
-        server = Wholeapi(program, Api().url)
+        api = Api()
+        api.start()
+        server = Wholeapi(program, api.url)
         for rows in ROWS:
             for what, cell in measure(server, Path(folder, str(rows)), rows).items():
                 table.add(what, f"{rows:,} rows", {server.name: cell})

@@ -1,5 +1,6 @@
 """Figures side by side, as Markdown. In every figure, less is better."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 OURS = "wholeapi"
@@ -35,11 +36,17 @@ class Table:
         names = list(dict.fromkeys(name for row in self.rows for name in row.cells))
         order = list(dict.fromkeys(row.what for row in self.rows))
         compared = any(row.leads() for row in self.rows)
-        lines = [["", "Size", *names] + ["Lead"] * compared, ["--", "--"] + ["--:"] * (len(names) + compared)]
+        lines = []
         for row in sorted(self.rows, key=lambda row: order.index(row.what)):
             lead = " / ".join(f"**{figure(lead)}x**" for lead in row.leads())
             lines.append([row.what, row.size, *(shown(row.cells.get(name, "")) for name in names)] + [lead] * compared)
-        return f"### {self.title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        return markdown_table(self.title, ["", "Size", *names] + ["Lead"] * compared, lines, labels=2)
+
+
+def markdown_table(title: str, columns: list[str], rows: Iterable[list[str]], labels: int = 1) -> str:
+    """The columns after the `labels` are figures."""
+    lines = [columns, ["--"] * labels + ["--:"] * (len(columns) - labels), *rows]
+    return f"### {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def least_leads(tables: list[Table], count: int = 5) -> str:

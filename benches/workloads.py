@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -34,7 +35,9 @@ class Workload:
 
 
 def sample(document: Document) -> list[str]:
-    return random.Random(0).sample(list(document.summaries), min(50, len(document.summaries)))
+    """Operations that every server offers. wholeapi withholds those that hand out secrets."""
+    operations = [name for name in document.summaries if not re.search("token|secret|key|credential|config", name)]
+    return random.Random(0).sample(operations, min(50, len(operations)))
 
 
 def search(document: Document) -> Workload:
@@ -88,6 +91,22 @@ def fields(size: int) -> Workload:
         return narrowed
 
     return Workload("read two fields", step, requests=1)
+
+
+def script(pages: int, size: int) -> Workload:
+    lost = pages * sum(parcel["state"] == "lost" for parcel in api.parcels(size))
+
+    def step(subject: Subject) -> Step | None:
+        if not (call := subject.server.script(READ, {"depot": str(size)}, pages)):
+            return None
+
+        def count(_: int) -> None:
+            if subject.session.call(*call)[0] != str(lost):
+                raise Failed("a wrong count")
+
+        return count
+
+    return Workload("script", step, requests=pages)
 
 
 def write(size: int) -> Workload:
