@@ -23,10 +23,11 @@ impl Catalogue {
             return false;
         };
         let is_closed = |target: &Operation| self.is_guarded_from(target, operation);
-        routes::readings(path).iter().any(|segments| {
+        let [first, second] = routes::readings(path);
+        std::iter::once(&first).chain((second != first).then_some(&second)).any(|segments| {
             // Few routes fit, and that costs less to find than whether one is closed.
             let fitting = watched.iter().filter(|route| route.template.fit(segments).is_some());
-            let closed = fitting.filter(|route| route.offered.is_none_or(is_closed));
+            let closed = Vec::from_iter(fitting.filter(|route| route.offered.is_none_or(is_closed))).into_iter();
             let open = self.operations().filter(|other| {
                 other.outside.is_none() && routes::handler_method(other.method) == method && !is_closed(other)
             });

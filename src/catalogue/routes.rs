@@ -1,5 +1,7 @@
 //! Which route a concrete path leads to, on any server that could stand behind the base URL.
 
+use std::borrow::Cow;
+
 use percent_encoding::percent_decode_str;
 use url::form_urlencoded;
 
@@ -46,33 +48,37 @@ fn normalised(segments: impl Iterator<Item = String>) -> Vec<String> {
 
 /// By way of upper case, which is how `ſ` and `ı` come to equal `s` and `i` on some servers.
 fn folded(text: &str) -> String {
-    text.to_uppercase().to_lowercase()
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_uppercase().to_lowercase() }
 }
 
 /// A path with variables.
 pub(super) struct Template {
     path: &'static str,
+    /// How many segments it has.
+    length: usize,
     /// The variables whose values may span segments.
     spanning: Vec<&'static str>,
 }
 
 impl Template {
     pub fn new(path: &'static str, spanning: &[&'static str]) -> Self {
-        Template { path, spanning: spanning.into() }
+        Template { path, length: patterns(path).count(), spanning: spanning.into() }
     }
 
     pub fn of(operation: &Operation) -> Self {
         let spanning = operation.parameters.iter().filter(|parameter| parameter.multi_segment);
-        Template { path: operation.path, spanning: spanning.map(|parameter| parameter.name).collect() }
+        Template::new(operation.path, &Vec::from_iter(spanning.map(|parameter| parameter.name)))
     }
 
     /// How closely it matches, if it does. Routers prefer fixed text, from left to right, so this grows with
     /// the amount of fixed text in each segment. Among equals, one that needs no value to span is closer.
     pub fn fit(&self, segments: &[String]) -> Option<(Vec<usize>, bool)> {
-        let patterns = || self.path.split('/').filter(|pattern| !pattern.is_empty());
-        let surplus = segments.len().checked_sub(patterns().count())?;
+        let patterns = || patterns(self.path);
+        let surplus = segments.len().checked_sub(self.length)?;
         if surplus == 0 {
             return Some((closeness(patterns(), segments)?, true));
+        } else if self.spanning.is_empty() {
+            return None;
         }
         let spans =
             |pattern: &str| pattern.split(['{', '}']).skip(1).step_by(2).any(|name| self.spanning.contains(&name));
@@ -87,10 +93,16 @@ impl Template {
     }
 }
 
+fn patterns(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|pattern| !pattern.is_empty())
+}
+
 /// The fixed text that each of as many patterns as segments matches, if all match.
 fn closeness<'a>(patterns: impl Iterator<Item = &'a str>, segments: &[String]) -> Option<Vec<usize>> {
     let fixed_text = |(at, (pattern, segment)): (usize, (&str, &String))| {
-        let pattern = folded(&decoded(pattern));
+        // Every call comes here for many routes, so the usual pattern is not copied.
+        let is_plain = pattern.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase() && byte != b'%');
+        let pattern: Cow<str> = if is_plain { pattern.into() } else { folded(&decoded(pattern)).into() };
         // Frameworks with format suffixes route `export.json` to `export`, if nothing fits better.
         let stem = segment.rsplit_once('.').filter(|_| at + 1 == segments.len()).map(|(stem, _)| stem);
         let whole = fixed_text_matched(&pattern, segment).map(|fixed| 2 * fixed);
@@ -101,13 +113,13 @@ fn closeness<'a>(patterns: impl Iterator<Item = &'a str>, segments: &[String]) -
 
 /// The length of the fixed text of a pattern such as `{id}.json`, if the segment matches it.
 fn fixed_text_matched(pattern: &str, segment: &str) -> Option<usize> {
-    let fixed: Vec<_> = pattern.split(['{', '}']).step_by(2).collect();
-    let [first, middle @ .., last] = &fixed[..] else {
+    let fixed = || pattern.split(['{', '}']).step_by(2);
+    let Some(last) = fixed().skip(1).last() else {
         return (pattern == segment).then_some(pattern.len() + 1);
     };
-    let mut rest = segment.strip_prefix(first)?.strip_suffix(last)?;
-    for text in middle {
+    let mut rest = segment.strip_prefix(fixed().next()?)?.strip_suffix(last)?;
+    for text in fixed().take(fixed().count() - 1).skip(1) {
         rest = rest.split_once(text)?.1;
     }
-    Some(fixed.iter().map(|text| text.len()).sum())
+    Some(fixed().map(str::len).sum())
 }

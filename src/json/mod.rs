@@ -101,9 +101,12 @@ impl<'a> Walk<'a> {
 
     /// Passes the next value.
     pub fn value(&mut self) -> Option<&'a str> {
-        let mut values = Deserializer::from_str(self.rest).into_iter::<IgnoredAny>();
-        values.next()?.ok()?;
-        Some(self.pass(values.byte_offset()))
+        let by_serde = || {
+            let mut values = Deserializer::from_str(self.rest).into_iter::<IgnoredAny>();
+            values.next()?.ok().map(|_| values.byte_offset())
+        };
+        let length = plain_length(self.rest.as_bytes()).or_else(by_serde)?;
+        Some(self.pass(length))
     }
 
     /// Passes the object or array that is next, and returns its size. `visit` gets each entry's key,
@@ -123,18 +126,35 @@ impl<'a> Walk<'a> {
         Some(size - self.left)
     }
 
+    #[inline]
     fn key(&mut self) -> Option<&'a str> {
         let key = self.value().filter(|key| key.starts_with('"'))?;
         self.sign(':').map(|_| key)
     }
 
+    #[inline]
     fn sign(&mut self, sign: char) -> Option<&'a str> {
         self.rest.starts_with(sign).then(|| self.pass(1))
     }
 
+    #[inline]
     fn pass(&mut self, length: usize) -> &'a str {
         let (token, rest) = self.rest.split_at(length);
         (self.rest, self.left) = (rest.trim_ascii_start(), rest.len());
         token
+    }
+}
+
+/// The length of a string without escapes, or of a positive integer. Most values are one, and cost less than setting up serde.
+fn plain_length(json: &[u8]) -> Option<usize> {
+    match json.split_first()? {
+        (b'"', rest) => {
+            let end = rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+            (rest[end] == b'"').then_some(end + 2)
+        }
+        (b'1'..=b'9', _) => {
+            json.iter().position(|byte| !byte.is_ascii_digit()).filter(|&end| matches!(json[end], b',' | b']' | b'}'))
+        }
+        _ => None,
     }
 }

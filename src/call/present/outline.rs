@@ -1,7 +1,7 @@
 //! What a long answer is made of, in the paths that `fields` takes.
 
 use std::cmp::Reverse;
-use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
@@ -45,8 +45,9 @@ struct Field<'a> {
     bytes: usize,
     /// Counted for the whole, and for its own members.
     items: Option<usize>,
-    /// By their keys.
-    members: BTreeMap<&'a str, Field<'a>>,
+    /// With their keys, in the order in which they first came.
+    members: Vec<(&'a str, Field<'a>)>,
+    positions: BTreeMap<&'a str, usize>,
 }
 
 impl<'a> Field<'a> {
@@ -56,20 +57,15 @@ impl<'a> Field<'a> {
             return walk.value().map(str::len);
         }
         let is_outer_list = walk.rest().starts_with('[') && depth == usize::from(self.is_member);
-        let mut items = 0;
+        let (mut items, mut next) = (0, 0);
         let size = walk.entries(|walk, key| {
             let Some(key) = key else {
                 items += 1;
                 return self.measure(walk, depth + 1, room).map(drop);
             };
-            let member = match self.members.entry(key) {
-                Entry::Occupied(member) => member.into_mut(),
-                Entry::Vacant(_) if *room == 0 => return walk.value().map(drop),
-                Entry::Vacant(place) => {
-                    *room -= 1;
-                    place.insert(Field { is_member: true, ..Field::default() })
-                }
-            };
+            let Some(position) = self.position(key, next, room) else { return walk.value().map(drop) };
+            next = position + 1;
+            let member = &mut self.members[position].1;
             member.bytes += member.measure(walk, depth + 1, room)?;
             Some(())
         });
@@ -79,9 +75,22 @@ impl<'a> Field<'a> {
         size
     }
 
+    /// Where the member with this key is, unless it is new and there is no room. A list's items mostly have the
+    /// same keys in the same order, so it is likely to be the `next`.
+    fn position(&mut self, key: &'a str, next: usize, room: &mut usize) -> Option<usize> {
+        if self.members.get(next).is_some_and(|(own, _)| *own == key) {
+            return Some(next);
+        } else if !self.positions.contains_key(key) {
+            *room = room.checked_sub(1)?;
+            self.positions.insert(key, self.members.len());
+            self.members.push((key, Field { is_member: true, ..Field::default() }));
+        }
+        self.positions.get(key).copied()
+    }
+
     /// Adds the fields within it, with their paths.
     fn list<'f>(&'f self, prefix: &str, paths: &mut Vec<(String, &'f Self)>) {
-        for (key, member) in &self.members {
+        for (key, member) in self.positions.values().map(|&position| &self.members[position]) {
             let path = format!("{prefix}{}", json::name(key));
             if path.len() <= LONGEST_PATH {
                 member.list(&format!("{path}."), paths);

@@ -1,3 +1,7 @@
+-- With `seen`, finding the latest identical write needs no sort.
+DROP INDEX writes_by_fingerprint;
+CREATE INDEX writes_by_fingerprint ON writes (caller, fingerprint, sent_at, seen);
+
 -- The size of a long response's text. `response` then has only its start.
 ALTER TABLE writes ADD COLUMN whole_size BIGINT;
 
