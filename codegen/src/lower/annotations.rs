@@ -17,10 +17,11 @@ pub fn description<'a>(source: &Source<'a>, node: &'a Value) -> Option<String> {
 
 /// Gives parameters their examples, and the descriptions beside the references to them.
 pub fn add_to_parameters<'a>(source: &Source<'a>, endpoint: &Endpoint<'a>, parameters: &mut [Parameter]) {
+    let declared = endpoint.parameters().filter_map(|node| Some((node, source.resolve(node)?)));
+    let declared = Vec::from_iter(declared.map(|(node, end)| ([end["name"].as_str(), end["in"].as_str()], node, end)));
     for parameter in parameters {
-        let declared = endpoint.parameters().filter_map(|node| Some((node, source.resolve(node)?)));
-        let is_it = |(_, end): &(_, &Value)| end["name"] == *parameter.name && end["in"] == parameter.location.name();
-        let Some((node, end)) = declared.filter(is_it).last() else {
+        let wanted = [Some(&*parameter.name), Some(parameter.location.name())];
+        let Some(&(_, node, end)) = declared.iter().rfind(|(place, ..)| *place == wanted) else {
             continue;
         };
         if let Some(description) = description(source, node) {

@@ -88,12 +88,10 @@ fn inherited_text(endpoint: &Endpoint, key: &str) -> Option<String> {
 }
 
 fn summary(endpoint: &Endpoint, id: &str) -> String {
-    let candidates = [
-        own_text(endpoint.own("summary")).map(|summary| text::headline(&summary)),
-        own_text(endpoint.own("description")).map(|text| text::first_sentence(&text)),
-        inherited_text(endpoint, "summary").map(|summary| text::headline(&summary)),
-    ];
-    let written = candidates.into_iter().flatten().find(|s| !s.is_empty());
+    let line = |text: Option<String>, cut: fn(&str) -> String| Some(cut(&text?)).filter(|line| !line.is_empty());
+    let written = line(own_text(endpoint.own("summary")), text::headline)
+        .or_else(|| line(own_text(endpoint.own("description")), text::first_sentence))
+        .or_else(|| line(inherited_text(endpoint, "summary"), text::headline));
     written.unwrap_or_else(|| id[..1].to_uppercase() + &id[1..].replace('_', " "))
 }
 

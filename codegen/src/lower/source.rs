@@ -46,6 +46,12 @@ impl<'a> Source<'a> {
 
     /// The node that a reference names.
     pub fn lookup(&self, reference: &str) -> Option<&'a Value> {
+        // `Value::pointer` copies each key twice, to undo escapes that few references have.
+        if let Some(keys) = reference.strip_prefix("#/").filter(|keys| !keys.contains('~') && !keys.contains('%'))
+            && let Some(node) = keys.split('/').try_fold(self.root, |node, key| node.get(key))
+        {
+            return Some(node);
+        }
         let pointer = reference.strip_prefix('#')?;
         (self.root.pointer(&percent_decode_str(pointer).decode_utf8_lossy())).or_else(|| self.root.pointer(pointer))
     }
@@ -172,13 +178,13 @@ fn locate(node: &Value, pointer: &mut String, places: &mut HashMap<Address, Stri
         place.clone_from(pointer);
     }
     let length = pointer.len();
-    let members = node.members().map(|(key, child)| (step(key), child));
-    let items = (node.items().iter().enumerate()).map(|(index, item)| (format!("/{index}"), item));
-    for (step, child) in members.chain(items) {
-        pointer.push_str(&step);
+    let mut enter = |key: &str, child: &Value| {
+        crate::load::pointer::push(pointer, key);
         locate(child, pointer, places);
         pointer.truncate(length);
-    }
+    };
+    node.members().for_each(|(key, child)| enter(key, child));
+    node.items().iter().enumerate().for_each(|(index, item)| enter(&index.to_string(), item));
 }
 
 /// A dotted path as a JSON pointer.

@@ -19,6 +19,10 @@ pub fn description(node: &Value) -> String {
 
 /// Text without HTML. Markdown code and angle brackets that are no HTML, like `<id>`, stay.
 pub fn plain(text: &str) -> String {
+    // Most text has nothing to remove. 0xc2 starts the control characters beyond ASCII.
+    if !text.as_bytes().iter().any(|byte| matches!(byte, b'<' | b'&' | ..b'\t' | 0x0b..b' ' | 0x7f | 0xc2)) {
+        return text.trim().into();
+    }
     let mut plain = String::with_capacity(text.len());
     let closed = text.split("</").skip(1).filter_map(|after| after.split_once('>'));
     let closed = HashSet::from_iter(closed.map(|(name, _)| name.trim().to_ascii_lowercase()));
@@ -77,10 +81,18 @@ pub fn first_sentence(text: &str) -> String {
 
 /// The lower-case ASCII words of a name or a sentence, with accents dropped.
 pub fn words(text: &str) -> Vec<String> {
-    let letters = text.nfkd().filter(|c| !is_combining_mark(*c));
-    let ascii: String = (letters.map(|c| if c.is_ascii() { c } else { ' ' })).collect();
-    let snake = ascii.to_snake_case();
-    snake.split_terminator('_').map(Into::into).collect()
+    if !text.is_ascii() {
+        let letters = text.nfkd().filter(|c| !is_combining_mark(*c));
+        return words(&String::from_iter(letters.map(|c| if c.is_ascii() { c } else { ' ' })));
+    }
+    let mut words = Vec::new();
+    for run in text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|run| !run.is_empty()) {
+        match run.as_bytes()[1..].iter().any(u8::is_ascii_uppercase) {
+            true => words.extend(run.to_snake_case().split('_').map(String::from)),
+            false => words.push(run.to_ascii_lowercase()),
+        }
+    }
+    words
 }
 
 /// The length of the HTML tag that `text` starts with, and the text that stands for it.

@@ -77,7 +77,7 @@ impl Notes {
     }
 
     pub fn description(&mut self, place: &str, old: &str, new: &str) {
-        if !old.split_whitespace().eq(new.split_whitespace()) {
+        if old != new && !old.split_whitespace().eq(new.split_whitespace()) {
             self.add(place, Rule::Reworded, "has another description");
         }
     }

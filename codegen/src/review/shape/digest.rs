@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use sha2::{Digest, Sha256};
 
 use super::{Shape, ShapeId, Variant};
@@ -16,6 +17,7 @@ use crate::review::words::sorted;
 const LEVELS: usize = 128;
 
 /// A variant's own facts, and each child under a hash of its label.
+#[derive(PartialEq, Eq, Hash)]
 struct Facts {
     own: u64,
     children: Vec<(u64, ShapeId)>,
@@ -23,21 +25,27 @@ struct Facts {
 
 /// Gives every shape and variant its digest.
 pub fn assign(shapes: &mut [Shape]) {
-    let facts: Vec<Vec<_>> = (shapes.iter()).map(|shape| shape.variants.iter().map(facts).collect()).collect();
-    let mut digests = vec![0; shapes.len()];
-    for _ in 0..LEVELS {
-        for (shape, facts) in shapes.iter_mut().zip(&facts) {
-            // Sums do not depend on order.
-            let mut sum = u64::from(shape.nullable);
-            for (variant, facts) in shape.variants.iter_mut().zip(facts) {
-                let children = facts.children.iter();
-                let children = children.map(|&(label, child)| mix(label ^ digests[child]));
-                variant.digest = mix(children.fold(facts.own, u64::wrapping_add));
-                sum = sum.wrapping_add(variant.digest);
-            }
-            shape.digest = mix(sum);
+    // Most shapes have the same facts as another, such as those of any string, so the rounds run on the distinct ones.
+    let mut distinct = IndexSet::<(bool, Vec<Facts>)>::new();
+    let place = |shape: &Shape| distinct.insert_full((shape.nullable, shape.variants.iter().map(facts).collect())).0;
+    let places = Vec::from_iter(shapes.iter().map(place));
+    let of_variant = |facts: &Facts, digests: &[u64]| {
+        let children = facts.children.iter().map(|&(label, child)| mix(label ^ digests[places[child]]));
+        mix(children.fold(facts.own, u64::wrapping_add))
+    };
+    let round = |digests: &[u64]| {
+        // Sums do not depend on order.
+        Vec::from_iter(distinct.iter().map(|(nullable, variants)| {
+            mix(variants.iter().map(|facts| of_variant(facts, digests)).fold(u64::from(*nullable), u64::wrapping_add))
+        }))
+    };
+    let before_last = (1..LEVELS).fold(vec![0; distinct.len()], |digests, _| round(&digests));
+    let last = round(&before_last);
+    for (shape, &place) in shapes.iter_mut().zip(&places) {
+        shape.digest = last[place];
+        for (variant, facts) in shape.variants.iter_mut().zip(&distinct[place].1) {
+            variant.digest = of_variant(facts, &before_last);
         }
-        digests = shapes.iter().map(|shape| shape.digest).collect();
     }
 }
 
