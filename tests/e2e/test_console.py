@@ -1,8 +1,10 @@
 """The console in Chromium: what is about to be sent and to whom, and what happened."""
 
+import http.client
 import json
 import re
 import time
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -136,6 +138,8 @@ def test_each_outcome_is_told_as_it_is(server, token, api, page):
     expect(rows(page, f"{server.url}/console/activity?outcome=held", 4).locator(".badge")).to_have_text(
         ["Approved"] * 4
     )
+    page.goto(f"{server.url}/console/activity?outcome=failure")
+    expect(page.locator("tbody .badge")).to_have_text(["Outcome unknown", "Outcome unknown", "Failed"])
 
 
 def test_a_stale_decision_is_told_that_it_is_too_late(server, token, api, page):
@@ -245,6 +249,15 @@ def test_refused_calls_are_on_record_for_what_they_were(server, api, page):
     expect(found).to_contain_text(["could not be checked", "Invalid arguments: params.id", "Not granted"])
     expect(found.first).to_contain_text("Unlucky")
     expect(rows(page, f"{server.url}/console/activity?effect=write", 1)).to_contain_text("Delete a contact")
+
+
+def test_a_request_whose_body_is_turned_away_is_on_record(server, token, page):
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
+        connection.request("POST", "/mcp", headers={"Authorization": f"Bearer {token}", "Content-Length": "99999999"})
+        assert connection.getresponse().status == 413
+    sign_in(page, f"{server.url}/console")
+    rows(page, f"{server.url}/console/activity", 1).get_by_role("link", name="A request that was not read").click()
+    expect(page.get_by_role("status")).to_contain_text("turned away with 413")
 
 
 @pytest.mark.parametrize("store", ["sqlite", "postgres"])

@@ -14,7 +14,9 @@ use serde_json::Value;
 
 pub(crate) use entry::Entry;
 pub(crate) use log::{Log, Settings};
-pub use query::{Filter, Text, find, list};
+#[cfg(feature = "host")]
+pub use query::find;
+pub use query::{Filter, Text, list};
 pub(super) use row::note_decision;
 
 /// One call on record.

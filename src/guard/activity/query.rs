@@ -57,6 +57,7 @@ pub async fn list(store: &Store, filter: &Filter, limit: u32, with_payloads: boo
 }
 
 /// The call with this id, if it is `caller`'s. Without a caller, anyone's.
+#[cfg(feature = "host")]
 pub async fn find(store: &Store, id: &str, caller: Option<&str>, with_payloads: bool) -> store::Result<Option<Record>> {
     let mut conditions = Conditions::default();
     conditions.add("id = ?", Some(id));

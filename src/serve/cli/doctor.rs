@@ -15,7 +15,7 @@ use crate::store;
 use crate::table::{Operation, Secrets};
 use crate::text::{excerpt, listed, printable};
 use crate::upstream::Caller;
-use crate::upstream::{Content, Credential, Failure, Reply};
+use crate::upstream::{Assistant, Content, Credential, Failure, Reply};
 
 /// How many reads are tried, in search of one that needs the credential.
 const MOST_PROBES: usize = 5;
@@ -78,7 +78,7 @@ impl Doctor {
             name: String::new(),
             credential: Credential { headers: caller.credential.headers.clone(), ..Credential::default() },
             catalogue: Catalogue::new(api, settings.grant(api)?).into(),
-            assistant: Default::default(),
+            assistant: Assistant::default(),
         };
         Ok(match examine(service, caller, &stranger, &probes).await {
             Ok(()) => ExitCode::SUCCESS,

@@ -8,7 +8,7 @@ use super::error::Error;
 use crate::catalogue::{Catalogue, Grant};
 use crate::table::{Api, Operation};
 use crate::text::listed;
-use crate::upstream::{Caller, Credential, Secret, Token, is_loopback, parse_base_url};
+use crate::upstream::{Assistant, Caller, Credential, Secret, Token, is_loopback, parse_base_url};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unknown {
@@ -32,7 +32,7 @@ pub(super) fn senders(api: &'static Api) -> HashMap<usize, Caller> {
                 name,
                 credential,
                 catalogue: Catalogue::new(api, Grant::default()).into(),
-                assistant: Default::default(),
+                assistant: Assistant::default(),
             },
         )
     };

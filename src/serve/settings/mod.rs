@@ -26,7 +26,7 @@ use crate::table::Api;
 use crate::text::listed;
 use crate::tools::library::Handwritten;
 use crate::tools::{Surface, Toolbox};
-use crate::upstream::{Address, Budget, Caller, MEMORY_FOR_ANSWERS, Upstream, parse_base_url};
+use crate::upstream::{Address, Assistant, Budget, Caller, MEMORY_FOR_ANSWERS, Upstream, parse_base_url};
 use credential::Held;
 
 /// What every command of a server is told. A field has the name of its option.
@@ -127,7 +127,7 @@ impl Settings {
             name,
             credential,
             catalogue: Catalogue::new(service.api, self.grant(service.api)?).into(),
-            assistant: Default::default(),
+            assistant: Assistant::default(),
         })
     }
 

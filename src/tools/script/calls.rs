@@ -13,6 +13,7 @@ use super::report::WriteLine;
 use super::run::Writes;
 use super::step::{Outcome, Step};
 use crate::call::Service;
+use crate::guard::activity::reason;
 use crate::guard::{Stop, fingerprint};
 use crate::json::size;
 use crate::request::{Call, InScript};
@@ -241,7 +242,10 @@ fn read(Asked { operation_id, arguments, .. }: &Asked) -> Result<Call, Stop> {
 /// `write` says what becomes of the call, if it is a write.
 async fn make(service: &Arc<Service>, caller: &Arc<Caller>, call: Result<Call, Stop>, write: Option<Writes>) -> Step {
     match (call, write) {
-        (Err(stop), _) => Step::stopped(stop),
+        (Err(stop), _) => {
+            service.log.turned_away(caller, "call", reason::INVALID);
+            Step::stopped(stop)
+        }
         (Ok(call), Some(Writes::Refused)) => {
             Step::stopped(Stop::Refused(format!("Nothing was sent: {} writes. Use run_script.", call.operation_id)))
         }

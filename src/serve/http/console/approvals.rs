@@ -23,7 +23,7 @@ use crate::serve::http::pages::{Page, Shown, Trouble, html};
 use crate::table::Permission;
 
 /// A list shows a larger call only as a link.
-const LARGEST_LISTED: i64 = 64 * 1024;
+const LARGEST_LISTED: i64 = 256 * 1024;
 /// How long a decision waits for the API, before its page says that the call is on its way.
 const PATIENCE: Duration = Duration::from_secs(5);
 

@@ -27,6 +27,7 @@ pub(super) fn standing(page: &Page, record: &Record) -> Badge {
         Some(Decided::Denied) => Badge(page.t.denied, ""),
         Some(Decided::Cancelled) => Badge(page.t.cancelled, ""),
         Some(Decided::Expired) => Badge(page.t.lapsed, ""),
+        None if record.facts.is_in_doubt => outcome(page, Outcome::Unknown),
         None => outcome(page, record.outcome),
     }
 }

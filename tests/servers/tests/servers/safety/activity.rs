@@ -155,3 +155,12 @@ fn a_refusal_is_on_record_with_its_real_reason_and_no_value() {
     assert_eq!(listed(&server, &["activity", "--credential", "tok", "--operation", "SEND_"]).len(), 2);
     assert!(listed(&server, &["activity", "--operation", "s%"]).is_empty());
 }
+
+#[test]
+fn a_scripts_malformed_call_is_on_record() {
+    let server = ledger(&Api::start()).args(&["--scripts"]);
+    let mut client = server.connect();
+    client.tool("run_script", json!({"code": r#"await call("list", {params: 1})"#})).refused("params");
+    leave(client);
+    assert_eq!(column(listed(&server, &["activity"]), "error"), ["invalid arguments"]);
+}
