@@ -1,8 +1,10 @@
-//! What was guessed about reads, writes and failures, so that a user can overrule it.
+//! What was guessed about reads, writes, pages and failures, so that a user can overrule it.
+
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::ir::{Api, Guess, Operation};
+use crate::ir::{Api, Guess, Operation, Paging, PagingKind};
 
 /// How many operations a line names.
 const NAMED: usize = 3;
@@ -22,7 +24,19 @@ pub(crate) fn summary(api: &Api) -> impl Iterator<Item = String> {
         (!ids.is_empty()).then(|| format!("  guessed {what}: {named}{more} (overrule with `{remedy}`)"))
     });
     let failure = "  guessed that `\"ok\": false` marks a failure (overrule with `failure.guess = false`)";
-    lines.chain(guesses_failure(api).then(|| failure.into()))
+    lines.chain(paging_summary(api)).chain(guesses_failure(api).then(|| failure.into()))
+}
+
+fn paging_summary(api: &Api) -> Option<String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    paged(api).for_each(|(_, paging)| *counts.entry(paging.kind).or_default() += 1);
+    let counts = Vec::from_iter(counts.iter().map(|(kind, count)| format!("{count} by {}", kind.name())));
+    (!counts.is_empty()).then(|| format!("  lists that page: {} (overrule with `paging`)", counts.join(", ")))
+}
+
+fn paged(api: &Api) -> impl Iterator<Item = (&Operation, &Paging)> {
+    let all = api.operations.iter().filter_map(|operation| Some((operation, operation.paging.as_ref()?)));
+    all.filter(|(_, paging)| !matches!(paging.kind, PagingKind::Unknown | PagingKind::Off))
 }
 
 /// The rule that makes reads of the POSTs in doubt, as lines of TOML.
@@ -44,7 +58,11 @@ pub fn as_json(api: &Api) -> Value {
     let entry = |Operation { id, route, summary, .. }: &Operation| json!({ "id": id, "operation": route.to_string(), "summary": summary });
     let keys = GUESSES.iter().map(|&(guess, key, ..)| (guess, key)).chain([(Guess::MayOnlyRead, "may_only_read")]);
     let lists = keys.map(|(guess, key)| (key, Value::from_iter(guessed(api, guess).map(entry))));
-    lists.chain([("failure", guesses_failure(api).into())]).collect()
+    let paging = paged(api).map(|(operation, paging)| {
+        let names = [("id", operation.id.clone()), ("operation", operation.route.to_string())];
+        Value::from_iter(names.into_iter().chain(paging.facts()))
+    });
+    lists.chain([("paging", Value::from_iter(paging)), ("failure", guesses_failure(api).into())]).collect()
 }
 
 fn guessed(api: &Api, guess: Guess) -> impl Iterator<Item = &Operation> {

@@ -7,5 +7,6 @@
 pub mod contracts;
 pub mod decimal;
 pub mod index;
+pub mod paging;
 pub mod table;
 pub mod words;

@@ -5,11 +5,14 @@ use serde_json::{Map, Value};
 
 use super::Receipt;
 use crate::guard::Stop;
+use crate::upstream::Image;
 
 /// A tool's answer: the API's words first, and anything of ours apart from them.
 #[derive(Default)]
 pub(crate) struct Answer {
     pub text: String,
+    /// Shown before the text, which then describes it.
+    pub image: Option<Box<Image>>,
     /// Shown as a second block unless it is empty.
     pub notice: Map<String, Value>,
     pub is_error: bool,
@@ -55,7 +58,8 @@ impl From<Answer> for CallToolResult {
         let notice = (!answer.notice.is_empty()).then(|| Value::Object(answer.notice).to_string());
         // Some model APIs refuse a conversation that holds an empty block.
         let text = Some(answer.text).filter(|text| !text.is_empty());
-        let blocks = [text, notice].into_iter().flatten().map(ContentBlock::text).collect();
+        let image = answer.image.map(|image| ContentBlock::image(image.base64, image.media_type));
+        let blocks = image.into_iter().chain([text, notice].into_iter().flatten().map(ContentBlock::text)).collect();
         match answer.is_error {
             true => CallToolResult::error(blocks),
             false => CallToolResult::success(blocks),

@@ -6,6 +6,10 @@ mod answer;
 
 pub(crate) mod present;
 
+pub(crate) mod pages;
+
+mod uploads;
+
 mod service;
 
 pub(crate) mod approved;

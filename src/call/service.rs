@@ -4,17 +4,19 @@ use std::sync::Arc;
 
 use tokio::sync::RwLock;
 
+use super::pages::{Pager, undeclared};
 use super::present::Presenter;
-use super::{Answer, Receipt};
+use super::{Answer, Receipt, uploads};
 use crate::guard::activity::reason::{INVALID, OVER_RATE, UNKNOWN};
 use crate::guard::activity::{Entry, Log};
 use crate::guard::rate_limit::RateLimit;
 use crate::guard::replay::{Leases, Reads, Recorded};
 use crate::guard::{Guards, Stop, Write, Written, secrets};
-use crate::request::{self, Call, Compiled, Request};
+use crate::request::{self, Call, Compiled, FileError, Folder, Request};
 use crate::store::Store;
 use crate::table::Operation;
-use crate::upstream::{Caller, Upstream};
+use crate::text::excerpt;
+use crate::upstream::{Caller, Reply, Upstream};
 
 /// One running server's API, connections and settings.
 pub(crate) struct Service {
@@ -23,6 +25,8 @@ pub(crate) struct Service {
     /// The most bytes of one answer, its notice included.
     pub longest_answer: usize,
     pub rate_limit: Option<RateLimit>,
+    /// The one folder whose files a call may name.
+    pub folder: Option<Arc<Folder>>,
     pub store: Store,
     pub reads: Reads,
     pub leases: Leases,
@@ -91,7 +95,7 @@ impl Service {
     /// The answer, and the write whose success it tells of.
     async fn carry_out(
         &self,
-        caller: &Caller,
+        caller: &Arc<Caller>,
         mut call: Call,
         entry: &mut Entry,
     ) -> Result<(Answer, Option<Recorded>), Stop> {
@@ -100,23 +104,79 @@ impl Service {
             entry.read_on(&call.operation_id, piece.as_ref().ok().map(|piece| piece.text.as_str()));
             return Ok((piece?, None));
         }
-        let admitted = self.keep_to_rate(caller, &call).await.and_then(|()| self.admit(caller, &mut call));
+        if let Some(operation) = caller.catalogue.get(&call.operation_id)
+            && undeclared::are_among(operation, &call.params)
+        {
+            call.follows_address = Box::pin(undeclared::are_known(&self.store, caller, operation, &call.params)).await;
+        }
+        let waits = call.script.is_some();
+        let (operation, request) = self.admit_on_record(caller, &mut call, waits, entry).await?;
+        let Written { mut reply, told } = match operation.writes() {
+            // Boxed, so that reads do not carry its size.
+            true => Box::pin(self.guards().send_once(&Write::new(caller, operation, &call, &request), entry)).await?,
+            false => Written { reply: self.read(caller, operation, &call, &request, entry).await?, told: None },
+        };
+        let answer =
+            match (Pager { service: self, caller, operation, call: &call }).complete(&request, &mut reply).await {
+                Ok(list) => Answer { list, ..self.presenter(caller, operation, &call).answer(reply).await },
+                Err(broken) => *broken,
+            };
+        Ok((answer, told))
+    }
+
+    /// One more page of a read that has been let in.
+    pub(super) async fn later_page(&self, caller: &Arc<Caller>, call: &mut Call) -> Result<(Request, Reply), Stop> {
+        let mut entry = self.log.begin(caller);
+        entry.note_script(call);
+        let page = async {
+            let (operation, request) = self.admit_on_record(caller, call, true, &mut entry).await?;
+            let reply = self.read(caller, operation, call, &request, &mut entry).await?;
+            Ok((request, reply))
+        };
+        let page = page.await;
+        self.log.add(entry);
+        page
+    }
+
+    async fn read(
+        &self,
+        caller: &Caller,
+        operation: &'static Operation,
+        call: &Call,
+        request: &Request,
+        entry: &mut Entry,
+    ) -> Result<Reply, Stop> {
+        self.reads.note(&caller.key);
+        let result = secrets::fetch(&self.upstream, caller, operation, request, Some(call)).await;
+        entry.exchanged(operation, &result);
+        result.map_err(|failure| Stop::Failed(failure.message))
+    }
+
+    async fn admit_on_record(
+        &self,
+        caller: &Caller,
+        call: &mut Call,
+        waits: bool,
+        entry: &mut Entry,
+    ) -> Result<(&'static Operation, Request), Stop> {
+        let admitted = self.keep_to_rate(caller, waits).await.and_then(|()| self.admit(caller, call));
+        let admitted = admitted.and_then(|admitted| self.reserve(call).map(|()| admitted));
         let (operation, request) = admitted.map_err(|(reason, stop)| {
             entry.turned_away(&call.operation_id, reason, Some(&stop));
             stop
         })?;
-        entry.admitted(self.api, operation, &call, &request);
-        let Written { reply, told } = match operation.writes() {
-            // Boxed, so that reads do not carry its size.
-            true => Box::pin(self.guards().send_once(&Write::new(caller, operation, &call, &request), entry)).await?,
-            false => {
-                self.reads.note(&caller.key);
-                let result = secrets::fetch(&self.upstream, caller, operation, &request, call.save_to.as_deref()).await;
-                entry.exchanged(operation, &result);
-                Written { reply: result.map_err(|failure| Stop::Failed(failure.message))?, told: None }
-            }
-        };
-        Ok((self.presenter(caller, operation, &call).answer(reply).await, told))
+        entry.admitted(self.api, operation, call, &request);
+        Ok((operation, request))
+    }
+
+    /// Makes the file that the answer is to be saved in.
+    fn reserve(&self, call: &mut Call) -> Result<(), (&'static str, Stop)> {
+        let Some(name) = call.save_to.as_ref().filter(|_| call.output.is_none()) else { return Ok(()) };
+        let output = self.folder.as_ref().ok_or(FileError::NotGranted).and_then(|folder| folder.reserve(name));
+        let faults = |fault| vec![format!("save_to: `{}` {fault}", excerpt(name))];
+        let invalid = |fault| (INVALID, Stop::Invalid { subject: call.operation_id.clone(), faults: faults(fault) });
+        call.output = Some(output.map_err(invalid)?.into());
+        Ok(())
     }
 
     /// The next piece of a long answer. The API is not asked, so no rate limit applies.
@@ -127,10 +187,10 @@ impl Service {
         self.presenter(caller, operation, call).next_piece(cursor).await
     }
 
-    /// A script waits its turn, since it has no reason to hear of the limit.
-    async fn keep_to_rate(&self, caller: &Caller, call: &Call) -> Result<(), (&'static str, Stop)> {
+    /// A script or a later page waits its turn, since it has no reason to hear of the limit.
+    async fn keep_to_rate(&self, caller: &Caller, waits: bool) -> Result<(), (&'static str, Stop)> {
         match &self.rate_limit {
-            Some(limit) if call.script.is_some() => limit.wait(&caller.key).await,
+            Some(limit) if waits => limit.wait(&caller.key).await,
             Some(limit) => limit.admit(&caller.key).map_err(|stop| (OVER_RATE, stop))?,
             None => {}
         }
@@ -144,6 +204,10 @@ impl Service {
         call: &mut Call,
     ) -> Result<(&'static Operation, Request), (&'static str, Stop)> {
         let operation = caller.catalogue.find(&call.operation_id).map_err(|error| (UNKNOWN, refused(error)))?;
+        if operation.writes() && call.pages.is_some_and(|pages| pages > 1) {
+            let faults = vec!["pages: is for reads, and this operation counts as a write. Follow `next_page`".into()];
+            return Err((INVALID, Stop::Invalid { subject: operation.id.into(), faults }));
+        }
         let request = self.request(caller, operation, call).map_err(|stop| (INVALID, stop))?;
         if caller.catalogue.is_detour(operation, operation.method, &request.path, &request.query) {
             let route = operation.route();
@@ -154,12 +218,24 @@ impl Service {
         Ok((operation, request))
     }
 
-    fn request(&self, caller: &Caller, operation: &'static Operation, call: &mut Call) -> Result<Request, Stop> {
+    pub(super) fn request(
+        &self,
+        caller: &Caller,
+        operation: &'static Operation,
+        call: &mut Call,
+    ) -> Result<Request, Stop> {
         let presets = self.upstream.presets(caller, operation);
         let is_unchecked = caller.catalogue.grant.unchecked.contains(&operation.position);
         let build = if is_unchecked { request::build_unchecked } else { request::build };
-        build(self.api, operation, presets, &mut call.params, &mut call.body)
-            .map_err(|faults| Stop::Invalid { subject: operation.id.into(), faults })
+        let invalid = |faults| Stop::Invalid { subject: operation.id.into(), faults };
+        uploads::fill_in(self.folder.as_deref(), &caller.credential, operation, call).map_err(invalid)?;
+        let linked = call.follows_address.then(|| undeclared::take(operation, &mut call.params));
+        let mut request = build(self.api, operation, presets, &mut call.params, &mut call.body).map_err(invalid)?;
+        if let Some(linked) = linked {
+            undeclared::send(operation, &linked, &mut request);
+            call.params.extend(linked);
+        }
+        Ok(request)
     }
 
     fn guards(&self) -> Guards<'_> {
@@ -168,8 +244,7 @@ impl Service {
     }
 
     fn presenter<'a>(&'a self, caller: &'a Caller, operation: &'static Operation, call: &'a Call) -> Presenter<'a> {
-        let Service { api, upstream, store, longest_answer, .. } = self;
-        Presenter { api, upstream, store, longest_answer: *longest_answer, caller, operation, call }
+        Presenter { store: &self.store, longest_answer: self.longest_answer, caller, operation, call }
     }
 }
 

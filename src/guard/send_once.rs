@@ -118,7 +118,7 @@ impl Guards<'_> {
         let mut request = write.request.clone();
         request.headers.push(("Idempotency-Key", claim.header_within(operation.longest_idempotency_key)));
         let lease = self.leases.hold(&claim);
-        let result = secrets::fetch(self.upstream, caller, operation, &request, call.save_to.as_deref()).await;
+        let result = secrets::fetch(self.upstream, caller, operation, &request, Some(call)).await;
         entry.exchanged(operation, &result);
 
         let fate = Fate::of(&result);

@@ -1,8 +1,10 @@
 //! A call as its caller made it.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
+
+use super::Output;
 
 /// The arguments of `call_operation`.
 #[derive(Debug, Clone, Default)]
@@ -13,10 +15,18 @@ pub(crate) struct Call {
     pub idempotency_key: Option<String>,
     pub fields: Vec<String>,
     pub cursor: Option<String>,
+    /// How many pages to read as one.
+    pub pages: Option<usize>,
+    /// Whether its undeclared `params` are those of the API's own address for a next page.
+    pub follows_address: bool,
     /// Whether a long answer stays in one piece, as that of a resource must.
     pub whole: bool,
-    /// Where to save the answer. Only the `call` subcommand sets it.
-    pub save_to: Option<PathBuf>,
+    /// Whether an image is to be shown.
+    pub view: bool,
+    /// The name in the granted folder to save the answer under.
+    pub save_to: Option<String>,
+    /// The file of that name once it is made, or the one that the `call` subcommand names.
+    pub output: Option<Arc<Output>>,
     /// The approval that a server is carrying out by itself, with no caller listening.
     pub approval: Option<String>,
     pub script: Option<InScript>,

@@ -1,4 +1,4 @@
-//! A file that a call carries. A call can never name one on the server's disk.
+//! A file that a call carries. One that it named by `path` has been read by now.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::text::{excerpt, undeclared};
 
-pub(super) struct File<'a> {
+pub(crate) struct File<'a> {
     pub bytes: Vec<u8>,
     pub filename: Option<&'a str>,
     pub content_type: Option<&'a str>,
@@ -26,7 +26,7 @@ impl<'a> File<'a> {
         }
     }
 
-    pub(super) fn read(value: &'a Value) -> Result<Self, String> {
+    pub(crate) fn read(value: &'a Value) -> Result<Self, String> {
         for (key, member) in value.as_object().into_iter().flatten() {
             if !KEYS.contains(&key.as_str()) {
                 return Err(format!(".{}: {}", excerpt(key), undeclared(key, &KEYS)));

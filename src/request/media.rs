@@ -6,7 +6,7 @@ use super::{file, multipart};
 use crate::table::{Body, BodyKind, Location, Operation, Parameter, Types};
 
 /// The `Content-Type` that a call names.
-pub(super) fn named<'a>(operation: &Operation, params: &'a Map<String, Value>) -> Option<&'a str> {
+pub(crate) fn named<'a>(operation: &Operation, params: &'a Map<String, Value>) -> Option<&'a str> {
     let chooser = operation.parameters.iter().find(|parameter| is_content_type(parameter));
     match chooser {
         Some(chooser) => params.get(chooser.key)?.as_str(),

@@ -18,13 +18,24 @@ const FORMATS: &[&[&str]] = &[
         include_str!("formats/3/scripts.sql"),
         include_str!("formats/3/console.sql"),
         include_str!("formats/3/responses.sql"),
+        include_str!("formats/3/pages.sql"),
     ],
 ];
 
 /// The tables whose rows are deleted once their indexed `expires_at` has passed. That takes up to a
 /// minute, so queries check it too.
-pub(super) const EXPIRING: &[&str] =
-    &["activity", "answers", "approvals", "changes", "grants", "scripts", "sessions", "tallies", "writes"];
+pub(super) const EXPIRING: &[&str] = &[
+    "activity",
+    "answers",
+    "approvals",
+    "changes",
+    "grants",
+    "next_pages",
+    "scripts",
+    "sessions",
+    "tallies",
+    "writes",
+];
 
 const CURRENT: i64 = FORMATS.len() as i64;
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::input::{self, Input};
 use crate::call::Answer;
 use crate::call::Service;
+use crate::call::pages::MOST_PAGES;
 use crate::call::present::MOST_FIELDS;
 use crate::catalogue::Catalogue;
 use crate::guard::activity::reason;
@@ -31,6 +32,12 @@ input::arguments! {
         fields: Option<Vec<String>>,
         /// Reads on in a long answer
         cursor: Option<String>,
+        /// Reads up to this many pages of a list as one, at most 100
+        pages: Option<usize>,
+        /// Shows an answer that is an image
+        view: Option<bool>,
+        /// Saves the answer as a new file in the granted folder. To upload one from there, give {"path": name} as a file
+        save_to: Option<String>,
     }
 }
 
@@ -51,7 +58,7 @@ impl CallTool {
         }
     }
 
-    pub fn tool(self, api_name: &str, catalogue: &Catalogue) -> Tool {
+    pub fn tool(self, api_name: &str, catalogue: &Catalogue, has_folder: bool) -> Tool {
         let title = match self {
             CallTool::Any => "Call an operation",
             CallTool::Reads => "Call a read operation",
@@ -59,8 +66,13 @@ impl CallTool {
         };
         let description = format!("{title} of {api_name}. The first block of the answer is the API's own.");
         let mut schema = input::schema::<Arguments>();
-        if let (CallTool::Reads, Value::Object(properties)) = (self, &mut schema["properties"]) {
-            properties.shift_remove("idempotency_key");
+        if let Value::Object(properties) = &mut schema["properties"] {
+            properties.retain(|name, _| match name.as_str() {
+                "idempotency_key" => self != CallTool::Reads,
+                "pages" => self != CallTool::Writes,
+                "save_to" => has_folder,
+                _ => true,
+            });
         }
         // In MCP, "destructive" covers every write that does more than add, so any write may be.
         let writes = self != CallTool::Reads && catalogue.operations().any(Operation::writes);
@@ -82,12 +94,20 @@ impl CallTool {
 }
 
 pub(crate) fn arguments(tool: &str, mut input: Input) -> Result<Call, Answer> {
-    let Arguments { operation_id, params, body, idempotency_key, fields, cursor } = Arguments::read(&mut input);
-    let (params, fields) = (params.unwrap_or_default(), fields.unwrap_or_default());
-    let mut call = Call { operation_id, params, body, idempotency_key, fields, cursor, ..Call::default() };
+    let Arguments { operation_id, params, body, idempotency_key, fields, cursor, pages, view, save_to } =
+        Arguments::read(&mut input);
+    let (params, fields, view) = (params.unwrap_or_default(), fields.unwrap_or_default(), view.unwrap_or_default());
+    let mut call =
+        Call { operation_id, params, body, idempotency_key, fields, cursor, pages, view, save_to, ..Call::default() };
     call.fields.retain(|path| !path.trim().is_empty());
     if call.fields.len() > MOST_FIELDS {
         input.fault(format!("fields: may have {MOST_FIELDS} paths at most"));
+    }
+    if pages.is_some_and(|pages| !(1..=MOST_PAGES).contains(&pages)) {
+        input.fault(format!("pages: must be from 1 to {MOST_PAGES}"));
+    }
+    if call.cursor.is_some() && call.save_to.is_some() {
+        input.fault("save_to: saves a whole answer. Leave out `cursor`".into());
     }
     input.finish(tool).map(|()| call)
 }

@@ -58,16 +58,18 @@ pub(crate) struct Toolbox {
     handwritten: Vec<Handwritten>,
     /// Absent unless scripts are on.
     scripts: Option<Places>,
+    has_folder: bool,
 }
 
 impl Toolbox {
-    pub fn new(api: &'static Api, surface: Surface, scripts: bool) -> Self {
+    pub fn new(api: &'static Api, surface: Surface, scripts: bool, has_folder: bool) -> Self {
         Toolbox {
             api,
             surface,
             typed: OnceLock::new(),
             handwritten: Vec::new(),
             scripts: scripts.then(Places::default),
+            has_folder,
         }
     }
 
@@ -105,7 +107,7 @@ impl Toolbox {
         if self.surface != Surface::Each {
             plain.extend([search::tool(&api_name), describe::tool()]);
         }
-        plain.extend(self.call_tools(catalogue).map(|tool| tool.tool(&api_name, catalogue)));
+        plain.extend(self.call_tools(catalogue).map(|tool| tool.tool(&api_name, catalogue, self.has_folder)));
         plain.extend(self.script_tools(catalogue).map(|tool| tool.tool(catalogue)));
         plain.extend(builtin::tools(self.api));
         plain.extend(self.handwritten.iter().map(|own| own.tool.clone()));

@@ -59,8 +59,14 @@ impl Address {
         let (url, server) = (self.of_operation(api, operation, chosen), operation.server.unwrap_or(&api.server));
         let relative = Some(server.url).filter(|url| url.starts_with('/') && !url.starts_with("//"));
         let path = url.as_ref().map_or(relative.unwrap_or_default(), |url| url.path());
-        [path.trim_end_matches('/'), operation.path].concat()
+        [prefix(path, operation), operation.path].concat()
     }
+}
+
+/// What comes before an operation's own path, under a base URL with this path.
+pub(super) fn prefix<'a>(base: &'a str, operation: &Operation) -> &'a str {
+    let parent = |path: &'a str, _| path.rsplit_once('/').map_or("", |(parent, _)| parent);
+    (0..operation.above_base).fold(base.trim_end_matches('/'), parent)
 }
 
 pub(crate) fn parse_base_url(text: &str) -> Result<Url, BadAddress> {

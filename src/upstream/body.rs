@@ -1,7 +1,7 @@
 //! Reads a response's body within limits of size and time, since some never end.
 
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -94,8 +94,7 @@ impl Body {
     }
 
     /// Writes `start` and the rest to a file, and returns its size.
-    pub async fn save(mut self, start: Vec<u8>, path: &Path) -> Result<(u64, End), Fault> {
-        let mut file = std::fs::File::create(path).map_err(Fault::Unsaved)?;
+    pub async fn save(mut self, start: Vec<u8>, mut file: File) -> Result<(u64, End), Fault> {
         let (mut size, mut chunk) = (0, Bytes::from(start));
         loop {
             file.write_all(&chunk).map_err(Fault::Unsaved)?;

@@ -8,6 +8,7 @@ mod client;
 mod credential;
 mod error;
 mod headers;
+mod image;
 mod media;
 mod outcome;
 mod redirect;
@@ -20,7 +21,6 @@ mod token_endpoint;
 mod unpack;
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,12 +37,13 @@ pub(crate) use client::Clients;
 pub(crate) use credential::{Credential, Token};
 use error::Fault;
 pub(crate) use error::{Failure, Unsendable};
+pub(crate) use image::Image;
 pub(crate) use renewal::{ClientCredentials, TokenRequest};
 pub(crate) use reply::{Content, Reply};
-pub(crate) use secret::Secret;
+pub(crate) use secret::{SCRUBBED, Secret};
 pub(crate) use token_endpoint::{ClientAuth, OauthClient, ProviderAnswer};
 
-use crate::request::{LONGEST_URL, Presets, Request};
+use crate::request::{LONGEST_URL, Output, Presets, Request};
 use crate::table::{Api, Operation};
 
 /// The pauses before a read is tried again over a new connection.
@@ -72,14 +73,16 @@ pub(crate) struct Exchange<'a> {
     pub caller: &'a Caller,
     pub operation: &'static Operation,
     pub request: &'a Request,
-    /// Where to save an answer that is a file.
-    pub save_to: Option<Destination<'a>>,
+    pub destination: Destination<'a>,
 }
 
-/// Where an answer is saved as it comes.
-#[derive(Clone, Copy)]
+/// What becomes of an answer that is a file. By default it is only measured.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Destination<'a> {
-    pub path: &'a Path,
+    /// Where it is saved as it comes.
+    pub output: Option<&'a Output>,
+    /// Whether it is shown, if it is an image.
+    pub view: bool,
     /// Whether text must be edited first, and so is returned and not saved.
     pub is_edited: bool,
 }
@@ -218,7 +221,7 @@ impl Upstream {
 impl Hop {
     fn first(base: &Url, operation: &Operation, request: &Request) -> Result<Hop, Unsendable> {
         let mut url = base.clone();
-        url.set_path(&[base.path().trim_end_matches('/'), &request.path].concat());
+        url.set_path(&[address::prefix(base.path(), operation), &request.path].concat());
         url.set_query(Some(request.query.as_str()).filter(|query| !query.is_empty()));
         if url.as_str().len() > LONGEST_URL {
             return Err(Unsendable::LongUrl);

@@ -1,6 +1,5 @@
 //! A response, read to its end: text exactly as it came, or the measure of a file.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use mime::Mime;
@@ -15,12 +14,15 @@ use super::media::{self, has_syntax, is_binary};
 use super::outcome::{self, Outcome};
 use super::text::{decode, starts_like_json};
 use super::unpack::Compression;
-use super::{Exchange, Fault, Share, headers, redirect, sign_in};
+use super::{Destination, Exchange, Fault, Image, Share, headers, redirect, sign_in};
 use crate::json;
+use crate::request::Output;
 use crate::table::Api;
 
-const DESCRIBED: &str =
-    "This is a file, so it is described and not sent. A person can save it with this server's `call --output` command.";
+const DESCRIBED: &str = "This is a file, so it is described and not sent. `view: true` shows an image. `save_to` saves a file where the server has `--files`, and a person can with its `call --output` command.";
+
+const UNCUT: &str =
+    "This is a file that may hold sensitive fields, which cannot be cut from it. So it is neither shown nor saved.";
 
 const SIGN_IN: &str =
     "This is a redirect to a sign-in page, so nothing was done. The credential or the base URL is wrong.";
@@ -49,7 +51,7 @@ pub(crate) struct Reply {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Content {
     Text(String),
-    File { content_type: String, size_bytes: u64, note: String },
+    File { content_type: String, size_bytes: u64, note: String, image: Option<Image> },
 }
 
 pub(super) async fn read(
@@ -109,13 +111,13 @@ async fn content(
         let remark = format!("The body is compressed as {coding}, which was not asked for.");
         notice.insert("content_encoding".into(), remark.into());
     }
-    let destination = exchange.save_to.filter(|_| status < 300);
-    let is_edited = destination.is_some_and(|destination| destination.is_edited);
+    let destination = if status < 300 { exchange.destination } else { Destination::default() };
+    let is_edited = destination.is_edited;
     let is_labelled_a_file = status < 300 && media.as_ref().is_some_and(is_binary);
 
     let mut body = Body::new(response, compression, deadline);
     let decoded = if is_opaque || is_labelled_a_file && !is_edited {
-        Err(Vec::new())
+        Err(if destination.view { body.start(share, exchange.operation.writes()).await?.0 } else { Vec::new() })
     } else {
         let (start, end) = body.start(share, exchange.operation.writes()).await?;
         let charset = media.as_ref().and_then(media::charset);
@@ -126,7 +128,7 @@ async fn content(
             end == End::TooLong
                 || str::from_utf8(&start).is_err() && !text().is_ok_and(|mut text| credential.scrub(&mut text))
         };
-        match destination {
+        match destination.output {
             // JSON is edited whatever its label says.
             Some(_) if is_edited && starts_like_json(&start) => decode(start, charset, true, end, notice),
             Some(_) if is_labelled_a_file || !is_edited && is_saved_raw() => Err(start),
@@ -142,11 +144,11 @@ async fn content(
             }
             (Content::Text(text), end)
         }
-        Err(start) => {
-            // What cannot be read cannot be edited.
-            let path = destination.filter(|_| !(is_edited && is_opaque)).map(|destination| destination.path);
-            file(start, body, content_type.into(), path).await?
+        // What cannot be read cannot be edited. Only a person may have it all the same.
+        Err(start) if is_edited && (is_opaque || destination.output.is_none_or(Output::is_in_folder)) => {
+            file(start, body, content_type.into(), Destination::default(), UNCUT).await?
         }
+        Err(start) => file(start, body, content_type.into(), destination, DESCRIBED).await?,
     };
     notice.extend(shortfall(end).map(|remark| ("incomplete".into(), remark.into())));
     Ok(content)
@@ -170,20 +172,27 @@ fn is_stream(start: &str, media: Option<&Mime>) -> bool {
     }
 }
 
-/// Measures a file, or saves it if that was asked for.
+/// Measures a file, and saves or shows it if that was asked for. If neither was, its note is `otherwise`.
 async fn file(
     start: Vec<u8>,
     body: Body,
     content_type: String,
-    save_to: Option<&Path>,
+    Destination { output, view, .. }: Destination<'_>,
+    otherwise: &str,
 ) -> Result<(Content, End), Fault> {
-    let ((size_bytes, end), note) = match save_to {
-        Some(path) => (body.save(start, path).await?, format!("Saved to {}.", path.display())),
-        None => (body.measure(start.len() as u64).await?, DESCRIBED.into()),
+    let viewed = view.then(|| start.clone());
+    let (size_bytes, end) = match output {
+        Some(output) => body.save(start, output.open().map_err(Fault::Unsaved)?).await.inspect(|_| output.keep())?,
+        None => body.measure(start.len() as u64).await?,
     };
+    let image = viewed.map(|start| Image::new(&start, size_bytes, end == End::Whole));
+    let saved = output.map(|output| format!("Saved to {}.", output.path.display()));
+    let shown = image.as_ref().map(|image| image.as_ref().map_or_else(ToString::to_string, |_| "It is shown.".into()));
+    let note = saved.into_iter().chain(shown).reduce(|saved, shown| format!("{saved} {shown}"));
+    let (note, image) = (note.unwrap_or_else(|| otherwise.into()), image.and_then(Result::ok));
     let content = match size_bytes {
         0 => Content::Text(String::new()),
-        _ => Content::File { content_type, size_bytes, note },
+        _ => Content::File { content_type, size_bytes, note, image },
     };
     Ok((content, end))
 }

@@ -8,7 +8,7 @@ use fancy_regex::Regex;
 
 /// Anything shorter could well be an ordinary word or number in an answer.
 const SHORTEST_SCRUBBED: usize = 8;
-pub(super) const SCRUBBED: &str = "[credential]";
+pub(crate) const SCRUBBED: &str = "[credential]";
 
 /// It has no `Debug` or `Display`, so that it cannot be shown by accident.
 #[derive(Clone)]

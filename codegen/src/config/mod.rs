@@ -7,6 +7,7 @@ mod credential;
 mod failure;
 mod hosting;
 mod identity;
+mod paging;
 mod rule;
 mod surface;
 mod value;
@@ -16,8 +17,9 @@ pub use credential::Credential;
 pub use failure::Failure;
 pub use hosting::{Consent, Console, Permission, Provider, Wording};
 pub use identity::{Identity, Workspaces};
+pub use paging::{Paging, PagingKind, StatedPaging};
 pub use rule::{FieldRule, Rule, Selector};
-pub use surface::{Action, Builtin, Endpoint, Resource, Tool};
+pub use surface::{Action, Builtin, Endpoint, Resource, Route, Tool};
 pub use value::{List, Located, Seconds};
 
 use schemars::JsonSchema;
@@ -75,6 +77,9 @@ pub struct Config {
     /// Tools that call addresses outside the API.
     #[serde(rename = "endpoint")]
     pub endpoints: Vec<Endpoint>,
+    /// Reads that the API's host serves with the same credential, and that its document omits.
+    #[serde(rename = "route")]
+    pub routes: Vec<Route>,
     /// Any of `whoami` and `now`.
     pub builtin_tools: Vec<Located<Builtin>>,
     /// Markdown resources.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{List, Located, Seconds};
+use super::{List, Located, Paging, Seconds};
 
 /// Selects the operations that match every key given. A key matches if any of its patterns does.
 /// In a pattern `*` stands for any text, and letter case does not count.
@@ -86,6 +86,8 @@ pub struct Rule {
     pub may_only_read: Option<bool>,
     /// Whether a success is always JSON, so that an HTML page is an error.
     pub promises_json: Option<bool>,
+    /// How their lists come in pages, or false if they do not.
+    pub paging: Option<Paging>,
 }
 
 impl Rule {
@@ -107,6 +109,7 @@ impl Rule {
             && self.keywords.is_none()
             && self.validate.or(self.idempotency_key).or(self.may_only_read).or(self.promises_json).is_none()
             && self.connect_timeout.or(self.timeout).is_none()
+            && self.paging.is_none()
             && self.multi_segment.is_none()
             && self.headers.is_none()
     }

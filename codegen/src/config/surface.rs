@@ -82,6 +82,20 @@ pub struct Endpoint {
     pub timeout: Option<Seconds>,
 }
 
+/// A GET on the API's own host, such as that of a download. It becomes an operation like any other.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Route {
+    /// Its id.
+    pub name: Located<String>,
+    /// What it gives, and where its arguments come from.
+    pub description: String,
+    /// Relative to the base URL, such as `../../attachments/{uuid}`. Each `{argument}` is a string.
+    pub path: Located<String>,
+    /// The scopes that a credential needs, all of them.
+    pub scopes: Option<List>,
+}
+
 /// A tool that needs no config of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -31,6 +31,11 @@ pub fn show(operation: &Operation, body: &Body, folder: &mut Folder) -> Members 
     let files = body.fields.iter().filter(|field| field.file);
     shown.put_list("files", files.map(|field| &field.name));
     let is_xml = body.media_type.split(';').next().is_some_and(|essence| essence.trim_end().ends_with("xml"));
+    if is_first && body.kind == BodyKind::Json && !operation.base64_fields.is_empty() {
+        let places = Vec::from_iter(operation.base64_fields.iter().map(|field| field.path.join(".")));
+        let places = brief(&places.join(", "), 300);
+        shown.put("base64", &format!("These also take an object with `text` or `path`, and encode it: {places}"));
+    }
     if body.kind == BodyKind::Binary {
         shown.put("file", FILE_HINT);
     } else if !is_first && body.schema == first.schema && first.kind != BodyKind::Binary {

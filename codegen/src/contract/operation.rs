@@ -6,7 +6,7 @@ use super::json::{Json, Members, brief};
 use super::outline;
 use super::schema::Folder;
 use crate::flat::{Direction, Flat};
-use crate::ir::{Effect, Operation, Parameter, Response};
+use crate::ir::{Effect, Operation, Paging, PagingKind, Parameter, Response};
 
 /// The most bytes of an operation's page. The rest is for what the runtime adds.
 const PAGE_SIZE: usize = wholeapi_model::contracts::LIMIT - 1_000;
@@ -40,6 +40,7 @@ pub fn fold(operation: &Operation, folder: &mut Folder) -> FoldId {
     page.put_flag("writes", operation.effect != Effect::Read);
     page.put_flag("destructive", operation.effect == Effect::Destroy);
     page.put_flag("deprecated", operation.deprecated);
+    page.put_some("paging", operation.paging.as_ref().and_then(paging));
 
     let mut parameters: Vec<_> = operation.parameters.iter().collect();
     parameters.sort_by_key(|parameter| !parameter.required);
@@ -59,6 +60,12 @@ pub fn fold(operation: &Operation, folder: &mut Folder) -> FoldId {
     folder.folds.fill(fold, page);
     folder.folds[fold].is_outlined = is_outlined;
     fold
+}
+
+fn paging(paging: &Paging) -> Option<Members> {
+    let mut shown = Members::default();
+    paging.facts().iter().for_each(|(name, fact)| shown.put(name, &*brief(fact, 200)));
+    (!shown.0.is_empty() && paging.kind != PagingKind::Off).then_some(shown)
 }
 
 fn parameter(parameter: &Parameter, folder: &mut Folder) -> Json {

@@ -11,7 +11,7 @@ use crate::flat::{All, Direction, Flat, MAX_COMBINATIONS};
 use crate::ir::{SchemaId, Schemas, Type};
 
 /// How a call gives a file.
-pub const FILE_HINT: &str = "A file's content: a string, or an object with `text` or `base64` \
+pub const FILE_HINT: &str = "A file's content: a string, or an object with `text`, `base64` or `path` \
      and optionally `filename` and `content_type`.";
 /// The key of the values that a discriminator must have for the schema at hand.
 const DISCRIMINATOR_VALUES: &str = "discriminator_values";

@@ -1,10 +1,13 @@
 //! The operation table.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::{Pool, Variant, number, option};
-use crate::ir::{Body, BodyField, Effect, Encoding, Operation, Outside, Parameter, Placement, Secrets, Server};
+use crate::ir::{
+    Base64Field, Body, BodyField, Effect, Encoding, Operation, Outside, Paging, PagingInput, Parameter, Placement,
+    Secrets, Server,
+};
 use crate::plan::{Field, Plan};
 
 pub fn table(plan: &Plan, pool: &mut Pool) -> TokenStream {
@@ -29,6 +32,7 @@ fn row(position: usize, operation: &Operation, parameters: &[Field], pool: &mut 
     };
     let seconds = |seconds: Option<f64>| option(seconds.map(Literal::f64_unsuffixed));
     let own_server = operation.server.as_ref().map(|own| pool.share("SERVER", quote!(Server), server(own)));
+    let paging = operation.paging.as_ref().map(|own| pool.share("PAGING", quote!(Paging), paging(own)));
     let credential = operation.credential.iter().map(placement);
     let companions = operation.companions.iter().map(placement);
     let scopes = operation.scopes.iter().map(|scopes| quote!(&[#(#scopes),*]));
@@ -41,6 +45,7 @@ fn row(position: usize, operation: &Operation, parameters: &[Field], pool: &mut 
     let headers = operation.fixed_headers.iter().map(|(name, value)| quote!((#name, #value)));
     state("fixed_headers", !operation.fixed_headers.is_empty(), quote!(&[#(#headers),*]));
     state("server", own_server.is_some(), quote!(Some(&#own_server)));
+    state("above_base", operation.above_base > 0, number(operation.above_base).into_token_stream());
     state("credential", operation.credential != [Placement::Bearer], quote!(&[#(#credential),*]));
     state("companions", !operation.companions.is_empty(), quote!(&[#(#companions),*]));
     state("tier", operation.tier.is_some(), option(operation.tier.as_ref()));
@@ -64,10 +69,15 @@ fn row(position: usize, operation: &Operation, parameters: &[Field], pool: &mut 
     state("longest_idempotency_key", longest_key.is_some(), option(longest_key));
     state("connect_timeout", operation.connect_timeout.is_some(), seconds(operation.connect_timeout));
     state("timeout", operation.timeout.is_some(), seconds(operation.timeout));
+    state("paging", paging.is_some(), quote!(Some(&#paging)));
     state("parameters", !parameters.is_empty(), quote!(&[#(&#parameters),*]));
     let internal = &operation.internal_parameters;
     state("internal_parameters", !internal.is_empty(), quote!(&[#(#internal),*]));
     state("bodies", !bodies.is_empty(), quote!(&[#(&#bodies),*]));
+    let base64_field =
+        |Base64Field { path, url_safe }: &Base64Field| quote!(Base64Field { path: &[#(#path),*], url_safe: #url_safe });
+    let base64_fields = operation.base64_fields.iter().map(base64_field);
+    state("base64_fields", !operation.base64_fields.is_empty(), quote!(&[#(#base64_fields),*]));
     state("body_required", operation.body_required, quote!(true));
     state("accept", !accept.is_empty(), quote!(#accept));
     quote!(Operation { #(#fields,)* ..Operation::PLAIN })
@@ -76,6 +86,22 @@ fn row(position: usize, operation: &Operation, parameters: &[Field], pool: &mut 
 pub fn server(Server { url, variables }: &Server) -> TokenStream {
     let variables = variables.iter().map(|(name, default)| quote!((#name, #default)));
     quote!(Server { url: #url, variables: &[#(#variables),*] })
+}
+
+fn paging(Paging { kind, stated, items, next, more, token, page, offset, size }: &Paging) -> TokenStream {
+    let kind = kind.path();
+    let [items, next, more] = [items, next, more].map(|place| option(place.as_ref()));
+    let input = |PagingInput { pointer, default }: &PagingInput| {
+        let default = option(default.map(Literal::u64_unsuffixed));
+        quote!(PagingInput { pointer: #pointer, default: #default })
+    };
+    let [token, page, offset, size] = [token, page, offset, size].map(|own| option(own.as_ref().map(input)));
+    quote! {
+        Paging {
+            kind: #kind, stated: #stated, items: #items, next: #next, more: #more,
+            token: #token, page: #page, offset: #offset, size: #size,
+        }
+    }
 }
 
 fn placement(placement: &Placement) -> TokenStream {

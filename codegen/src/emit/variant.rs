@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use wholeapi_model::table::{BodyKind, Effect, Location, Permission, Style, Types};
+use wholeapi_model::table::{BodyKind, Effect, Location, PagingKind, Permission, Style, Types};
 
 pub trait Variant {
     /// `Enum::Variant`, or the constants of a set.
@@ -24,6 +24,7 @@ variants! {
     BodyKind { Json, Form, Multipart, Text, Binary }
     Effect { Read, Write, Destroy }
     Location { Path, Query, Header, Cookie, QueryString }
+    PagingKind { Link, Address, Token, LastId, Page, Offset, Unknown, Off }
     Permission { Activity, Payloads, Approvals }
     Style { Simple, Label, Matrix, Form, SpaceDelimited, PipeDelimited, TabDelimited, DeepObject, Json, Cookie }
 }

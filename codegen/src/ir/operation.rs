@@ -1,8 +1,13 @@
 //! One operation: its route, who may call it, what it takes and what it answers.
 
-pub use wholeapi_model::table::{BodyKind, Effect, Encoding, Location, Style};
+pub use wholeapi_model::table::{BodyKind, Effect, Encoding, Location, PagingKind, Style};
 
 use super::{Outside, Placement, SchemaId, Server};
+
+/// How a list comes in pages.
+pub type Paging = wholeapi_model::table::Paging<String>;
+/// A parameter or a field of the body that chooses a page.
+pub type PagingInput = wholeapi_model::table::PagingInput<String>;
 
 /// An operation that is compiled in.
 #[derive(Debug, Default, Clone)]
@@ -21,6 +26,8 @@ pub struct Operation {
     pub selector: String,
     /// A server that replaces the API's.
     pub server: Option<Server>,
+    /// How many segments of the base URL's path it leaves out. Only a route of the config does.
+    pub above_base: usize,
     /// Where the credential goes in this operation's requests: one place or more.
     pub credential: Vec<Placement>,
     /// Where further secrets go that the API wants along with it. The credential never goes there.
@@ -68,6 +75,8 @@ pub struct Operation {
     /// Seconds to wait for the whole response, where config sets it.
     pub timeout: Option<f64>,
 
+    /// How it pages, if it may answer with a list.
+    pub paging: Option<Paging>,
     /// What `params` takes. Credentials and headers that the server fills in are not among them.
     pub parameters: Vec<Parameter>,
     /// The names of the parameters that are left out for being internal.
@@ -75,6 +84,8 @@ pub struct Operation {
     /// The body in each media type offered, the preferred one first. With several, `parameters`
     /// has an optional `Content-Type` header that chooses among them.
     pub bodies: Vec<Body>,
+    /// The fields of its JSON body that hold base64.
+    pub base64_fields: Vec<Base64Field>,
     /// Whether a call must give a body.
     pub body_required: bool,
     /// False where config switches schema checks off. Undeclared and missing parameters still count.
@@ -219,6 +230,15 @@ pub struct BodyField {
     pub list: bool,
     /// Whether it is a part that is declared as an object, or a list of them, and so is no file.
     pub object: bool,
+}
+
+/// A field of a JSON body that holds base64.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Base64Field {
+    /// The names that lead to it. `*` is every item or member.
+    pub path: Vec<String>,
+    /// Whether it has `-` and `_` in place of `+` and `/`.
+    pub url_safe: bool,
 }
 
 /// A documented response.

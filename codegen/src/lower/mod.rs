@@ -5,6 +5,7 @@
 
 mod annotations;
 mod approvals;
+mod base64;
 mod body;
 mod credential;
 mod effect;
@@ -20,6 +21,7 @@ mod markers;
 mod media;
 mod operation;
 mod outside;
+mod paging;
 mod parameters;
 mod path;
 mod pattern;
@@ -27,6 +29,7 @@ pub(crate) mod published;
 mod reach;
 mod remote;
 mod responses;
+mod routes;
 mod rules;
 mod schema;
 mod secrets;
@@ -90,6 +93,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
     remote::check(&source, &context.schemas, &wanted);
     strays::check(&source, &context.schemas, &Vec::from_iter(served.into_iter().zip(&api.operations)));
     hiding::check(&source, &endpoints, &api, diagnostics);
+    context.add_routes(config, &mut api.operations, diagnostics);
     (api.operations).extend(outside::all(config, &mut context.schemas, diagnostics));
 
     if api.operations.is_empty() {
@@ -107,6 +111,7 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
     api.credential = context.credentials.default[0].clone();
     api.schemas = context.schemas.finish(&left_out, diagnostics);
     secrets::guess(&mut api);
+    base64::find(&mut api);
     api.redirect_hosts = server::redirect_hosts(config, diagnostics);
     api.failure = failure::lower(config, &api, diagnostics);
     api.synonyms.clone_from(&config.synonyms);

@@ -75,6 +75,7 @@ impl<'a> Context<'_, 'a> {
         let promises_json = rules.iter().find_map(|rule| rule.promises_json);
         operation.promises_json = promises_json.unwrap_or_else(|| self.promises_json(&operation.responses));
         effect::add(self.source, endpoint, &markers, rules, &mut operation);
+        operation.paging = self.paging(endpoint, rules, &operation);
         Ok(operation)
     }
 }

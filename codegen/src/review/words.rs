@@ -110,3 +110,9 @@ pub fn clipped(text: &str) -> String {
 pub fn headers(headers: &[(String, String)]) -> String {
     Vec::from_iter(headers.iter().map(|(name, value)| format!("{name}: {value}"))).join(", ")
 }
+
+/// The paging that a rule states. A guess follows from the parameters and answers, which are shown themselves.
+pub fn stated_paging(operation: &crate::ir::Operation) -> String {
+    let facts = operation.paging.iter().filter(|paging| paging.stated).flat_map(|paging| paging.facts());
+    Vec::from_iter(facts.map(|(name, fact)| format!("{name} {fact}"))).join(", ")
+}

@@ -55,3 +55,36 @@ fn the_rule_leaves_out_what_hands_out_a_secret() {
     let said = Folder::with(&[("api.yaml", &format!("{DOCUMENT}{minting}"))]).run(&["check", "api.yaml"]).stdout;
     assert!(said.contains("POST /registration-token") && said.contains(r#"match.id = ["query_pets"]"#), "{said}");
 }
+
+const LIST: &str = "
+openapi: 3.1.0
+info: {title: Pets}
+paths:
+  /pets: {get: {operationId: listPets, parameters: [{name: page, in: query}, {name: from, in: query}]}}
+";
+
+#[test]
+fn paging_is_shown_and_a_rule_states_or_forbids_it() {
+    let folder = Folder::with(&[("api.yaml", LIST)]);
+    assert!(folder.run(&["check", "api.yaml"]).stdout.contains("lists that page: 1 by page"));
+    let rule = |paging| folder.write("wholeapi.toml", &format!("[[rule]]\nmatch.id = 'list_pets'\npaging = {paging}"));
+
+    rule("{kind = 'offset', param = 'from'}");
+    let stated = json!({"id": "list_pets", "operation": "GET /pets", "kind": "offset", "param": "params.from"});
+    assert_eq!(guesses(&folder)["paging"], json!([stated]));
+    rule("false");
+    assert_eq!(guesses(&folder)["paging"], json!([]));
+    for (paging, fault) in [("{param = 'form'}", "names `form`"), ("{kind = 'token'}", "has no parameter")] {
+        rule(paging);
+        assert!(folder.run(&["check", "api.yaml"]).stderr.contains(fault), "{paging}");
+    }
+}
+
+#[test]
+fn a_route_cannot_name_a_host_or_start_with_a_variable() {
+    let folder = Folder::with(&[("api.yaml", LIST)]);
+    for path in ["https://example.test/a", "../{any}/a", "/a", "a/../b"] {
+        folder.write("wholeapi.toml", &format!("[[route]]\nname = 'a'\ndescription = 'A'\npath = '{path}'"));
+        assert!(folder.run(&["check", "api.yaml"]).stderr.contains("is not a route's path"), "{path}");
+    }
+}

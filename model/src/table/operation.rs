@@ -1,6 +1,6 @@
 //! One operation: its route, who may call it, and where its credential goes.
 
-use super::{Body, Parameter, Server};
+use super::{Base64Field, Body, Paging, Parameter, Server};
 
 /// A method and a path template.
 #[derive(Debug, Clone, Copy)]
@@ -40,6 +40,8 @@ pub struct Operation {
     pub selector: &'static str,
     /// A server that replaces the API's.
     pub server: Option<&'static Server>,
+    /// How many segments of the base URL's path it leaves out. Only a route of the config does.
+    pub above_base: usize,
     /// Where the credential goes.
     pub credential: &'static [Placement],
     /// Where further secrets go that the API wants along with it.
@@ -78,12 +80,16 @@ pub struct Operation {
     pub connect_timeout: Option<f64>,
     /// Seconds to wait for the whole response, in place of the server's setting.
     pub timeout: Option<f64>,
+    /// How it pages, if it may answer with a list.
+    pub paging: Option<&'static Paging>,
     /// What `params` takes.
     pub parameters: &'static [&'static Parameter],
     /// The names of the parameters that are left out for being internal.
     pub internal_parameters: &'static [&'static str],
     /// The body in each media type offered, the preferred one first.
     pub bodies: &'static [&'static Body],
+    /// The fields of its JSON body that hold base64.
+    pub base64_fields: &'static [Base64Field],
     /// Whether a call must give a body.
     pub body_required: bool,
     /// The `Accept` header to send unless the call gives one. Empty for none.
@@ -101,6 +107,7 @@ impl Operation {
         fixed_headers: &[],
         selector: "",
         server: None,
+        above_base: 0,
         credential: &[Placement::Bearer],
         companions: &[],
         outside: None,
@@ -120,9 +127,11 @@ impl Operation {
         longest_idempotency_key: None,
         connect_timeout: None,
         timeout: None,
+        paging: None,
         parameters: &[],
         internal_parameters: &[],
         bodies: &[],
+        base64_fields: &[],
         body_required: false,
         accept: "",
     };

@@ -141,3 +141,11 @@ pub fn is_last_segment(template: &str, name: &str) -> bool {
     let (before, last) = template.trim_end_matches('/').rsplit_once('/').unwrap_or_default();
     last == variable && !before.contains(&variable)
 }
+
+/// A field of a JSON body that holds base64.
+pub struct Base64Field {
+    /// The names that lead to it. `*` is every item or member.
+    pub path: &'static [&'static str],
+    /// Whether it has `-` and `_` in place of `+` and `/`.
+    pub url_safe: bool,
+}

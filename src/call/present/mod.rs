@@ -1,26 +1,25 @@
 //! A reply as the assistant reads it. A short one is passed on without being parsed or stored.
 
 mod fields;
-mod next_page;
 mod outline;
 mod pieces;
+
+use std::io::Write;
 
 use serde_json::{Map, Value, json};
 
 pub(crate) use fields::MOST_FIELDS;
 
 use crate::call::Answer;
-use crate::request::{Call, Compiled};
+use crate::request::Call;
 use crate::store::Store;
 use crate::table::Operation;
 use crate::text::excerpt;
 use crate::upstream::Caller;
-use crate::upstream::{Content, Reply, Upstream};
+use crate::upstream::{Content, Reply};
 
 /// Turns the reply to one call into its answer.
 pub(super) struct Presenter<'a> {
-    pub api: &'static Compiled,
-    pub upstream: &'a Upstream,
     pub store: &'a Store,
     /// The most bytes of one answer, its notice included.
     pub longest_answer: usize,
@@ -31,7 +30,11 @@ pub(super) struct Presenter<'a> {
 
 impl Presenter<'_> {
     pub async fn answer(&self, reply: Reply) -> Answer {
-        let Reply { status, failed, headers, content, mut notice, .. } = reply;
+        let Reply { status, failed, headers, mut content, mut notice, .. } = reply;
+        let image = match &mut content {
+            Content::File { image, .. } => image.take().filter(|_| self.call.view).map(Box::new),
+            Content::Text(_) => None,
+        };
         let mut text = match content {
             // An error is never narrowed: its cause is seldom among the fields.
             Content::Text(text) if failed => text,
@@ -42,7 +45,7 @@ impl Presenter<'_> {
                     return Answer::error(format!("{route} was answered, but the answer was not saved: {error}"));
                 }
             },
-            Content::File { content_type, size_bytes, note } => json!({
+            Content::File { content_type, size_bytes, note, .. } => json!({
                 "operation_id": self.operation.id,
                 "status": status,
                 "content_type": content_type,
@@ -55,14 +58,15 @@ impl Presenter<'_> {
         if !failed && (text.is_empty() || !matches!(status, 200 | 201)) {
             notice.insert("status".into(), status.into());
         }
-        self.note_headers(headers, &mut notice);
+        if !headers.is_empty() {
+            notice.insert("headers".into(), headers.into_iter().collect());
+        }
         let opening = if failed { format!("{} answered {status}: ", self.operation.route()) } else { String::new() };
         if !self.call.whole && text.len() > self.room_beside(opening.len() + notice_size(&notice)) {
             text = Box::pin(self.first_piece(&opening, &text, &mut notice)).await;
         }
         text.insert_str(0, &opening);
-        let list = text.trim_start().starts_with('[').then(Vec::new);
-        Answer { text, notice, list, is_error: failed, status: Some(status), ..Answer::default() }
+        Answer { text, image, notice, is_error: failed, status: Some(status), ..Answer::default() }
     }
 
     /// The call's `fields` of `text`.
@@ -89,23 +93,12 @@ impl Presenter<'_> {
 
     /// `text`, or where it went if the call asks for it to be saved.
     fn saved(&self, text: String) -> std::io::Result<String> {
-        let Some(path) = &self.call.save_to else {
+        let Some(output) = &self.call.output else {
             return Ok(text);
         };
-        std::fs::write(path, &text)?;
-        Ok(format!("Saved {} bytes to {}.", text.len(), path.display()))
-    }
-
-    fn note_headers(&self, headers: Vec<(String, String)>, notice: &mut Map<String, Value>) {
-        let (api, Call { params, body, .. }) = (self.api, self.call);
-        let link = headers.iter().find(|(name, _)| name == "link");
-        let presets = self.upstream.presets(self.caller, self.operation);
-        let next_page =
-            link.and_then(|(_, link)| next_page::of(api, self.operation, presets, params, body.as_ref(), link));
-        if !headers.is_empty() {
-            notice.insert("headers".into(), headers.into_iter().collect());
-        }
-        notice.extend(next_page.map(|next_page| ("next_page".into(), next_page)));
+        output.open()?.write_all(text.as_bytes())?;
+        output.keep();
+        Ok(format!("Saved {} bytes to {}.", text.len(), output.path.display()))
     }
 }
 

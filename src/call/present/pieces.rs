@@ -148,7 +148,7 @@ impl Presenter<'_> {
     /// The grant decides which fields were cut, so an answer is not shown under another.
     fn subject(&self) -> String {
         let vertical = self.caller.catalogue.grant.vertical.as_deref().unwrap_or_default();
-        let guesses = crate::guard::secrets::cuts_guesses(self.api, self.operation, self.caller);
+        let guesses = crate::guard::secrets::cuts_guesses(self.caller.catalogue.api, self.operation, self.caller);
         sha256([self.operation.id, vertical].into_iter().chain(guesses.then_some("without secrets")))
     }
 }

@@ -3,8 +3,6 @@
 mod edit;
 mod guessed;
 
-use std::path::Path;
-
 use serde_json::{Map, Value, json};
 
 use edit::{MASK, Treatment, edit};
@@ -19,18 +17,19 @@ const MARKED: &str = "These fields are sensitive, so they are left out.";
 const GUESSED: &str = "These fields are sensitive or look like secrets, so they are left out. A server with `--allow-secrets` shows those that only look so.";
 const IF_GUESSED: &str = " They only look like secrets, so a server with `--allow-secrets` shows it.";
 
-/// Sends a request, and cuts the reply before anything else sees it. A file is saved at `save_to`.
+/// Sends a request, and cuts the reply before anything else sees it. `call` says what becomes of a file.
 pub(crate) async fn fetch(
     upstream: &Upstream,
     caller: &Caller,
     operation: &'static Operation,
     request: &Request,
-    save_to: Option<&Path>,
+    call: Option<&Call>,
 ) -> Result<Reply, Failure> {
     let api = upstream.api;
     let is_edited = || (200..300).any(|status| roots(api, operation, caller, status).is_some());
-    let save_to = save_to.map(|path| Destination { path, is_edited: is_edited() });
-    let mut reply = upstream.send(&Exchange { caller, operation, request, save_to }).await?;
+    let (output, view) = call.map_or((None, false), |call| (call.output.as_deref(), call.view));
+    let destination = Destination { output, view, is_edited: (output.is_some() || view) && is_edited() };
+    let mut reply = upstream.send(&Exchange { caller, operation, request, destination }).await?;
     cut(api, operation, caller, &mut reply);
     Ok(reply)
 }

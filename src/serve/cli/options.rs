@@ -85,6 +85,9 @@ pub(super) struct Options {
     /// Adds run_script, with which an assistant makes many calls in JavaScript
     #[arg(long, value_parser = BoolishValueParser::new())]
     scripts: bool,
+    /// Lets an assistant save new files in this folder, and upload those in it. Not with --http
+    #[arg(long, value_name = "DIR")]
+    files: Option<PathBuf>,
 
     /// Calls a second for each caller
     #[arg(long, value_name = "N|off", default_value_t = Rate(Settings::default().rate_limit))]
@@ -134,6 +137,7 @@ impl Options {
             vertical: self.vertical,
             tools: self.tools,
             scripts: self.scripts,
+            files: self.files,
             handwritten,
             rate_limit: self.rate_limit.0,
             connect_timeout: self.connect_timeout.0,

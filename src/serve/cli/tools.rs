@@ -13,7 +13,7 @@ use super::error::Error;
 use super::values::assignment;
 use crate::call::Answer;
 use crate::call::Service;
-use crate::request::add_value;
+use crate::request::{Output, add_value};
 use crate::serve::settings::read_text;
 use crate::table::BodyKind;
 use crate::text::printable;
@@ -76,6 +76,9 @@ pub(super) struct Call {
     /// Reads on in a long answer
     #[arg(long)]
     cursor: Option<String>,
+    /// Reads up to this many pages of a list as one
+    #[arg(long, value_name = "N")]
+    pages: Option<usize>,
     /// Saves the answer, which may be a file, instead of printing it
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -127,6 +130,7 @@ impl Call {
             "idempotency_key": self.idempotency_key,
             "fields": self.fields,
             "cursor": self.cursor,
+            "pages": self.pages,
         });
         let mut call = match tools::call::arguments(tools::call::NAME, input(arguments)) {
             Ok(call) => call,
@@ -135,7 +139,7 @@ impl Call {
         for (name, value) in self.param {
             add_value(call.params.entry(name).or_insert(Value::Null), value.into());
         }
-        call.save_to = self.output;
+        call.output = self.output.map(|path| Output::anywhere(path).into());
         print(service.call(caller, call).await.unwrap_or_else(Answer::from))
     }
 

@@ -20,6 +20,8 @@ pub(crate) enum Error {
     #[error(transparent)]
     System(#[from] io::Error),
 
+    #[error("--files is for a server on stdio: on HTTP, every caller would share the folder")]
+    Files,
     #[error("--auth is for a server on HTTP, and needs --http")]
     NoAddress,
     #[error("{option}: cannot listen on {address}: {cause}")]

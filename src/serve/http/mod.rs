@@ -90,6 +90,9 @@ impl Hosted {
         settings: &HttpSettings,
         public_url: &Url,
     ) -> Result<Hosted, Error> {
+        if server.files.is_some() {
+            return Err(Error::Files);
+        }
         settings.check_mode()?;
         let site = Site::new(public_url, &settings.allow_host, &settings.allow_origin)?;
         let mut service = server.service(api)?;

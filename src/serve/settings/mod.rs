@@ -7,6 +7,7 @@ mod file;
 mod tls;
 
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ use crate::catalogue::{Catalogue, Grant, Writes};
 use crate::guard::activity::{self, Log};
 use crate::guard::rate_limit::RateLimit;
 use crate::guard::replay::{Leases, Reads};
-use crate::request::Compiled;
+use crate::request::{Compiled, Folder};
 use crate::store::Store;
 use crate::table::Api;
 use crate::text::listed;
@@ -45,6 +46,7 @@ pub(super) struct Settings {
     pub vertical: Option<String>,
     pub tools: Surface,
     pub scripts: bool,
+    pub files: Option<PathBuf>,
     /// The program sets these, not its user.
     pub handwritten: Vec<Handwritten>,
     /// Calls a second for each caller.
@@ -72,6 +74,7 @@ impl Default for Settings {
             vertical: None,
             tools: Surface::Generic,
             scripts: false,
+            files: None,
             handwritten: Vec::new(),
             rate_limit: NonZeroU32::new(100),
             connect_timeout: Duration::from_secs(10),
@@ -95,11 +98,19 @@ impl Settings {
             timeout: self.timeout,
         };
         let store = self.store(api);
+        let open = |path: &PathBuf| {
+            Folder::open(path).map(Arc::new).map_err(|cause| Error::Unreadable {
+                option: "--files",
+                path: path.clone(),
+                cause,
+            })
+        };
         Ok(Service {
             api,
             upstream,
             longest_answer: self.answer_limit as usize,
             rate_limit: self.rate_limit.map(RateLimit::new),
+            folder: self.files.as_ref().map(open).transpose()?,
             log: Log::new(store.clone(), self.log),
             reads: Reads::new(store.clone()),
             leases: Leases::new(store.clone()),
@@ -114,7 +125,9 @@ impl Settings {
     }
 
     pub fn toolbox(&self, api: &'static Api) -> Result<Arc<Toolbox>, Error> {
-        Ok(Arc::new(Toolbox::new(api, self.tools, self.scripts).with_handwritten(&self.handwritten)?))
+        Ok(Arc::new(
+            Toolbox::new(api, self.tools, self.scripts, self.files.is_some()).with_handwritten(&self.handwritten)?,
+        ))
     }
 
     /// The caller whose credential the server holds.

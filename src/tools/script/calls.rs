@@ -210,8 +210,10 @@ impl<'a> Calls<'a> {
             let script = InScript { id: self.script.id.clone(), may_repeat };
             let call = read(&asked).map(|call| script.adopt(call, &name));
             let (service, caller, writes) = (self.service.clone(), self.caller.clone(), self.writes);
+            // A dry run that saved a file would take its name from the real run.
+            let is_dry_save = writes == Writes::Listed && call.as_ref().is_ok_and(|call| call.save_to.is_some());
             self.flying.spawn(async move {
-                let step = make(&service, &caller, call, wait.write.is_some().then_some(writes)).await;
+                let step = make(&service, &caller, call, (wait.write.is_some() || is_dry_save).then_some(writes)).await;
                 (wait, step.named(name))
             });
         }

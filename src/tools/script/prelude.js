@@ -160,6 +160,8 @@
     readingAhead;
     /** @type {unknown} */
     fault;
+    /** The two ends of the latest page. */
+    ends = "";
 
     constructor(/** @type {string} */ id, /** @type {Arguments | undefined} */ given) {
       this.id = id;
@@ -196,8 +198,14 @@
       const { body, list, next } = await request(this.id, json, this.site);
       const items = body === null ? [] : list?.reduce((value, name) => value?.[name] ?? [], body);
       if (!Array.isArray(items)) throw errorAt(this.site, `${this.id} did not answer with one list. Use call().`);
+      // With `fields`, different pages may look alike.
+      const ends = items.length && !this.given?.fields ? stringify([items[0], items.at(-1)]) : "";
+      if (ends && ends === this.ends) throw errorAt(this.site, `${this.id} gave the same page again.`);
+      this.ends = ends;
       this.pages.push(items);
-      this.next = next && argumentsOf(this.id, { ...this.given, ...parse(next, exactly) });
+      const rest = next && parse(next, exactly);
+      if (rest?.page_error) throw errorAt(this.site, rest.page_error);
+      this.next = rest && argumentsOf(this.id, { ...this.given, ...rest });
     }
 
     readAhead() {

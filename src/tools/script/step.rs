@@ -1,7 +1,7 @@
 //! One thing that a script is told: the answer to a call, or that a sleep is over.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::protocol::Told;
 use crate::call::Answer;
@@ -13,7 +13,7 @@ use crate::text::start_of;
 const MESSAGE_LENGTH: usize = 2_000;
 
 /// The notices that say that a body is not all that the API has, or not what was asked for.
-const SHORTFALLS: [&str; 3] = ["incomplete", "withheld", "page_error"];
+const SHORTFALLS: [&str; 2] = ["incomplete", "withheld"];
 
 /// The notices that the script's own caller must see.
 const PASSED_ON: [&str; 3] = ["cut", "scrubbed", "malformed"];
@@ -87,6 +87,8 @@ impl Step {
             next.shift_remove("note");
             Value::Object(std::mem::take(next)).to_string()
         });
+        // It stops `items`, and not `call`, which wants only this page.
+        let next = notice.get("page_error").map(|error| json!({"page_error": error}).to_string()).or(next);
         notice.retain(|name, _| PASSED_ON.contains(&name.as_str()));
         Step { outcome, status, error, body, list, next, notice, ..Step::woken() }
     }

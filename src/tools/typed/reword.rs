@@ -16,10 +16,8 @@ impl Offered<'_> {
             }
             other => other.into(),
         });
-        if let Some(Value::Object(next_page)) = answer.notice.get_mut("next_page")
-            && let Some(Value::Object(params)) = next_page.shift_remove("params")
-        {
-            match self.arguments_for(params, action) {
+        if let Some(Value::Object(next_page)) = answer.notice.get_mut("next_page") {
+            match self.arguments_for(next_page.shift_remove("params"), next_page.shift_remove("body"), action) {
                 Some(arguments) => next_page.shift_insert(0, "arguments".into(), arguments.into()),
                 None => next_page.insert("note".into(), UNREACHABLE.into()),
             };
@@ -36,11 +34,19 @@ impl Offered<'_> {
         answer
     }
 
-    fn arguments_for(&self, params: Map<String, Value>, action: &Action) -> Option<Map<String, Value>> {
+    fn arguments_for(&self, params: Option<Value>, body: Option<Value>, action: &Action) -> Option<Map<String, Value>> {
+        let members = |part: Option<Value>| {
+            part.and_then(|mut part| part.as_object_mut().map(std::mem::take)).unwrap_or_default()
+        };
+        let mut values =
+            Vec::from_iter(members(params).into_iter().map(|(key, value)| (Target::Parameter(key), value)));
+        match action.arguments.iter().any(|argument| argument.target == Target::Body) {
+            true => values.extend(body.map(|body| (Target::Body, body))),
+            false => values.extend(members(body).into_iter().map(|(name, value)| (Target::Field(name), value))),
+        }
         let mut arguments = Map::new();
         arguments.extend(self.has_action_argument().then(|| (ACTION.into(), action.name.clone().into())));
-        for (key, value) in params {
-            let target = Target::Parameter(key);
+        for (target, value) in values {
             if !action.fixed.iter().any(|(fixed, own)| fixed.target == target && *own == value) {
                 arguments.insert(action.arguments.iter().find(|it| it.target == target)?.name.clone(), value);
             }

@@ -66,7 +66,7 @@ impl<'a> SchemaTable<'_, 'a> {
             description: text::plain(&description.unwrap_or_default()),
             format: match holds_bytes || node["type"] == "file" {
                 true => Some("binary".into()),
-                false => node["format"].as_str().map(text::one_line),
+                false => node["format"].as_str().or(node["contentEncoding"].as_str()).map(text::one_line),
             },
             default: node.get("default").cloned(),
             xml: node.get("xml").filter(|xml| xml.is_object() && !xml.is_blank()).cloned(),

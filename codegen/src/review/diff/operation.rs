@@ -39,6 +39,7 @@ impl<'a> Comparer<'a> {
             connect_timeout,
             timeout,
             validated,
+            paging: _,
             // Where it leads.
             aliases: _,
             route: _,
@@ -46,6 +47,7 @@ impl<'a> Comparer<'a> {
             fixed_headers: _,
             selector: _,
             server: _,
+            above_base: _,
             credential: _,
             companions: _,
             // Who may call it.
@@ -60,6 +62,7 @@ impl<'a> Comparer<'a> {
             parameters: _,
             internal_parameters: _,
             bodies: _,
+            base64_fields: _,
             body_required: _,
             accept: _,
             responses: _,
@@ -97,6 +100,7 @@ impl<'a> Comparer<'a> {
         let set = (Rule::OutputChanged, "now promises JSON");
         let cleared = (Rule::OutputChanged, "no longer promises JSON");
         notes.flag("operation", [*promises_json, new.promises_json], set, cleared);
+        notes.value("paging", Rule::SettingChanged, words::stated_paging(old), words::stated_paging(new));
         for (place, limits) in
             [("connect_timeout", [*connect_timeout, new.connect_timeout]), ("timeout", [*timeout, new.timeout])]
         {
@@ -121,6 +125,7 @@ impl<'a> Comparer<'a> {
             false => Rule::Moved,
         };
         notes.value("route", rule, old.route.to_string(), new.route.to_string());
+        notes.value("base", Rule::Moved, "../".repeat(old.above_base), "../".repeat(new.above_base));
         notes.value("fixed query", Rule::Moved, &old.fixed_query, &new.fixed_query);
         let [before, after] = [old, new].map(|operation| words::headers(&operation.fixed_headers));
         notes.value("fixed headers", Rule::EncodingChanged, before, after);

@@ -101,6 +101,8 @@ impl Block {
         self.put("verticals", sorted(&operation.verticals));
         self.put("held", sorted(api.approvals_of(operation).map(words::approval)));
         self.put("alias", sorted(operation.aliases.iter().skip(1)));
+        self.put("paging", words::stated_paging(operation));
+        self.put("base", "../".repeat(operation.above_base));
         self.put("fixed query", &operation.fixed_query);
         self.put("fixed headers", words::headers(&operation.fixed_headers));
         self.put("further secrets", words::credential(&operation.companions));

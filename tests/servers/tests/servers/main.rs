@@ -9,10 +9,13 @@ mod credentials;
 mod cursors;
 mod documents;
 mod fields;
+#[cfg(unix)]
+mod files;
 mod generated;
 mod habits;
 mod harness;
 mod hosting;
+mod lists;
 mod oracle;
 mod paging;
 mod queries;

@@ -36,7 +36,8 @@ fn only_useful_headers_are_shown() {
         ("cb-after", "abc"),
     ];
     let headers = Value::from_iter(useful);
-    assert_eq!(notice("items_list", json!({}), &useful), json!({"headers": headers}));
+    let next_page = json!({"params": {"page": 2}});
+    assert_eq!(notice("items_list", json!({}), &useful), json!({"headers": headers, "next_page": next_page}));
 }
 
 #[test]
@@ -68,17 +69,17 @@ fn path_values_follow_the_link_only_along_the_same_route() {
     let next = |link| notice("page_get", given.clone(), &[("link", link)])["next_page"].take();
     let same_route = next("</v1/books/a%20b/pages/2>; rel=next");
     assert_eq!(same_route, json!({"params": {"book": "a b", "number": 2}}));
-    assert_eq!(next("</volumes/7/pages/2>; rel=next")["params"], Value::Null);
+    assert_eq!(next("</volumes/7/pages/2>; rel=next"), Value::Null);
 }
 
 #[test]
 fn what_params_cannot_say_is_reported() {
-    let partly = next_page(json!({}), "</items?page=2&after=x>; rel=next");
+    let partly = next_page(json!({}), "<http://proxy.test/items?page=2&after=x>; rel=next");
     assert_eq!(partly["params"], json!({"page": 2}));
     assert!(partly["note"].as_str().unwrap().contains("after"));
-    for link in ["</items?after=x>; rel=next", "</items?page=two>; rel=next"] {
-        let next = next_page(json!({}), link);
-        assert!(next["params"].is_null() && next["note"].is_string(), "{next}");
+    for link in ["<http://proxy.test/items?after=x>; rel=next", "</items?page=two>; rel=next"] {
+        let notice = notice("items_list", json!({}), &[("link", link)]);
+        assert!(notice["next_page"].is_null() && notice["page_error"].is_string(), "{notice}");
     }
 }
 

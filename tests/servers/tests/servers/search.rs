@@ -192,6 +192,6 @@ fn the_tool_list_is_small_and_names_the_api() {
     for (fixture, name) in [("storefront", "Shop"), ("answers", "𝄞𝄞𝄞")] {
         let mut client = Server::new(fixture, &Api::start()).writing().connect();
         let list = client.request("tools/list", "{}").to_string();
-        assert!(list.len() <= 2200 && list.contains(name), "{}: {list}", list.len());
+        assert!(list.len() <= 2600 && list.contains(name), "{}: {list}", list.len());
     }
 }

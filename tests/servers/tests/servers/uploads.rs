@@ -87,7 +87,7 @@ fn a_faulty_file_is_refused() {
 }
 
 #[test]
-fn only_the_command_line_reads_a_local_file() {
+fn by_default_only_the_command_line_reads_a_local_file() {
     let api = Api::start();
     let server = Server::new("vault", &api).writing();
     std::fs::write(server.folder().join("scan.bin"), every_byte()).unwrap();
@@ -99,8 +99,8 @@ fn only_the_command_line_reads_a_local_file() {
     assert!(part.starts_with("name='pages'; filename='scan.bin'") && part.ends_with(r"\xfe\xff"));
 
     let mut client = server.connect();
-    client.call(call("put_blob", json!({"path": "scan.bin"}))).refused("path");
+    client.call(call("put_blob", json!({"path": "scan.bin"}))).refused("--files");
     client.call(call("put_blob", json!({"filename": "scan.bin"}))).refused("is a file");
-    client.call(call("put_blob", json!("@scan.bin"))).ok();
-    assert_eq!(api.take().text(), "@scan.bin");
+    client.call(call("put_blob", json!("@scan.bin"))).refused("looks like a path");
+    assert!(api.requests().is_empty());
 }
