@@ -1,5 +1,6 @@
 """A server on HTTP: the protocol, `--auth token`, `key` and `jwt`, bad input, and what an operator sees."""
 
+import base64
 import json
 import signal
 import socket
@@ -12,7 +13,7 @@ from pathlib import Path
 import httpx2
 import jwt
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
@@ -197,6 +198,7 @@ def test_tokens_of_an_outside_issuer(crm, crm_wire):
         metadata = server.http.get(server.post(None).headers["www-authenticate"].split('"')[1]).json()
         assert metadata["authorization_servers"] == [issuer]
         assert metadata["scopes_supported"] == ["write:contacts", "write:messages"]
+        assert 'scope="write:contacts write:messages"' in server.post(None).headers["www-authenticate"]
 
         one, two = issued("one", "write:contacts write:faqs"), issued("two", "write:contacts")
         assert [server.offers(one, id) for id in ("contacts_create", "messages_create", "faqs_create")] == [
@@ -229,6 +231,42 @@ def test_tokens_of_an_outside_issuer(crm, crm_wire):
             jwt.encode(claims, None, "none"),
         ]:
             assert server.post(token).status_code == 401
+
+
+def test_the_advertised_scopes_can_be_spelt_as_the_issuer_wants(crm):
+    scopes = ["api://crm/use", "api://crm/write:contacts"]
+    options = ["--auth", "jwt", "--jwt-issuer", "http://127.0.0.1:1"]
+    server = crm(*options, "--jwt-scopes", ",".join(scopes), WHOLEAPI_DEMO_TOKEN=ANA)
+    assert server.http.get("/.well-known/oauth-protected-resource/mcp").json()["scopes_supported"] == scopes
+    assert f'scope="{" ".join(scopes)}"' in server.post(None).headers["www-authenticate"]
+    assert "scope=" not in crm(*options, WHOLEAPI_DEMO_TOKEN=ANA).post(None).headers["www-authenticate"]
+    assert "no spaces, quotes" in refusal_to_start("--http", "0", *options, "--jwt-scopes", 'a"b')
+
+
+def test_each_algorithm_is_checked_against_a_key_of_its_kind(crm, teams):
+    def keys():
+        return dict.fromkeys(
+            ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512"], rsa.generate_private_key(65537, 2048)
+        ) | {
+            "ES256": ec.generate_private_key(ec.SECP256R1()),
+            "ES384": ec.generate_private_key(ec.SECP384R1()),
+            "EdDSA": ed25519.Ed25519PrivateKey.generate(),
+        }
+
+    own, others, shared = keys(), keys(), "a shared secret of thirty-two bytes"
+    published = [jwt.get_algorithm_by_name(name).to_jwk(key.public_key(), as_dict=True) for name, key in own.items()]
+    published.append({"kty": "oct", "k": base64.urlsafe_b64encode(shared.encode()).decode().rstrip("=")})
+    teams.identity_answer = 200, {"keys": published}
+    options = ["--auth", "jwt", "--jwt-issuer", teams.url, "--jwks-url", f"{teams.url}/me", "--jwt-audience", "crm"]
+    server = crm(*options, WHOLEAPI_DEMO_TOKEN=ANA)
+
+    def status(key, algorithm, **changes):
+        claims = {"iss": teams.url, "aud": ["other", "crm"], "sub": "one", "exp": int(time.time()) + 600} | changes
+        return server.post(jwt.encode(claims, jwt.Key.load(key, algorithm), algorithm)).status_code
+
+    for algorithm in own:
+        assert (status(own[algorithm], algorithm), status(others[algorithm], algorithm)) == (200, 401), algorithm
+    assert status(shared, "HS256") == status(own["ES256"], "ES256", aud=["other"]) == 401
 
 
 def test_oversized_slow_and_malformed_requests_are_refused(crm):

@@ -39,6 +39,9 @@ pub(super) struct Options {
     /// With --auth jwt: the audience that tokens must name [default: the URL of /mcp]
     #[arg(long, value_name = "AUDIENCE")]
     jwt_audience: Option<String>,
+    /// With --auth jwt: what clients should ask the issuer for [default: write:AREA for each area]
+    #[arg(long, value_name = "SCOPE", value_delimiter = ',', value_parser = scope)]
+    jwt_scopes: Vec<String>,
     /// With --auth jwt: the issuer's keys [default: what its metadata says]
     #[arg(long, value_name = "URL", value_parser = web_url)]
     jwks_url: Option<Url>,
@@ -74,6 +77,7 @@ impl Options {
             workspace: self.workspace,
             jwt_issuer: self.jwt_issuer,
             jwt_audience: self.jwt_audience,
+            jwt_scopes: self.jwt_scopes,
             jwks_url: self.jwks_url,
             oauth_client_id: self.oauth_client_id,
             allow_redirect_scheme: self.allow_redirect_scheme,
@@ -108,6 +112,14 @@ fn application_scheme(text: &str) -> Result<String, &'static str> {
     match is_scheme && !BROWSER_SCHEMES.contains(&name.as_str()) {
         true => Ok(name),
         false => Err("expected the name of an application's own scheme, such as cursor"),
+    }
+}
+
+/// As RFC 6749 spells one.
+fn scope(text: &str) -> Result<String, &'static str> {
+    match !text.is_empty() && text.chars().all(|c| c.is_ascii_graphic() && !matches!(c, '"' | '\\')) {
+        true => Ok(text.into()),
+        false => Err("expected scopes with commas between them, and no spaces, quotes or backslashes"),
     }
 }
 

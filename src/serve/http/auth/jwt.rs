@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jsonwebtoken::errors::ErrorKind;
-use jsonwebtoken::jwk::{AlgorithmParameters, Jwk, PublicKeyUse};
-use jsonwebtoken::{DecodingKey, Validation};
+use jsonwebtoken::DecodingKey;
+use jsonwebtoken::dangerous::insecure_decode_claims;
+use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::{Mutex, RwLock};
 use url::Url;
 
+use super::signature::{self, ALGORITHMS};
 use crate::call::identity::words;
+use crate::serve::http::areas::{areas_of, scope_of};
 use crate::serve::http::callers::Subject;
 use crate::serve::http::error::Error;
 use crate::serve::http::settings::HttpSettings;
@@ -25,10 +27,11 @@ const KEY_LIFETIME: Duration = Duration::from_secs(5 * 60);
 /// The least time between fetches, however many tokens name an unknown key.
 const PAUSE: Duration = Duration::from_secs(5);
 const CLOCK_SKEW_SECONDS: f64 = 5.0;
-const ALGORITHMS: &str = "RSA, ES256, ES384 or EdDSA";
 
 pub(super) struct Verifier {
     pub issuer: String,
+    /// What clients are told to ask the issuer for.
+    pub scopes: Vec<String>,
     audience: String,
     /// Without it, the issuer's metadata says where its keys are.
     keys_url: Option<Url>,
@@ -67,6 +70,8 @@ enum KeysError {
 #[derive(Deserialize)]
 struct Claims {
     iss: String,
+    /// One audience, or a list.
+    aud: Value,
     sub: String,
     exp: f64,
     nbf: Option<f64>,
@@ -88,42 +93,48 @@ impl Verifier {
         }
         let audience = settings.jwt_audience.clone().unwrap_or_else(|| host.site.resource());
         let http = fetch::client(&host.service.upstream.clients, |client| client)?;
-        Ok(Verifier { issuer, audience, keys_url, http, keys: RwLock::default(), attempt: Mutex::default() })
+        let mut scopes = settings.jwt_scopes.clone();
+        if scopes.is_empty() {
+            scopes.extend(areas_of(&host.callers.writable()).into_iter().map(scope_of));
+        }
+        Ok(Verifier { issuer, scopes, audience, keys_url, http, keys: RwLock::default(), attempt: Mutex::default() })
     }
 
     pub(super) async fn verify(&self, token: &str) -> Result<Subject, Refusal> {
         let invalid = |reason: &str| Refusal::Invalid(reason.into());
         let header = jsonwebtoken::decode_header(token)
             .map_err(|_| invalid(&format!("the token is not a JWT signed with {ALGORITHMS}")))?;
-        // The library refuses an algorithm that is not of the key's family.
-        let mut validation = Validation::new(header.alg);
-        validation.set_required_spec_claims(&["iss", "aud", "sub"]);
-        validation.set_issuer(&[&self.issuer]);
-        validation.set_audience(&[&self.audience]);
-        // Times may have fractions, which the library cannot read where numbers keep their digits.
-        validation.validate_exp = false;
-
+        if header.crit.is_some() {
+            return Err(invalid("the token has critical headers, which this server does not know"));
+        }
         let named = |key: &Key| header.kid.is_none() || key.id == header.kid;
         let keys = self.keys_with(named).await;
         let keys = keys.map_err(|cause| Refusal::Unavailable(format!("the issuer's keys cannot be had: {cause}")))?;
-        for key in keys.iter().filter(|key| named(key)) {
-            match jsonwebtoken::decode::<Claims>(token, &key.decoding, &validation) {
-                Ok(token) => return token.claims.in_force().map(Subject::from).map_err(invalid),
-                Err(error) => match error.kind() {
-                    ErrorKind::InvalidSignature | ErrorKind::InvalidAlgorithm => {}
-                    ErrorKind::InvalidIssuer => {
-                        return Err(invalid("the token is from another issuer"));
-                    }
-                    ErrorKind::InvalidAudience => {
-                        return Err(invalid("the token is for another audience"));
-                    }
-                    _ => {
-                        return Err(invalid("the token must have the claims iss, aud, exp and sub"));
-                    }
-                },
-            }
+        if !keys.iter().any(|key| named(key) && signature::is_by(token, header.alg, &key.decoding)) {
+            return Err(invalid("the token is not signed by a key of the issuer"));
         }
-        Err(invalid("the token is not signed by a key of the issuer"))
+        let claims: Claims = insecure_decode_claims(token)
+            .map_err(|_| invalid("the token must have the claims iss, aud, exp and sub"))?;
+        match self.objection(&claims) {
+            Some(reason) => Err(invalid(reason)),
+            None => Ok(claims.into()),
+        }
+    }
+
+    fn objection(&self, claims: &Claims) -> Option<&'static str> {
+        let seconds = now() as f64 / 1000.0;
+        let audiences = claims.aud.as_array().map_or(std::slice::from_ref(&claims.aud), Vec::as_slice);
+        if claims.iss != self.issuer {
+            Some("the token is from another issuer")
+        } else if !audiences.iter().any(|audience| *audience == self.audience) {
+            Some("the token is for another audience")
+        } else if claims.exp < seconds - CLOCK_SKEW_SECONDS {
+            Some("the token has expired")
+        } else if claims.nbf.is_some_and(|start| start > seconds + CLOCK_SKEW_SECONDS) {
+            Some("the token is not valid yet")
+        } else {
+            None
+        }
     }
 
     /// The issuer's keys, fetched again if they are old or none is `wanted`.
@@ -155,10 +166,7 @@ impl Verifier {
         let set = self.json(url).await?;
         // One key of an unknown kind must not spoil the set.
         let keys = set["keys"].as_array().into_iter().flatten().filter_map(|key| Jwk::deserialize(key).ok());
-        let signing = keys.filter(|key| {
-            let shared = matches!(key.algorithm, AlgorithmParameters::OctetKey(_));
-            !shared && key.common.public_key_use != Some(PublicKeyUse::Encryption)
-        });
+        let signing = keys.filter(|key| key.common.public_key_use != Some(PublicKeyUse::Encryption));
         Ok(signing
             .filter_map(|key| Some(Key { decoding: DecodingKey::from_jwk(&key).ok()?, id: key.common.key_id }))
             .collect())
@@ -193,19 +201,6 @@ impl Verifier {
     async fn json(&self, url: Url) -> Result<Value, KeysError> {
         let response = fetch::get(&self.http, url.clone(), MAX_BYTES).await?;
         serde_json::from_slice(response.body()).map_err(|_| KeysError::NotJson(url.into()))
-    }
-}
-
-impl Claims {
-    fn in_force(self) -> Result<Claims, &'static str> {
-        let seconds = now() as f64 / 1000.0;
-        if self.exp < seconds - CLOCK_SKEW_SECONDS {
-            Err("the token has expired")
-        } else if self.nbf.is_some_and(|start| start > seconds + CLOCK_SKEW_SECONDS) {
-            Err("the token is not valid yet")
-        } else {
-            Ok(self)
-        }
     }
 }
 

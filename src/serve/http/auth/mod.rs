@@ -1,6 +1,7 @@
 //! Who sent a request, under each mode of `--auth`, and what a stranger is told.
 
 mod jwt;
+mod signature;
 mod unproved;
 
 use std::sync::Arc;
@@ -12,7 +13,6 @@ use axum::response::Response;
 use serde_json::{Value, json};
 use url::form_urlencoded;
 
-use super::areas::{areas_of, scope_of};
 use super::callers::Applicant;
 use super::error::Error;
 use super::oauth::Issuer;
@@ -93,6 +93,11 @@ impl Auth {
                 }
                 _ => "Bearer realm=\"mcp\"".into(),
             };
+            if let Proof::Jwt(verifier) = &self.proof
+                && !verifier.scopes.is_empty()
+            {
+                challenge += &format!(", scope=\"{}\"", verifier.scopes.join(" "));
+            }
             if authorization(&request.headers, "Bearer").is_some() {
                 challenge += ", error=\"invalid_token\"";
             }
@@ -105,7 +110,7 @@ impl Auth {
 
     /// The document of RFC 9728, where tokens come from an authorization server.
     pub fn resource_metadata(&self) -> Option<Value> {
-        let Host { site, service, callers, .. } = &*self.host;
+        let Host { site, service, .. } = &*self.host;
         let mut document = json!({
             "resource": site.resource(),
             "resource_name": service.api.hosting.title,
@@ -116,7 +121,7 @@ impl Auth {
             Proof::Oauth(_) => document["authorization_servers"] = json!([site.url("")]),
             Proof::Jwt(verifier) => {
                 document["authorization_servers"] = json!([verifier.issuer]);
-                document["scopes_supported"] = areas_of(&callers.writable()).into_iter().map(scope_of).collect();
+                document["scopes_supported"] = json!(verifier.scopes);
             }
             _ => return None,
         }

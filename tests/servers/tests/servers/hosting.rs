@@ -4,7 +4,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
-use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use ring::digest::{SHA256, digest};
 use ring::signature::{Ed25519KeyPair, KeyPair};
 use serde_json::{Value, json};
@@ -66,7 +65,10 @@ fn a_jwt_must_be_the_issuers_and_for_this_server() {
         (format!("{}/mcp", hosted.url), SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs());
     let token = |key: &[u8], audience: &str, expiry: u64| {
         let claims = json!({"iss": issuer.url, "aud": audience, "sub": "ana", "exp": expiry});
-        jsonwebtoken::encode(&Header::new(Algorithm::EdDSA), &claims, &EncodingKey::from_ed_der(key)).unwrap()
+        let parts = [json!({"alg": "EdDSA"}), claims].map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string()));
+        let message = parts.join(".");
+        let signature = Ed25519KeyPair::from_pkcs8(key).unwrap().sign(message.as_bytes());
+        format!("{message}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature))
     };
     assert_turned_away(&hosted, &token(other.as_ref(), &audience, now + 3600));
     assert_turned_away(&hosted, &token(own.as_ref(), "another", now + 3600));
