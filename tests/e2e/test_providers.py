@@ -73,6 +73,11 @@ def test_a_box_that_asks_the_provider_for_nothing_is_not_granted(host, server, t
     programs.wait_until(lambda: "Payments, Stars, Notes" in no_keys.log_file.read_text())
 
 
+def test_cancelling_at_the_provider_tells_the_client(server):
+    page, _ = return_from_provider(server, Application.register(server), "Payments", error="access_denied")
+    assert query_of(page.headers["location"])["error"] == "access_denied"
+
+
 def test_a_failed_sign_in_keeps_the_form_and_is_logged(server, teams):
     teams.token_answer = 200, {"error": "incorrect_client_credentials"}
     for answer, status in [({}, 503), ({"error": "invalid_scope"}, 403)]:

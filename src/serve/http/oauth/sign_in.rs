@@ -13,7 +13,6 @@ use super::client::is_invisible;
 use super::consent::{Draft, Problem};
 use super::last_step::Consent;
 use super::provider::ApiCredential;
-use super::request::Decision;
 use super::{Issuer, Parameters, notice};
 use crate::call::identity::Identity;
 use crate::serve::http::console::session;
@@ -115,7 +114,7 @@ impl Issuer {
     async fn resume_consent(&self, mut page: Page, draft: Draft, state: &str, query: &Parameters) -> Response {
         page.prefer(&draft.request.language);
         if query.first("error") == Some("access_denied") {
-            return self.answer(&page, &draft.request, &Decision::Denied);
+            return self.cancel(page, &draft).await;
         }
         match self.redeem(state, query).await {
             Ok((credential, identity, scopes)) => {

@@ -33,8 +33,8 @@ texts! {
     only_these: "Only this: {}", "Solo esto: {}";
     every_action: "See every action of each box", "Ver todas las acciones de cada casilla";
     no_undo: "Irreversible", "Irreversible";
-    allowed_already: "You have already allowed this, and that access is in place. Cancel ends it.",
-        "Ya lo has permitido y ese acceso sigue activo. Si cancelas, se retira.";
+    allowed_already: "You have already allowed this, and that access is in place. Allowing again does not replace it. Cancel ends it.",
+        "Ya lo has permitido y ese acceso sigue activo. Permitirlo de nuevo no lo sustituye. Si cancelas, se retira.";
     can_destroy: "Includes irreversible actions", "En parte irreversible";
     and_more: "and {} more", "y {} más";
     api_key: "Your {} API key", "Tu clave de API de {}";
