@@ -2,8 +2,10 @@
 
 import json
 import re
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import httpx2
@@ -193,19 +195,21 @@ def test_faulty_requests_are_shown_and_never_redirected(server):
 
 
 def test_the_store_holds_no_secret_and_no_registration(server, tmp_path):
-    def stored():
-        return b"".join(path.read_bytes() for path in sorted((tmp_path / "state").glob("store.*")))
+    def rows():
+        with closing(sqlite3.connect(tmp_path / "state/store.sqlite")) as store:
+            return list(store.iterdump())
 
     application = Application.register(server)
     tokens = application.redeem(server, authorize(server, application, BEN)).json()
-    before = stored()
-    assert b"Ben Okafor" in before
+    stored = b"".join(path.read_bytes() for path in (tmp_path / "state").glob("store.*"))
+    assert b"Ben Okafor" in stored
     assert not [
-        secret for secret in (BEN, tokens["access_token"], tokens["refresh_token"]) if secret.encode() in before
+        secret for secret in (BEN, tokens["access_token"], tokens["refresh_token"]) if secret.encode() in stored
     ]
+    before = rows()
     for _ in range(300):
         server.http.get("/authorize", params=Application.register(server).request()).raise_for_status()
-    assert len(stored()) == len(before)
+    assert rows() == before
     assert server.http.post("/oauth/register", content=b" " * 70_000).status_code == 413
 
 
