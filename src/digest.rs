@@ -9,6 +9,10 @@ pub(crate) fn sha256(pieces: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Stri
         context.update(&(piece.as_ref().len() as u64).to_be_bytes());
         context.update(piece.as_ref());
     }
+    hex(context.finish().as_ref())
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
     let digit = |half: u8| char::from(b"0123456789abcdef"[usize::from(half)]);
-    context.finish().as_ref().iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
+    bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
 }

@@ -89,6 +89,10 @@ pub fn place_key(name: &str) -> String {
     name.to_ascii_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 
+/// The longest name under which an assistant's settings list a server that has a tool for each operation.
+/// Clients put it before each tool's name.
+pub const LONGEST_SERVER_NAME: usize = 24;
+
 /// The key that a folded word shares with its other forms. No folded word looks like it.
 pub fn stem(word: &str, language: &str) -> String {
     let algorithm = match language {

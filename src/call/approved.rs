@@ -21,8 +21,17 @@ pub(crate) fn start(service: &Arc<Service>, caller: &Arc<Caller>) {
     let mut held = service.api.approvals.iter().flat_map(|rule| rule.operations);
     // A caller who can have nothing held has no reason to open the store.
     if held.any(|&position| caller.catalogue.offers(&service.api.operations[position])) {
-        let caller = caller.clone();
-        let find_caller = move |key| std::future::ready((key == caller.key).then(|| caller.clone()));
+        let shared = (service.clone(), caller.clone());
+        let find_caller = move |key: String| {
+            let (service, caller) = shared.clone();
+            async move {
+                let current = service.current(&caller).await;
+                if current.is_err() {
+                    tokio::time::sleep(REST).await;
+                }
+                current.ok().filter(|current| current.key == key)
+            }
+        };
         tokio::spawn(keep_sending(service.clone(), find_caller));
     }
 }

@@ -16,7 +16,7 @@ use crate::request::{self, Call, Compiled, FileError, Folder, Request};
 use crate::store::Store;
 use crate::table::Operation;
 use crate::text::excerpt;
-use crate::upstream::{Caller, Reply, Upstream};
+use crate::upstream::{Caller, Holder, Reply, Unsendable, Upstream};
 
 /// One running server's API, connections and settings.
 pub(crate) struct Service {
@@ -42,11 +42,11 @@ impl Service {
     pub async fn call(self: &Arc<Self>, caller: &Arc<Caller>, call: Call) -> Result<Answer, Stop> {
         let operation = caller.catalogue.get(&call.operation_id);
         if !operation.is_some_and(Operation::writes) {
-            return self.call_on_record(caller, call).await;
+            return self.call_as_holder(caller, call).await;
         }
         // A write has a task of its own, so it finishes and is recorded even if its caller leaves.
         let (service, caller) = (self.clone(), caller.clone());
-        let task = tokio::spawn(async move { service.call_on_record(&caller, call).await });
+        let task = tokio::spawn(async move { service.call_as_holder(&caller, call).await });
         let lost = "The server failed during this write. Repeat the call to learn its outcome.";
         task.await.unwrap_or_else(|_| Err(Stop::Unknown(lost.into())))
     }
@@ -65,6 +65,20 @@ impl Service {
         crate::digest::sha256(pieces)
     }
 
+    /// The caller that the token now in force makes. It has another key unless the account is sure to be the same.
+    pub async fn current(&self, caller: &Arc<Caller>) -> Result<Arc<Caller>, Unsendable> {
+        let Some(holder) = &caller.credential.holder else { return Ok(caller.clone()) };
+        let issued = caller.credential.token.issued(&self.upstream).await?;
+        let account = issued.as_ref().map(|issued| &issued.account);
+        if account == holder.account.as_ref() {
+            return Ok(caller.clone());
+        }
+        let key = self.caller_key(account.into_iter().chain(&*holder.traits).map(String::as_str));
+        let mut next = Caller { key, ..Caller::clone(caller) };
+        next.credential.holder = Some(Holder { account: account.cloned(), ..holder.clone() });
+        Ok(Arc::new(next))
+    }
+
     /// Waits for the calls in flight, so that a process never ends in the middle of a write,
     /// and puts the last ones on record.
     pub async fn finish(&self) {
@@ -75,11 +89,34 @@ impl Service {
         self.store.close().await;
     }
 
-    async fn call_on_record(&self, caller: &Arc<Caller>, call: Call) -> Result<Answer, Stop> {
+    /// A write that was not sent, because its token gave way to another account's, starts afresh as that account's.
+    async fn call_as_holder(&self, caller: &Arc<Caller>, mut call: Call) -> Result<Answer, Stop> {
+        let mut is_first = true;
+        loop {
+            let (caller, lack) = match self.current(caller).await {
+                Ok(current) => (current, None),
+                Err(cause) => (caller.clone(), Some(Stop::Failed(format!("Nothing was sent: {cause}")))),
+            };
+            let may_start_afresh = is_first && lack.is_none() && call.approval.is_none();
+            match self.call_on_record(&caller, &mut call, lack).await {
+                Err(Stop::Failed(_)) if may_start_afresh && caller.credential.has_changed_hands() => is_first = false,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// `lack` says why there is no token, if one should be there.
+    async fn call_on_record(&self, caller: &Arc<Caller>, call: &mut Call, lack: Option<Stop>) -> Result<Answer, Stop> {
         let in_flight = self.in_flight.clone().read_owned().await;
         let mut entry = self.log.begin(caller);
-        entry.note_script(&call);
-        let outcome = self.carry_out(caller, call, &mut entry).await;
+        entry.note_script(call);
+        let outcome = match lack {
+            None => self.carry_out(caller, call, &mut entry).await,
+            Some(stop) => {
+                entry.turned_away(&call.operation_id, "no token", Some(&stop));
+                Err(stop)
+            }
+        };
         self.log.add(entry);
         match outcome {
             Ok((answer, None)) => Ok(answer),
@@ -96,11 +133,11 @@ impl Service {
     async fn carry_out(
         &self,
         caller: &Arc<Caller>,
-        mut call: Call,
+        call: &mut Call,
         entry: &mut Entry,
     ) -> Result<(Answer, Option<Recorded>), Stop> {
         if let Some(cursor) = call.cursor.take() {
-            let piece = Box::pin(self.read_on(caller, &mut call, &cursor)).await;
+            let piece = Box::pin(self.read_on(caller, call, &cursor)).await;
             entry.read_on(&call.operation_id, piece.as_ref().ok().map(|piece| piece.text.as_str()));
             return Ok((piece?, None));
         }
@@ -110,17 +147,16 @@ impl Service {
             call.follows_address = Box::pin(undeclared::are_known(&self.store, caller, operation, &call.params)).await;
         }
         let waits = call.script.is_some();
-        let (operation, request) = self.admit_on_record(caller, &mut call, waits, entry).await?;
+        let (operation, request) = self.admit_on_record(caller, call, waits, entry).await?;
         let Written { mut reply, told } = match operation.writes() {
             // Boxed, so that reads do not carry its size.
-            true => Box::pin(self.guards().send_once(&Write::new(caller, operation, &call, &request), entry)).await?,
-            false => Written { reply: self.read(caller, operation, &call, &request, entry).await?, told: None },
+            true => Box::pin(self.guards().send_once(&Write::new(caller, operation, call, &request), entry)).await?,
+            false => Written { reply: self.read(caller, operation, call, &request, entry).await?, told: None },
         };
-        let answer =
-            match (Pager { service: self, caller, operation, call: &call }).complete(&request, &mut reply).await {
-                Ok(list) => Answer { list, ..self.presenter(caller, operation, &call).answer(reply).await },
-                Err(broken) => *broken,
-            };
+        let answer = match (Pager { service: self, caller, operation, call }).complete(&request, &mut reply).await {
+            Ok(list) => Answer { list, ..self.presenter(caller, operation, call).answer(reply).await },
+            Err(broken) => *broken,
+        };
         Ok((answer, told))
     }
 

@@ -19,6 +19,7 @@ const FORMATS: &[&[&str]] = &[
         include_str!("formats/3/console.sql"),
         include_str!("formats/3/responses.sql"),
         include_str!("formats/3/pages.sql"),
+        include_str!("formats/3/holders.sql"),
     ],
 ];
 
@@ -30,6 +31,7 @@ pub(super) const EXPIRING: &[&str] = &[
     "approvals",
     "changes",
     "grants",
+    "holders",
     "next_pages",
     "scripts",
     "sessions",

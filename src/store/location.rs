@@ -7,6 +7,8 @@ use std::{env, fmt};
 use super::postgres::Address;
 use super::sqlite::files::FILE;
 
+const NO_FOLDER: &str = "there is no home folder; set WHOLEAPI_STATE_DIR";
+
 pub(super) enum Location {
     Folder(PathBuf),
     #[cfg(feature = "host")]
@@ -17,19 +19,9 @@ pub(super) enum Location {
 
 impl Location {
     pub fn from_env(name: &str, ca_cert: Option<&Path>) -> Self {
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-        if let Some(url) = variable("WHOLEAPI_DATABASE_URL") {
-            return Self::from_url(&url.to_string_lossy(), ca_cert);
-        }
-        if let Some(folder) = variable("WHOLEAPI_STATE_DIR") {
-            return Self::Folder(folder.into());
-        }
-        let state = (variable("XDG_STATE_HOME").map(PathBuf::from))
-            .filter(|folder| folder.is_absolute())
-            .or_else(|| Some(env::home_dir()?.join(".local/state")));
-        match state {
-            Some(state) => Self::Folder(state.join("wholeapi").join(name)),
-            None => Self::Nowhere("there is no home folder; set WHOLEAPI_STATE_DIR"),
+        match variable("WHOLEAPI_DATABASE_URL") {
+            Some(url) => Self::from_url(&url.to_string_lossy(), ca_cert),
+            None => state_folder(name).map_or(Self::Nowhere(NO_FOLDER), Self::Folder),
         }
     }
 
@@ -56,6 +48,18 @@ impl Location {
             _ => super::sqlite::PLACES,
         }
     }
+}
+
+/// Where the server whose slug is `name` keeps its files.
+pub(crate) fn state_folder(name: &str) -> Option<PathBuf> {
+    variable("WHOLEAPI_STATE_DIR").map(PathBuf::from).or_else(|| {
+        let state = variable("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+        Some(state.or_else(|| Some(env::home_dir()?.join(".local/state")))?.join("wholeapi").join(name))
+    })
+}
+
+fn variable(name: &str) -> Option<std::ffi::OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
 }
 
 impl fmt::Display for Location {

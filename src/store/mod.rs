@@ -35,6 +35,7 @@ use database::{Database, Reach, Terms};
 use error::Cause;
 pub use error::{Error, Result};
 use location::Location;
+pub(crate) use location::state_folder;
 pub use query::{Query, query, query_as};
 pub use row::{Damaged, FromRow, Row};
 pub use transaction::{Asked, Transaction};

@@ -30,8 +30,6 @@ use call::CallTool;
 use script::{Places, ScriptTool};
 use typed::TypedTools;
 
-/// The most tools on a page of the list.
-const PAGE_LENGTH: usize = 500;
 /// The most bytes of the API's name that descriptions repeat.
 const LONGEST_NAME: usize = 72;
 
@@ -100,23 +98,19 @@ impl Toolbox {
         self.scripts.is_some() && ScriptTool::ALL.map(ScriptTool::name).contains(&name)
     }
 
-    /// A page of the caller's tools, and where the next starts.
-    pub fn list(&self, catalogue: &Catalogue, start: usize) -> (Vec<Tool>, Option<usize>) {
+    /// All of the caller's tools. The list has no pages, since Gemini CLI reads only the first.
+    pub fn list(&self, catalogue: &Catalogue) -> Vec<Tool> {
         let api_name = self.api_name();
-        let mut plain = Vec::new();
+        let mut tools = Vec::new();
         if self.surface != Surface::Each {
-            plain.extend([search::tool(&api_name), describe::tool()]);
+            tools.extend([search::tool(&api_name), describe::tool()]);
         }
-        plain.extend(self.call_tools(catalogue).map(|tool| tool.tool(&api_name, catalogue, self.has_folder)));
-        plain.extend(self.script_tools(catalogue).map(|tool| tool.tool(catalogue)));
-        plain.extend(builtin::tools(self.api));
-        plain.extend(self.handwritten.iter().map(|own| own.tool.clone()));
-        let typed: Vec<_> = self.typed().flat_map(|tools| tools.offered(catalogue)).collect();
-
-        let end = start.saturating_add(PAGE_LENGTH);
-        let next = (end < plain.len() + typed.len()).then_some(end);
-        let announced = typed.iter().skip(start.saturating_sub(plain.len())).map(|tool| tool.announce());
-        (plain.into_iter().skip(start).chain(announced).take(PAGE_LENGTH).collect(), next)
+        tools.extend(self.call_tools(catalogue).map(|tool| tool.tool(&api_name, catalogue, self.has_folder)));
+        tools.extend(self.script_tools(catalogue).map(|tool| tool.tool(catalogue)));
+        tools.extend(builtin::tools(self.api));
+        tools.extend(self.handwritten.iter().map(|own| own.tool.clone()));
+        tools.extend(self.typed().flat_map(|typed| typed.offered(catalogue)).map(|tool| tool.announce()));
+        tools
     }
 
     /// The answer of one of the caller's tools, or `None` if it has none of this name.

@@ -13,6 +13,8 @@ use crate::table::{Api, Operation, Server};
 pub(crate) struct Address {
     /// Replaces every server of the document.
     pub base_url: Option<Url>,
+    /// Replaces the scheme, host and port of every server of the document.
+    pub origin: Option<Url>,
     /// Values for the document's server variables.
     pub variables: Vec<(String, String)>,
     /// Replace the origins of outside endpoints, by position.
@@ -48,6 +50,10 @@ impl Address {
             url.replace(&format!("{{{name}}}"), value).replace(&format!("%7B{name}%7D"), value)
         };
         let url = given.chain(server.variables.iter().copied()).fold(template.to_owned(), fill);
+        let url = match &self.origin {
+            Some(origin) => [&origin.origin().ascii_serialization(), prefix_of(&url)].concat(),
+            None => url,
+        };
         match parse_base_url(&url) {
             Ok(parsed) if !url.contains('{') => Ok(Cow::Owned(parsed)),
             _ => Err(Unsendable::NoAddress(url)),
@@ -67,6 +73,12 @@ impl Address {
 pub(super) fn prefix<'a>(base: &'a str, operation: &Operation) -> &'a str {
     let parent = |path: &'a str, _| path.rsplit_once('/').map_or("", |(parent, _)| parent);
     (0..operation.above_base).fold(base.trim_end_matches('/'), parent)
+}
+
+/// The path of a server's URL, which may be relative or have variables for its host.
+pub(crate) fn prefix_of(url: &str) -> &str {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    rest.find('/').map_or("", |start| &rest[start..])
 }
 
 pub(crate) fn parse_base_url(text: &str) -> Result<Url, BadAddress> {

@@ -2,14 +2,18 @@
 //! start-up.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use reqwest::header::HeaderMap;
-use reqwest::{Certificate, Client, ClientBuilder, Identity, redirect, retry};
+use reqwest::{Certificate, Client, ClientBuilder, redirect, retry};
+use rustls::ClientConfig;
+use rustls::crypto::CryptoProvider;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use url::{Position, Url};
 
 use super::Unsendable;
+use super::trust::Trust;
 use crate::text::with_causes;
 
 const USER_AGENT: &str = concat!("wholeapi/", env!("CARGO_PKG_VERSION"));
@@ -21,7 +25,7 @@ const LONGEST_IDLE: Duration = Duration::from_secs(90);
 #[derive(Default)]
 pub(crate) struct Clients {
     /// Trusted beside the public and the system's roots.
-    private_roots: Vec<Certificate>,
+    private_roots: Vec<CertificateDer<'static>>,
     identity: Option<Identity>,
     /// By whether they speak TLS, their time-out for connecting, and how long they keep an idle connection.
     built: Mutex<HashMap<(bool, Duration, Duration), Client>>,
@@ -29,8 +33,11 @@ pub(crate) struct Clients {
     idle: Mutex<HashMap<String, Duration>>,
 }
 
+/// A client's certificates, and its key.
+pub(crate) type Identity = (Vec<CertificateDer<'static>>, PrivateKeyDer<'static>);
+
 impl Clients {
-    pub fn new(private_roots: Vec<Certificate>, identity: Option<Identity>) -> Self {
+    pub fn new(private_roots: Vec<CertificateDer<'static>>, identity: Option<Identity>) -> Self {
         Clients { private_roots, identity, ..Clients::default() }
     }
 
@@ -43,15 +50,22 @@ impl Clients {
     /// A client that can reach `url`.
     pub fn get(&self, url: &Url, connect_timeout: Duration) -> Result<Client, Unsendable> {
         let idle = self.idle.lock().expect("no holder panics").get(origin(url)).copied().unwrap_or(LONGEST_IDLE);
-        let kind = (url.scheme() == "https", connect_timeout, idle);
+        self.of_kind(url.scheme() == "https", connect_timeout, idle)
+    }
+
+    /// A client that can reach any address.
+    pub(super) fn any(&self, connect_timeout: Duration) -> Result<Client, Unsendable> {
+        self.of_kind(true, connect_timeout, LONGEST_IDLE)
+    }
+
+    fn of_kind(&self, tls: bool, connect_timeout: Duration, idle: Duration) -> Result<Client, Unsendable> {
+        let kind = (tls, connect_timeout, idle);
         let mut built = self.built.lock().expect("no holder panics");
         if let Some(client) = built.get(&kind) {
             return Ok(client.clone());
         }
-        let client = self
-            .builder(kind.0)
-            .and_then(|builder| builder.connect_timeout(connect_timeout).pool_idle_timeout(idle).build())
-            .map_err(Unsendable::Tls)?;
+        let client = self.builder(tls)?.connect_timeout(connect_timeout).pool_idle_timeout(idle).build();
+        let client = client.map_err(|error| Unsendable::Tls(error.into()))?;
         Ok(built.entry(kind).or_insert(client).clone())
     }
 
@@ -71,7 +85,7 @@ impl Clients {
     }
 
     /// What every client starts from.
-    pub fn builder(&self, tls: bool) -> reqwest::Result<ClientBuilder> {
+    pub fn builder(&self, tls: bool) -> Result<ClientBuilder, Unsendable> {
         // This fails only where a program that embeds us has chosen a provider already.
         #[allow(deprecated, reason = "aws-lc adds post-quantum key exchange, and minutes to a first build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -81,16 +95,25 @@ impl Clients {
         builder = (builder.http1_allow_obsolete_multiline_headers_in_responses(true))
             .http1_allow_spaces_after_header_name_in_responses(true)
             .http1_ignore_invalid_headers_in_responses(true);
-        if !tls {
-            return Ok(builder.tls_certs_only(self.private_roots.clone()));
+        if tls {
+            let config = self.tls_config().map_err(|error| Unsendable::Tls(error.into()))?;
+            return Ok(builder.tls_backend_preconfigured(config));
         }
-        if let Some(identity) = &self.identity {
-            builder = builder.identity(identity.clone());
-        }
-        // With the public roots built in, HTTPS works where the system has none.
-        let public_roots = webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().map(|root| Certificate::from_der(root));
-        let public_roots = public_roots.collect::<Result<Vec<_>, _>>()?;
-        Ok(builder.tls_certs_merge(public_roots).tls_certs_merge(self.private_roots.clone()))
+        // Only a proxy could need them.
+        Ok(builder.tls_certs_only(self.private_roots.iter().filter_map(|root| Certificate::from_der(root).ok())))
+    }
+
+    fn tls_config(&self) -> Result<ClientConfig, rustls::Error> {
+        let provider = CryptoProvider::get_default().expect("one has been installed");
+        let trust = Arc::new(Trust::new(&self.private_roots, provider.clone())?);
+        let builder = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions()?;
+        let builder = builder.dangerous().with_custom_certificate_verifier(trust);
+        let mut config = match &self.identity {
+            Some((certificates, key)) => builder.with_client_auth_cert(certificates.clone(), key.clone_key())?,
+            None => builder.with_no_client_auth(),
+        };
+        config.alpn_protocols = vec![b"http/1.1".into()];
+        Ok(config)
     }
 }
 
@@ -102,7 +125,7 @@ fn origin(url: &Url) -> &str {
 pub(super) fn explain(error: reqwest::Error) -> String {
     const REMEDIES: [(&str, &str); 3] = [
         ("UnknownIssuer", "For a private CA, start the server with --ca-cert"),
-        ("CaUsedAsEndEntity", "A self-signed certificate must have CA:FALSE, and be given with --ca-cert"),
+        ("CaUsedAsEndEntity", "For a self-signed certificate, give that with --ca-cert"),
         ("CertificateRequired", "Start the server with --client-cert"),
     ];
     let causes = with_causes(&error.without_url());

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderName, HeaderValue};
 
 use super::secret::{SCRUBBED, Secret, scheme_and_key};
-use super::{ClientCredentials, Unsendable, Upstream};
+use super::{Issued, Renewing, Unsendable, Upstream};
 use crate::request::{Payload, escape, with_field};
 use crate::table::{Operation, Placement};
 
@@ -15,6 +15,8 @@ use crate::table::{Operation, Placement};
 #[derive(Clone, Default)]
 pub(crate) struct Credential {
     pub token: Token,
+    /// Present where a new token may be someone else's.
+    pub holder: Option<Holder>,
     /// Secrets for an API that needs several, by the name of the header or parameter that each
     /// goes in. They come before the token.
     pub others: Vec<(String, Secret)>,
@@ -34,13 +36,62 @@ pub(crate) enum Token {
     #[default]
     None,
     Fixed(Secret),
-    Renewed(Arc<ClientCredentials>),
+    Renewed(Arc<Renewing>),
+}
+
+/// Whose token a caller stands for.
+#[derive(Clone)]
+pub(crate) struct Holder {
+    /// As [`Issued::account`].
+    pub account: Option<String>,
+    /// All else that tells this caller from others.
+    pub traits: Arc<[String]>,
+    /// A hash of where the tokens come from.
+    pub source: String,
+    /// The caller's key at start-up, which goes by the token itself.
+    pub first_key: String,
+}
+
+impl Token {
+    /// The token to send now, if it is one that is renewed.
+    pub async fn issued(&self, upstream: &Upstream) -> Result<Option<Arc<Issued>>, Unsendable> {
+        match self {
+            Token::Renewed(renewing) => Box::pin(renewing.current(upstream)).await,
+            Token::None | Token::Fixed(_) => Ok(None),
+        }
+    }
+
+    pub async fn text(&self, upstream: &Upstream) -> Result<Option<String>, Unsendable> {
+        let issued = self.issued(upstream).await?;
+        Ok(self.secret(issued.as_deref()).map(|secret| secret.expose().into()))
+    }
+
+    /// Whether there is none until someone runs `login`.
+    pub fn awaits_login(&self) -> bool {
+        matches!(self, Token::Renewed(renewing) if renewing.awaits_login())
+    }
+
+    pub(super) fn scrub(&self, text: &mut String) -> bool {
+        match self {
+            Token::None => false,
+            Token::Fixed(secret) => secret.scrub(text),
+            Token::Renewed(renewing) => renewing.scrub(text),
+        }
+    }
+
+    fn secret<'a>(&'a self, issued: Option<&'a Issued>) -> Option<&'a Secret> {
+        match self {
+            Token::Fixed(secret) => Some(secret),
+            Token::None | Token::Renewed(_) => issued.map(|issued| &issued.secret),
+        }
+    }
 }
 
 impl Credential {
     /// Whether there is any secret at all.
     pub fn is_held(&self) -> bool {
-        !matches!(self.token, Token::None) || !self.others.is_empty() || !self.secret_headers.is_empty()
+        let has_token = !matches!(self.token, Token::None) && !self.token.awaits_login();
+        has_token || !self.others.is_empty() || !self.secret_headers.is_empty()
     }
 
     /// The secret that was given for this place in particular.
@@ -59,28 +110,33 @@ impl Credential {
 
     /// Replaces every secret in `text`, and says whether there was one.
     pub fn scrub(&self, text: &mut String) -> bool {
-        let found = match &self.token {
-            Token::None => false,
-            Token::Fixed(secret) => secret.scrub(text),
-            Token::Renewed(client) => client.scrub(text),
-        };
+        let found = self.token.scrub(text);
         let others = self.others.iter().map(|(_, secret)| secret);
         let all = others.chain(self.secret_headers.iter().map(|(_, secret)| secret));
         all.fold(found, |found, secret| secret.scrub(text) | found)
     }
 
-    /// Forgets a token that the API has refused, and says whether a new one can be had.
-    pub(super) fn expire(&self) -> bool {
-        matches!(&self.token, Token::Renewed(client) if client.expire())
+    /// Whether the latest token may be another account's than the caller's.
+    pub fn has_changed_hands(&self) -> bool {
+        matches!(&self.token, Token::Renewed(renewing) if renewing.latest().is_some_and(|it| self.is_anothers(&it)))
     }
 
-    pub(super) async fn sign(
+    fn is_anothers(&self, issued: &Issued) -> bool {
+        self.holder.as_ref().is_some_and(|holder| holder.account.as_ref() != Some(&issued.account))
+    }
+
+    /// `issued` is the token to send, if it is one that is renewed.
+    pub(super) fn sign(
         &self,
         request: &mut reqwest::Request,
         body: &mut Option<Payload>,
         operation: &Operation,
-        upstream: &Upstream,
+        issued: Option<&Issued>,
     ) -> Result<(), Unsendable> {
+        // A write is claimed and approved for one account.
+        if operation.writes() && issued.is_some_and(|issued| self.is_anothers(issued)) {
+            return Err(Unsendable::OtherAccount);
+        }
         for (name, value) in &self.trace {
             request.headers_mut().entry(name).or_insert_with(|| value.clone());
         }
@@ -90,15 +146,11 @@ impl Credential {
         for (name, secret) in &self.secret_headers {
             request.headers_mut().insert(name, header_value(secret.expose())?);
         }
-        let renewed;
-        let token = match &self.token {
-            Token::None => None,
-            Token::Fixed(secret) => Some(secret),
-            Token::Renewed(client) => {
-                renewed = Box::pin(client.token(upstream)).await?;
-                Some(&renewed)
-            }
-        };
+        let session = issued.and_then(|issued| issued.session.as_ref());
+        if let Some(session) = session.filter(|_| !operation.credential.is_empty()) {
+            session.sign(request)?;
+        }
+        let token = self.token.secret(issued).filter(|_| session.is_none());
         let main = operation.credential.iter().map(|place| (place, token));
         let companions = operation.companions.iter().map(|place| (place, None));
         for (placement, fallback) in main.chain(companions) {
@@ -156,7 +208,7 @@ fn names_scheme((first_word, rest): (&str, &str)) -> bool {
     !rest.contains(':') || ["apikey", "basic", "bearer", "token"].iter().any(|it| it.eq_ignore_ascii_case(first_word))
 }
 
-fn header_value(secret: &str) -> Result<HeaderValue, Unsendable> {
+pub(super) fn header_value(secret: &str) -> Result<HeaderValue, Unsendable> {
     let value = HeaderValue::try_from(secret);
     let mut value = value.map_err(|_| Unsendable::Credential)?;
     value.set_sensitive(true);

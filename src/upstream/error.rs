@@ -1,7 +1,5 @@
 //! Why a request has no reply.
 
-use url::Url;
-
 use crate::request::LONGEST_URL;
 use crate::text::with_causes;
 
@@ -30,7 +28,7 @@ pub(super) enum Fault {
 /// Why nothing left this process. Trying again would not help.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unsendable {
-    #[error("the document gives no whole address for the API (`{0}`). Start the server with --base-url")]
+    #[error("the document gives no whole address for the API (`{0}`). Start the server with --origin or --base-url")]
     NoAddress(String),
     #[error(transparent)]
     Address(#[from] BadAddress),
@@ -42,10 +40,12 @@ pub(crate) enum Unsendable {
     Header(&'static str),
     #[error("the credential holds a line break or other control character")]
     Credential,
-    #[error("cannot set up TLS: {}", with_causes(.0))]
-    Tls(reqwest::Error),
+    #[error("cannot set up TLS: {}", with_causes(.0.as_ref()))]
+    Tls(Box<dyn std::error::Error + Send + Sync>),
     #[error("no access token from {from}: {cause}")]
-    NoToken { from: Box<Url>, cause: String },
+    NoToken { from: String, cause: String },
+    #[error("the credential has changed, and may be another account's")]
+    OtherAccount,
 }
 
 /// Why a text is no base URL.

@@ -16,6 +16,8 @@ const TELLING_WORDS: &[&str] = &[
     "location", "asyncoperation",
     // Paging
     "link", "paging", "pagination", "offset", "count", "more", "hasmore", "range", "after", "before", "locator", "marker",
+    // The scheme that a 401 asks for
+    "authenticate",
     // Rate limits
     "ratelimit", "limit", "limits", "quota", "retry",
 ];

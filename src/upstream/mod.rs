@@ -6,11 +6,13 @@ mod budget;
 mod caller;
 mod client;
 mod credential;
+mod document;
 mod error;
 mod headers;
 mod image;
 mod media;
 mod outcome;
+pub(crate) mod private_file;
 mod redirect;
 mod renewal;
 mod reply;
@@ -18,6 +20,7 @@ mod secret;
 mod sign_in;
 mod text;
 mod token_endpoint;
+mod trust;
 mod unpack;
 
 use std::collections::HashMap;
@@ -29,16 +32,18 @@ use reqwest::{Method, Response, StatusCode};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-pub(crate) use address::{Address, is_loopback, parse_base_url};
+pub(crate) use address::{Address, is_loopback, parse_base_url, prefix_of};
 pub(crate) use body::MEMORY_FOR_ANSWERS;
 pub(crate) use budget::{Budget, Share};
 pub(crate) use caller::{Assistant, Caller};
-pub(crate) use client::Clients;
-pub(crate) use credential::{Credential, Token};
+pub(crate) use client::{Clients, Identity};
+pub(crate) use credential::{Credential, Holder, Token};
 use error::Fault;
 pub(crate) use error::{Failure, Unsendable};
 pub(crate) use image::Image;
-pub(crate) use renewal::{ClientCredentials, TokenRequest};
+pub(crate) use outcome::is_web_page;
+use renewal::Issued;
+pub(crate) use renewal::{LoginFile, Password, Renewing, SavedLogin, Source, TokenCommand, TokenRequest, oauth};
 pub(crate) use reply::{Content, Reply};
 pub(crate) use secret::{SCRUBBED, Secret};
 pub(crate) use token_endpoint::{ClientAuth, OauthClient, ProviderAnswer};
@@ -173,11 +178,16 @@ impl Upstream {
         let mut hop = Hop::first(&base, operation, request)?;
         let (mut redirects, mut renewed) = (0, false);
         loop {
-            let response = self.transmit(&hop, exchange).await?;
-            // A 401 means that nothing was done, so even a write may go again with a new token.
-            if response.status() == StatusCode::UNAUTHORIZED && hop.home && !renewed && caller.credential.expire() {
+            let token = caller.credential.token.issued(self).await?.filter(|_| hop.home);
+            let response = self.transmit(&hop, exchange, token.as_deref()).await?;
+            // The API did nothing, so even a write may go again with a new token.
+            if let Some(refused) = token.filter(|token| !renewed && is_turned_away(token, &response, operation)) {
+                refused.refuse();
+                let next = caller.credential.token.issued(self).await?;
                 renewed = true;
-                continue;
+                if next.is_some_and(|next| next.secret.expose() != refused.secret.expose()) {
+                    continue;
+                }
             }
             match redirect::next(&hop, &response, &base, exchange) {
                 Some(next) if redirects < redirect::MOST => (hop, redirects) = (next, redirects + 1),
@@ -186,7 +196,7 @@ impl Upstream {
         }
     }
 
-    async fn transmit(&self, hop: &Hop, exchange: &Exchange<'_>) -> Result<Response, Fault> {
+    async fn transmit(&self, hop: &Hop, exchange: &Exchange<'_>, token: Option<&Issued>) -> Result<Response, Fault> {
         let Exchange { caller, operation, .. } = exchange;
         let mut outgoing = reqwest::Request::new(hop.method.clone(), hop.url.clone());
         for (name, value) in &hop.request.headers {
@@ -197,7 +207,7 @@ impl Upstream {
         outgoing.headers_mut().insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
         let mut body = hop.request.body.clone();
         if hop.home {
-            caller.credential.sign(&mut outgoing, &mut body, operation, self).await?;
+            caller.credential.sign(&mut outgoing, &mut body, operation, token)?;
         }
         if let Some(body) = body {
             let content_type =
@@ -229,6 +239,15 @@ impl Hop {
         let method = operation.method.parse().map_err(|_| Unsendable::Method)?;
         Ok(Hop { method, url, request: request.clone(), home: true })
     }
+}
+
+/// Whether the API asks for a new token. A session that has ended gets 403, or is sent to the sign-in page.
+fn is_turned_away(token: &Issued, response: &Response, operation: &Operation) -> bool {
+    // A write that was done may end there too, as signing out does.
+    let leads_to_sign_in =
+        || !operation.writes() && redirect::target(response).is_some_and(|it| sign_in::is_page(&it, response.url()));
+    response.status() == StatusCode::UNAUTHORIZED
+        || token.session.is_some() && (response.status() == StatusCode::FORBIDDEN || leads_to_sign_in())
 }
 
 /// How long a busy API asks to be left alone, if that is brief.

@@ -37,7 +37,7 @@ pub(super) fn of_mark(body: &str, mark: &FailureMark) -> Option<Outcome> {
 }
 
 /// Whether a body is a web page. The label alone proves nothing, as many servers give it to JSON too.
-pub(super) fn is_web_page(body: &str, content_type: &str) -> bool {
+pub(crate) fn is_web_page(body: &str, content_type: &str) -> bool {
     let start = body.trim_start_matches('\u{feff}').trim_start();
     let opens_with = |tag: &str| start.get(..tag.len()).is_some_and(|own| own.eq_ignore_ascii_case(tag));
     let is_labelled = |name| content_type.to_ascii_lowercase().contains(name);

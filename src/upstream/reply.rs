@@ -27,6 +27,8 @@ const UNCUT: &str =
 const SIGN_IN: &str =
     "This is a redirect to a sign-in page, so nothing was done. The credential or the base URL is wrong.";
 
+const NO_LOGIN: &str = "This server has no credential. A person can sign in with its `login` command.";
+
 const WEB_PAGE: &str = "This is a web page, and the API should have sent JSON. It may be a sign-in page or a proxy's, or the base URL may be wrong.";
 
 /// What the API answered. It holds no secret of the caller's.
@@ -90,6 +92,9 @@ pub(super) async fn read(
         let mark = api.failure.as_ref().filter(|_| operation.outside.is_none() && by_status == Outcome::Done);
         mark.and_then(|mark| outcome::of_mark(text, mark)).unwrap_or(by_status)
     };
+    if status == 401 && caller.credential.token.awaits_login() {
+        notice.insert("problem".into(), NO_LOGIN.into());
+    }
     let (failed, may_have_acted) = (outcome != Outcome::Done, outcome == Outcome::Unknown);
     Ok(Reply { status, failed, may_have_acted, headers, content, notice, share: None })
 }

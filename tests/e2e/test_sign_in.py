@@ -1,6 +1,7 @@
 """People connect the official client in Chromium, signing in at a live Gitea."""
 
 import json
+import subprocess
 import time
 
 import httpx2
@@ -180,3 +181,28 @@ def test_a_sign_in_outlives_the_replica_that_began_it(start, gitea, postgres, ch
 
     token = application.redeem(survivor, query_of(page.url)["code"]).json()["access_token"]
     assert survivor.call(token, "user_get_current").json()["login"] == user.name
+
+
+def test_login_gives_a_local_server_tokens_that_it_renews(program, gitea, chromium, tmp_path):
+    user, page = gitea.new_user(), chromium.new_page()
+    application = {"name": "Laptop", "confidential_client": False, "redirect_uris": ["http://127.0.0.1/callback"]}
+    with gitea.direct(user) as direct:
+        client = direct.post("/user/applications/oauth2", json=application).raise_for_status().json()
+    server = [program, "--base-url", gitea.api_url, "--allow-write", "repository"]
+    env = programs.environment({"WHOLEAPI_STATE_DIR": str(tmp_path)})
+
+    command = [*server, "login", "--client-id", client["client_id"]]
+    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as login:
+        try:
+            page.goto(next(line for line in login.stderr if line.startswith("http")))
+            sign_in_at_gitea(page, user)
+            assert login.wait(60) == 0, login.stderr.read()
+        finally:
+            login.kill()
+
+    for _ in range(2):
+        time.sleep(ACCESS_TOKEN_SECONDS)
+        assert json.loads(programs.run([*server, "call", "GET /user"], env=env))["login"] == user.name
+    programs.run([*server, "logout"], env=env)
+    with pytest.raises(programs.Failed, match="`login`"):
+        programs.run([*server, "call", "GET /user"], env=env)

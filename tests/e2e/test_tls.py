@@ -7,13 +7,15 @@ import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 import pytest
+from cryptography import x509
 
 from harness import programs, servers
-from harness.tls import Authority, https_api
+from harness.tls import Authority, Identity, https_api
 
 READ = ["call", "locations_list"]
 WRITE = ["call", "POST /faqs", "--body", '{"question": "Open?", "answer": "Yes."}', "--allow-write", "*"]
@@ -41,6 +43,30 @@ def test_a_private_ca_is_trusted_only_when_given(authority: Authority) -> None:
 def test_a_certificate_for_another_host_is_refused(authority: Authority) -> None:
     with https_api(authority, host="other.test") as port:
         assert "not valid for name" in call(port, *READ, "--ca-cert", authority.certificate).stderr
+
+
+@pytest.mark.parametrize(
+    ("names", "is_trusted"),
+    [
+        (["-subj", "/CN=localhost"], True),
+        (["-subj", "/CN=box", "-addext", "subjectAltName=DNS:localhost"], True),
+        (["-subj", "/CN=box"], False),
+        (["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:box"], False),
+    ],
+)
+def test_openssls_self_signed_certificate_is_trusted_for_its_own_host(authority, tmp_path, names, is_trusted):
+    own = Identity(tmp_path / "own.pem", tmp_path / "own.key")
+    make = [programs.debian("openssl"), "req", "-x509", "-nodes", "-newkey", "rsa:2048"]
+    programs.run([*make, *names, "-keyout", own.key, "-out", own.certificate])
+    with https_api(authority, identity=own) as port:
+        assert (call(port, *READ, "--ca-cert", own.certificate).returncode == 0) == is_trusted
+        assert "--ca-cert" in call(port, *READ, "--ca-cert", authority.certificate).stderr
+
+
+def test_a_certificate_that_was_given_still_expires(authority):
+    old = authority.sign("localhost", authority.key, x509.BasicConstraints(True, None), age=timedelta(days=1))
+    with https_api(authority, identity=old) as port:
+        assert "expired" in call(port, *READ, "--ca-cert", old.certificate).stderr
 
 
 def test_a_client_certificate_is_shown_from_one_file_or_two(authority: Authority, tmp_path: Path) -> None:

@@ -15,6 +15,8 @@ pub struct Provider {
     pub authorize_url: Located<String>,
     /// Where codes and refresh tokens are redeemed.
     pub token_url: Located<String>,
+    /// Where the `login` command starts the device flow.
+    pub device_url: Option<Located<String>>,
     /// Where to learn a token's scopes, for a provider that does not send them with the token.
     pub introspection_url: Option<Located<String>>,
     /// The scopes that every sign-in asks for: enough to read, and for the identity operation.

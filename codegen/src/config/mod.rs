@@ -7,6 +7,7 @@ mod credential;
 mod failure;
 mod hosting;
 mod identity;
+mod login;
 mod paging;
 mod rule;
 mod surface;
@@ -17,6 +18,7 @@ pub use credential::Credential;
 pub use failure::Failure;
 pub use hosting::{Consent, Console, Permission, Provider, Wording};
 pub use identity::{Identity, Workspaces};
+pub use login::Login;
 pub use paging::{Paging, PagingKind, StatedPaging};
 pub use rule::{FieldRule, Rule, Selector};
 pub use surface::{Action, Builtin, Endpoint, Resource, Route, Tool};
@@ -60,7 +62,9 @@ pub struct Config {
     pub synonyms: Vec<Vec<String>>,
     /// The operation that tells whose a credential is.
     pub identity: Option<Identity>,
-    /// The API's own OAuth provider, where people sign in to a hosted server.
+    /// How the server signs in with a password.
+    pub login: Option<Located<Login>>,
+    /// The API's own OAuth provider, for a hosted server and for the `login` command.
     pub oauth: Option<Provider>,
     /// The boxes of a hosted server's consent page.
     pub consent: Vec<Consent>,

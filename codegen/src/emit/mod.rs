@@ -6,6 +6,7 @@ mod identity;
 mod pool;
 mod redaction;
 mod rows;
+mod sign_in;
 mod structs;
 mod surface;
 mod validators;
@@ -80,6 +81,8 @@ fn head(plan: &Plan, pool: &mut Pool) -> TokenStream {
         }
     }));
     let identity = option(api.identity.as_ref().map(identity::facts));
+    let oauth = option(api.oauth.as_ref().map(sign_in::oauth));
+    let login = option(api.login.as_ref().map(sign_in::password));
     let hosting = hosting::facts(&api.hosting);
     let resources = api.resources.iter().map(surface::resource);
     let approvals = plan.approvals.iter().map(|(rule, positions)| approval(rule, positions));
@@ -102,6 +105,8 @@ fn head(plan: &Plan, pool: &mut Pool) -> TokenStream {
             redirect_hosts: &[#(#redirect_hosts),*],
             failure: #failure,
             identity: #identity,
+            oauth: #oauth,
+            login: #login,
             hosting: #hosting,
             approvals: &[#(#approvals),*],
             redaction: #redaction,

@@ -7,6 +7,7 @@ mod hosting;
 mod identity;
 mod operation;
 mod schema;
+mod sign_in;
 mod surface;
 
 pub use approval::*;
@@ -14,6 +15,7 @@ pub use hosting::*;
 pub use identity::*;
 pub use operation::*;
 pub use schema::*;
+pub use sign_in::*;
 pub use surface::*;
 
 /// Everything that a server is generated from.
@@ -47,6 +49,10 @@ pub struct Api {
     pub synonyms: Vec<Vec<String>>,
     /// How to learn whose a credential is.
     pub identity: Option<Identity>,
+    /// Where the `login` command sends a person.
+    pub oauth: Option<OauthFlows>,
+    /// How the server signs in with a password.
+    pub login: Option<PasswordLogin>,
     /// Sign-in, consent and the console.
     pub hosting: Hosting,
     /// Rules that hold writes for a person to decide.

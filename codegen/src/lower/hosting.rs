@@ -46,6 +46,8 @@ fn provider(settings: &config::Provider, diagnostics: &mut Diagnostics) -> Provi
         }
         url.to_string()
     };
+    // Only `login` uses it, and it is checked with the others.
+    settings.device_url.as_ref().map(&mut url);
     Provider {
         authorize_url: url(&settings.authorize_url),
         token_url: url(&settings.token_url),

@@ -35,6 +35,7 @@ mod schema;
 mod secrets;
 mod segments;
 mod server;
+mod sign_in;
 mod source;
 mod strays;
 mod text;
@@ -47,7 +48,7 @@ use serde_json::Value;
 
 use crate::config::Config;
 use crate::diagnostics::{Diagnostics, Place};
-use crate::ir::{Api, Hidden, Skipped};
+use crate::ir::{Api, Hidden, HiddenReason, Skipped};
 use credential::Credentials;
 use markers::Markers;
 use operation::Context;
@@ -69,12 +70,14 @@ pub fn lower(root: &Value, config: &Config, diagnostics: &mut Diagnostics) -> Ap
         schemas: SchemaTable::new(&source, config, diagnostics),
     };
 
-    let mut api = Api::default();
+    let login = config.login.as_ref().and_then(|it| sign_in::password(&source, it, &endpoints, &names, diagnostics));
+    let mut api = Api { oauth: sign_in::oauth(&source, config), login, ..Api::default() };
     let (mut wanted, mut served, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
     for ((endpoint, name), verdict) in endpoints.iter().zip(names).zip(verdicts) {
         let route = endpoint.route();
         let markers = Markers::of(endpoint, &verdict.rules);
-        if let Some(reason) = markers.hidden.or(verdict.exclusion()) {
+        let signs_in = sign_in::is_login(config, &name).then_some(HiddenReason::Sensitive);
+        if let Some(reason) = signs_in.or(markers.hidden).or(verdict.exclusion()) {
             let spanning = segments::spanning(&source, endpoint, &verdict.rules);
             api.hidden.push(Hidden { id: name.id, route, selector: endpoint.selector(), spanning, reason });
             left_out.push(endpoint);

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use heck::ToTitleCase;
 use sha2::{Digest, Sha256};
+use wholeapi_model::words::{LONGEST_SERVER_NAME, variable_key};
 
 use crate::config::{Builtin, Config, Located};
 use crate::contract::brief;
@@ -19,6 +20,9 @@ use arguments::{Binder, Layout};
 
 /// The longest name of a tool or an argument that every client takes.
 const LONGEST_NAME: usize = 64;
+/// The most that a server's name and a tool's may have together. Claude's clients take 57, Gemini CLI 58
+/// and Cursor 59.
+const LONGEST_PAIR: usize = 57;
 /// The most bytes of an operation's description that its tool repeats.
 const LONGEST_DESCRIPTION: usize = 1_000;
 
@@ -41,6 +45,7 @@ pub fn add(api: &mut Api, config: &Config, files: &HashMap<&str, String>, diagno
 pub fn each(api: &Api) -> impl Iterator<Item = Tool> {
     let mut binder = Binder::new(&api.schemas);
     let own = api.operations.iter().enumerate().filter(|(_, operation)| operation.outside.is_none());
+    let longest = room_for_name(api);
     own.map(move |(position, operation)| {
         let mut arguments = binder.arguments(operation, Layout::WithBody);
         arguments::add_controls(&mut arguments, operation, false);
@@ -53,7 +58,7 @@ pub fn each(api: &Api) -> impl Iterator<Item = Tool> {
             fields: Vec::new(),
         };
         Tool {
-            name: tool_name(&operation.id),
+            name: tool_name(&operation.id, longest),
             title: operation.summary.clone(),
             description: description(operation),
             actions: vec![action],
@@ -61,13 +66,18 @@ pub fn each(api: &Api) -> impl Iterator<Item = Tool> {
     })
 }
 
+/// How long the name of an operation's tool may be.
+fn room_for_name(api: &Api) -> usize {
+    LONGEST_PAIR - variable_key(&api.name).len().min(LONGEST_SERVER_NAME)
+}
+
 /// An id that is too long ends in its own hash, so that no other operation can change it.
-fn tool_name(id: &str) -> String {
-    if id.len() <= LONGEST_NAME {
+fn tool_name(id: &str, longest: usize) -> String {
+    if id.len() <= longest {
         return id.into();
     }
     let hash: String = Sha256::digest(id)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
-    format!("{}-{hash}", &id[..LONGEST_NAME - 1 - hash.len()])
+    format!("{}-{hash}", &id[..longest - 1 - hash.len()])
 }
 
 fn title(name: &str) -> String {

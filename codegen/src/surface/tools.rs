@@ -31,11 +31,10 @@ pub fn all(api: &Api, config: &Config, diagnostics: &mut Diagnostics) -> Vec<Too
 fn check_names(api: &Api, config: &Config, diagnostics: &mut Diagnostics) {
     let mut taken: HashMap<String, String> = GENERIC.map(|name| (name.into(), "a tool of every server".into())).into();
     let own = api.operations.iter().filter(|operation| operation.outside.is_none());
-    taken.extend(
-        own.map(|operation| {
-            (tool_name(&operation.id), format!("the tool of {} under `--tools each`", operation.route))
-        }),
-    );
+    let longest = super::room_for_name(api);
+    taken.extend(own.map(|operation| {
+        (tool_name(&operation.id, longest), format!("the tool of {} under `--tools each`", operation.route))
+    }));
 
     let builtin = config.builtin_tools.iter().map(|tool| match **tool {
         Builtin::Whoami => ("whoami", tool.place()),

@@ -9,6 +9,7 @@ mod pattern;
 mod redaction;
 mod request;
 mod resource;
+mod sign_in;
 mod types;
 
 pub use approval::*;
@@ -20,6 +21,7 @@ pub use pattern::*;
 pub use redaction::*;
 pub use request::*;
 pub use resource::*;
+pub use sign_in::*;
 pub use types::*;
 
 /// All that is known of an API but its match arms.
@@ -50,6 +52,10 @@ pub struct Api {
     pub failure: Option<FailureMark>,
     /// How to learn whose a credential is.
     pub identity: Option<IdentitySource>,
+    /// Where the `login` command sends a person.
+    pub oauth: Option<OauthFlows>,
+    /// How the server signs in with a password.
+    pub login: Option<PasswordLogin>,
     /// Sign-in, consent and the console.
     pub hosting: Hosting,
     /// The rules that hold writes for a person.

@@ -23,6 +23,7 @@ pub(super) async fn weigh(
     rule: &'static ApprovalRule,
     transaction: &mut Transaction<'_>,
     write: &Write<'_>,
+    callers: &[String],
 ) -> store::Result<Result<Tally, Cause>> {
     let (subject, free, path) = (rule.subject, rule.free, rule.distinct.join("."));
     if free == 0 {
@@ -32,9 +33,12 @@ pub(super) async fn weigh(
         return Ok(Err(Cause::Uncounted));
     };
     // Raising or lowering `free` keeps the count.
-    let key = sha256([&write.caller.key, subject, &path, &rule.window.as_secs().to_string()]);
-    let select = query_as("SELECT DISTINCT value FROM tallies WHERE rule = $1 AND expires_at > $2");
-    let counted: Vec<(String,)> = transaction.all(select.bind(&key).bind(store::now())).await?;
+    let key_of = |caller: &str| sha256([caller, subject, &path, &rule.window.as_secs().to_string()]);
+    let (key, mut counted) = (key_of(&write.caller.key), std::collections::BTreeSet::new());
+    for caller in callers {
+        let select = query_as::<(String,)>("SELECT DISTINCT value FROM tallies WHERE rule = $1 AND expires_at > $2");
+        counted.extend(transaction.all(select.bind(key_of(caller)).bind(store::now())).await?);
+    }
     let others = counted.iter().filter(|(value,)| !values.contains(value)).count();
     if others + values.len() <= free as usize {
         return Ok(Ok(Tally { rule, key, values }));

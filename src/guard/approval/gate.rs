@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Arguments, CONNECTED, Delivery, Preview, State, count, quota};
 use crate::guard::activity::{Entry, Outcome, reason};
+use crate::guard::replay::succession;
 use crate::guard::{Stop, Write, secrets};
 use crate::store::{self, Transaction, query, query_as};
 use crate::table::{ApprovalRule, BodyKind};
@@ -75,17 +76,20 @@ impl Gate<'_> {
         if rules.is_empty() {
             return Ok(None);
         }
-        let select = query_as(
-            "SELECT id, expires_at FROM approvals WHERE caller = $1 AND fingerprint = $2 AND state = 'denied' AND expires_at > $3 LIMIT 1",
-        );
-        let denial: Option<(String, i64)> =
-            transaction.one(select.bind(&write.caller.key).bind(&write.fingerprint).bind(store::now())).await?;
-        if let Some((id, until)) = denial {
-            return Ok(Some(denied(entry, &id, until)));
+        // A new token must not be a way round a denial or a count.
+        let callers = succession::keys(transaction, write.caller).await?;
+        for caller in &callers {
+            let select = query_as::<(String, i64)>(
+                "SELECT id, expires_at FROM approvals WHERE caller = $1 AND fingerprint = $2 AND state = 'denied' AND expires_at > $3 LIMIT 1",
+            );
+            let select = select.bind(caller).bind(&write.fingerprint).bind(store::now());
+            if let Some((id, until)) = transaction.one(select).await? {
+                return Ok(Some(denied(entry, &id, until)));
+            }
         }
         let mut tallies = Vec::new();
         for rule in rules {
-            match count::weigh(rule, transaction, write).await? {
+            match count::weigh(rule, transaction, write, &callers).await? {
                 Ok(tally) => tallies.push(tally),
                 Err(cause) => {
                     return self.hold(transaction, entry, rule, &cause.reason(rule)).await.map(Some);

@@ -7,7 +7,7 @@ use super::changes::{self, Since};
 use super::claim::Row;
 use super::earlier::{Earlier, State};
 use super::verdict::{self, Facts, Verdict};
-use super::{Claim, Reads, Recorded, WINDOW, messages, response, settle};
+use super::{Claim, Reads, Recorded, WINDOW, messages, response, settle, succession};
 use crate::guard::activity::{Entry, Outcome};
 use crate::guard::write::Kind;
 use crate::guard::{Stop, Write, secrets};
@@ -47,6 +47,7 @@ pub(crate) struct Duplicate {
 
 impl<'a> History<'a> {
     pub fn ask(transaction: &mut Transaction<'_>, write: &'a Write<'a>, reads: &Reads) -> Self {
+        succession::enrol(transaction, write.caller);
         History {
             write,
             latest_read: reads.latest(&write.caller.key),
@@ -65,7 +66,9 @@ impl<'a> History<'a> {
     ) -> store::Result<Repeat> {
         let write = self.write;
         let Some(mut earlier) = transaction.answer(&self.earlier).await? else {
-            return Ok(Repeat::New);
+            let refusal = succession::refusal(transaction, write).await?;
+            let refusal = refusal.inspect(|_| entry.close(Outcome::Refused, Some("an earlier credential made it")));
+            return Ok(refusal.map_or(Repeat::New, Repeat::Stop));
         };
         let mut refuse = |reason, stop| {
             entry.close(Outcome::Refused, Some(reason));

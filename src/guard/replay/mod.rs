@@ -10,6 +10,7 @@ mod reads;
 mod record;
 mod response;
 mod settle;
+pub(super) mod succession;
 mod verdict;
 
 use std::time::Duration;

@@ -18,6 +18,8 @@ const ROOM_FOR_A_CALLER: i64 = 128 << 20;
 pub(crate) struct Record<'a> {
     store: &'a Store,
     caller: &'a str,
+    /// As [`Holder::source`](crate::upstream::Holder::source).
+    source: Option<&'a str>,
     slot: String,
     code: String,
     cuts: String,
@@ -48,6 +50,8 @@ pub(crate) enum Past {
     KeyTaken,
     /// Its answers were cut for another grant.
     OtherGrant,
+    /// It wrote with an earlier token, which may be another account's.
+    OtherAccount,
 }
 
 /// Why a write may not follow.
@@ -70,6 +74,7 @@ impl<'a> Record<'a> {
         Record {
             store,
             caller: &caller.key,
+            source: caller.credential.holder.as_ref().map(|holder| holder.source.as_str()),
             slot: key.map_or_else(|| code.clone(), |key| sha256(["key", key])),
             code,
             cuts: crate::guard::secrets::terms(caller),
@@ -91,11 +96,13 @@ impl<'a> Record<'a> {
         let mut transaction = self.store.begin_unsynced_for(self.caller).await?;
         let past = match self.earlier(&mut transaction).await? {
             Some(id) => self.take_up(&mut transaction, id, yields).await?,
+            None if self.is_inherited(&mut transaction).await? => Past::OtherAccount,
             None => {
                 let select = query_as::<(i64,)>(
-                    "SELECT began_at FROM scripts WHERE caller = $1 AND code = $2 AND expires_at > $3 LIMIT 1",
+                    "SELECT began_at FROM scripts WHERE code = $2 AND expires_at > $3
+                     AND caller IN (SELECT CAST($1 AS TEXT) UNION SELECT caller FROM holders WHERE source = $4) LIMIT 1",
                 );
-                let select = select.bind(self.caller).bind(&self.code).bind(store::now());
+                let select = select.bind(self.caller).bind(&self.code).bind(store::now()).bind(self.source);
                 self.is_asked_again = self.has_key && transaction.one(select).await?.is_some();
                 Past::Steps(Vec::new())
             }
@@ -176,6 +183,18 @@ impl<'a> Record<'a> {
         let found = transaction.one(select.bind(self.caller).bind(&self.slot).bind(code).bind(store::now())).await?;
         let is_recent = |at: i64| store::now() - at < WINDOW.as_millis() as i64;
         Ok(found.filter(|(_, finished_at)| self.has_key || finished_at.is_none_or(is_recent)).map(|(id, _)| id))
+    }
+
+    /// Whether this repeats a run of another caller whose token came from the same place.
+    async fn is_inherited(&self, transaction: &mut Transaction<'_>) -> store::Result<bool> {
+        let select = query_as::<(i64,)>(
+            "SELECT began_at FROM scripts WHERE caller IN (SELECT caller FROM holders WHERE source = $1 AND caller <> $2)
+             AND code = $3 AND expires_at > $4 AND (slot = $5 OR code = $6 AND (finished_at IS NULL OR finished_at > $7))
+             LIMIT 1",
+        );
+        let select = select.bind(self.source).bind(self.caller).bind(&self.code).bind(store::now()).bind(&self.slot);
+        let select = select.bind((!self.has_key).then_some(&self.code)).bind(store::now() - WINDOW.as_millis() as i64);
+        Ok(self.source.is_some() && transaction.one(select).await?.is_some())
     }
 
     async fn take_up(&mut self, transaction: &mut Transaction<'_>, id: String, yields: bool) -> store::Result<Past> {

@@ -16,6 +16,8 @@ pub(super) enum Error {
     #[error(transparent)]
     Hosting(#[from] crate::serve::http::Error),
     #[error(transparent)]
+    Login(#[from] super::login::Error),
+    #[error(transparent)]
     Session(#[from] SessionError),
     #[error(transparent)]
     Store(#[from] store::Error),
@@ -42,6 +44,8 @@ pub(super) enum Error {
     NotAnObject { what: &'static str },
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{} is left as it was: {cause}", path.display())]
+    Unmerged { path: PathBuf, cause: Cause },
     #[error("cannot write the answer: {0}")]
     Output(io::Error),
     #[error("cannot find this program's path: {0}")]

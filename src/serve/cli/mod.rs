@@ -9,6 +9,7 @@ mod endpoint;
 mod error;
 #[cfg(feature = "host")]
 mod hosting;
+mod login;
 mod options;
 mod tools;
 mod values;
@@ -34,6 +35,7 @@ use crate::table::Api;
 use crate::text::printable;
 use crate::tools::library::Server;
 use crate::tools::script::enter_script_engine;
+use crate::upstream::Caller;
 use error::Error;
 use options::Options;
 
@@ -78,6 +80,10 @@ enum Command {
     Activity(activity::Command),
     /// Print the settings that connect an assistant to this server, with the options given here
     Config(client_config::Config),
+    /// Sign in with OAuth, and keep the tokens for this server. Needs --client-id
+    Login(login::Login),
+    /// Delete the tokens that login keeps
+    Logout,
     /// Check the API's address and the credential, without writing to the API
     Doctor(doctor::Doctor),
     /// Try an outside endpoint, active or not
@@ -88,7 +94,7 @@ enum Command {
 #[cfg(feature = "host")]
 impl Command {
     fn leads_to_the_api(&self) -> bool {
-        matches!(self, Self::Call(_) | Self::Script(_) | Self::Config(_) | Self::Doctor(_))
+        matches!(self, Self::Call(_) | Self::Script(_) | Self::Config(_) | Self::Doctor(_) | Self::Login(_))
     }
 }
 
@@ -126,7 +132,7 @@ fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> Result
     super::open_files::raise_limit();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = Log::Sentences.during(|| match cli.command {
-        Some(Command::Config(config)) => config.print(api, &settings, &command, &matches),
+        Some(Command::Config(config)) => config.run(api, &settings, &command, &matches),
         Some(Command::Approvals(approvals)) => {
             runtime.block_on(consult(settings.store(api), async |store| approvals.run(api, &settings, store).await))
         }
@@ -134,6 +140,10 @@ fn run_server(Server { api, tools }: Server, arguments: Vec<OsString>) -> Result
             runtime.block_on(consult(settings.store(api), async |store| Ok(activity.run(api, store).await?)))
         }
         Some(Command::Completions(completions)) => tools::print(Answer::success(completions.script(command))),
+        Some(Command::Login(login)) => {
+            runtime.block_on(async { Ok(login.run(&settings.service(api)?, &settings).await?) })
+        }
+        Some(Command::Logout) => runtime.block_on(async { Ok(login::logout(&settings.service(api)?).await?) }),
         command => runtime.block_on(serve(api, &settings, command)),
     });
     // A read of a terminal cannot be cancelled, so waiting for it would hang.
@@ -187,7 +197,7 @@ async fn consult(store: Store, command: impl AsyncFnOnce(&Store) -> Result<Strin
 
 async fn serve(api: &'static Compiled, settings: &Settings, command: Option<Command>) -> Result<ExitCode, Error> {
     let service = Arc::new(settings.service(api)?);
-    let caller = Arc::new(settings.caller(&service)?);
+    let caller = Arc::new(settings.local_caller(&service)?);
     let tools = settings.toolbox(api)?;
     let mut signals = Signals::listen()?;
     let work = async {
@@ -203,7 +213,7 @@ async fn serve(api: &'static Compiled, settings: &Settings, command: Option<Comm
             Some(Command::Call(call)) => call.run(&service, &caller).await,
             Some(Command::Script(script)) => script.run(&service, &caller).await,
             Some(Command::Doctor(doctor)) => doctor.run(&service, &caller, settings).await,
-            Some(Command::Test(test)) => test.run(&service, &tools, settings.caller(&service)?).await,
+            Some(Command::Test(test)) => test.run(&service, &tools, Caller::clone(&caller)).await,
             Some(_) => unreachable!("the others need no service"),
         }
     };

@@ -18,6 +18,9 @@ pub(super) struct Options {
     /// Replaces every server URL of the document, path prefix included
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
+    /// Replaces the scheme, host and port of every server URL, and keeps its path prefix
+    #[arg(long, value_name = "URL")]
+    origin: Option<String>,
     /// Sets a variable of the document's server URL
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     server_var: Vec<(String, String)>,
@@ -28,17 +31,20 @@ pub(super) struct Options {
     /// The variable that holds the credential [default: WHOLEAPI_<NAME>_TOKEN]
     #[arg(long, value_name = "VAR", conflicts_with = "token_file")]
     token_env: Option<String>,
-    /// The file that holds the credential
+    /// The file that holds the credential, which is read again when it changes
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
+    /// Prints the credential, and is run again when that expires. No shell is used
+    #[arg(long, value_name = "CMD", conflicts_with_all = ["token_env", "token_file"])]
+    token_command: Option<String>,
     /// Sends one more header, whose value is no secret. Repeatable
     #[arg(long, value_name = "HEADER=VALUE", value_parser = assignment)]
     header: Vec<(String, String)>,
     /// Sends one more header, whose secret value is in a variable. Repeatable
     #[arg(long, value_name = "HEADER=VAR", value_parser = assignment, value_delimiter = ',')]
     header_env: Vec<(String, String)>,
-    /// Gets and renews OAuth access tokens as this client; the credential is then its secret
-    #[arg(long, value_name = "ID", requires = "token_url")]
+    /// The OAuth client for login. With --token-url, it gets tokens by itself, and the credential is its secret
+    #[arg(long, value_name = "ID")]
     client_id: Option<String>,
     /// Where --client-id gets its tokens
     #[arg(long, value_name = "URL", requires = "client_id")]
@@ -116,11 +122,13 @@ impl Options {
     pub fn settings(self, handwritten: Vec<Handwritten>) -> Settings {
         Settings {
             base_url: self.base_url,
+            origin: self.origin,
             server_var: self.server_var,
             endpoint_origin: self.endpoint_origin,
             credential: CredentialSettings {
                 token_env: self.token_env,
                 token_file: self.token_file,
+                token_command: self.token_command,
                 header: self.header,
                 header_env: self.header_env,
                 client_id: self.client_id,

@@ -82,7 +82,9 @@ impl Callers {
             }
             caller
         };
-        outcome.get_or_init(look_up).await.clone()
+        let caller = outcome.get_or_init(look_up).await.clone()?;
+        // Without a token, each call says why.
+        Ok(self.service.current(&caller).await.unwrap_or(caller))
     }
 
     /// The caller of this key, if they were admitted too lately to need a refresh.
@@ -172,6 +174,8 @@ impl Callers {
         let granted = |operation: &&Operation| grant.writes.include(operation) && applicant.may_write(operation.area);
         grant.writes = api.operations.iter().filter(granted).collect();
         let key = self.key(applicant, workspace);
+        // Any other caller is who they are whatever becomes of the server's token.
+        credential.holder.take_if(|_| key != self.server.key);
         let name = match (applicant, member) {
             (Applicant::Person { id, .. }, _) if member.is_none_or(|member| member.person.id != id) => {
                 return Err(Refusal::Invalid("the credential is now someone else's".into()));

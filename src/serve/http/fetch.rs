@@ -7,7 +7,7 @@ use reqwest::{Client, ClientBuilder, Request};
 use url::Url;
 
 use crate::text::with_causes;
-use crate::upstream::Clients;
+use crate::upstream::{Clients, Unsendable};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -15,6 +15,8 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) enum Error {
     #[error("{}", with_causes(.0))]
     Http(#[from] reqwest::Error),
+    #[error(transparent)]
+    Client(#[from] Unsendable),
     #[error("{url} answered {status}")]
     Status { url: Box<Url>, status: StatusCode },
     #[error("{url} answered with more than {limit} bytes")]

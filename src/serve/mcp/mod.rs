@@ -51,14 +51,10 @@ impl ServerHandler for Handler {
         page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let start = page
-            .and_then(|page| page.cursor)
-            .filter(|cursor| !cursor.is_empty())
-            .map_or(Ok(0), |cursor| cursor.parse());
-        let start = start.map_err(|_| ErrorData::invalid_params("Not a cursor of this list", None))?;
-        let (tools, next) = self.tools.list(&self.caller.catalogue, start);
-        let mut list = ListToolsResult::with_all_items(tools);
-        list.next_cursor = next.map(|next| next.to_string());
+        if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
+            return Err(ErrorData::invalid_params("Not a cursor of this list", None));
+        }
+        let mut list = ListToolsResult::with_all_items(self.tools.list(&self.caller.catalogue));
         list.cache_scope = Some(CacheScope::Private);
         Ok(list)
     }

@@ -26,14 +26,22 @@ pub(crate) enum Error {
     UnusedSecret { variable: String, known: String },
     #[error("--client-id needs the client's secret, in {variable} or --token-file")]
     NoClientSecret { variable: String },
+    #[error("--client-id with a credential needs --token-url. After `login`, give neither")]
+    NoTokenUrl,
+    #[error("--token-command: give a program and its arguments, and close each quote")]
+    NoCommand,
+    #[error("--origin: it takes a scheme, a host and a port. To replace the path prefix too, use --base-url")]
+    PathInOrigin,
+    #[error("give --origin or --base-url, and not both")]
+    TwoAddresses,
     #[error("--token-url: it cannot hold a credential")]
     CredentialInTokenUrl,
     #[error("a header's name is one word, followed by =")]
     HeaderName,
     #[error("--header: the value of {name} holds a control character")]
     HeaderValue { name: String },
-    #[error("--client-cert: needs a PEM certificate and its private key, unencrypted: {}", crate::text::with_causes(.0))]
-    ClientCertificate(reqwest::Error),
+    #[error("--client-cert: needs a PEM certificate and its private key, unencrypted")]
+    ClientCertificate,
     #[error("--ca-cert: {} holds no PEM certificate", .0.display())]
     NoCertificate(PathBuf),
     #[error("--endpoint-origin: it must be HTTPS, or HTTP on loopback, and have no path")]

@@ -22,17 +22,20 @@ use crate::guard::activity::{self, Log};
 use crate::guard::rate_limit::RateLimit;
 use crate::guard::replay::{Leases, Reads};
 use crate::request::{Compiled, Folder};
-use crate::store::Store;
+use crate::store::{Store, state_folder};
 use crate::table::Api;
 use crate::text::listed;
 use crate::tools::library::Handwritten;
 use crate::tools::{Surface, Toolbox};
-use crate::upstream::{Address, Assistant, Budget, Caller, MEMORY_FOR_ANSWERS, Upstream, parse_base_url};
+use crate::upstream::{
+    Address, Assistant, Budget, Caller, Holder, LoginFile, MEMORY_FOR_ANSWERS, Upstream, parse_base_url,
+};
 use credential::Held;
 
 /// What every command of a server is told. A field has the name of its option.
 pub(super) struct Settings {
     pub base_url: Option<String>,
+    pub origin: Option<String>,
     pub server_var: Vec<(String, String)>,
     pub endpoint_origin: Vec<(String, String)>,
     pub credential: CredentialSettings,
@@ -62,6 +65,7 @@ impl Default for Settings {
     fn default() -> Settings {
         Settings {
             base_url: None,
+            origin: None,
             server_var: Vec::new(),
             endpoint_origin: Vec::new(),
             credential: CredentialSettings::default(),
@@ -130,11 +134,26 @@ impl Settings {
         ))
     }
 
-    /// The caller whose credential the server holds.
+    /// The caller whose credential a hosted server holds. That is never its owner's own login.
+    #[cfg(feature = "host")]
     pub fn caller(&self, service: &Service) -> Result<Caller, Error> {
-        let Held { credential, name, mut identity } = self.credential.read(service.api, self.scopes.as_deref())?;
-        identity.extend(self.tls.client_pem()?);
-        let key = service.caller_key(identity.iter().map(String::as_str));
+        self.caller_with(service, None)
+    }
+
+    /// The caller at this machine, who has what `login` saved unless the options give a credential.
+    pub fn local_caller(&self, service: &Service) -> Result<Caller, Error> {
+        self.caller_with(service, login_file(service).filter(|file| service.api.oauth.is_some() || file.exists()))
+    }
+
+    fn caller_with(&self, service: &Service, login: Option<LoginFile>) -> Result<Caller, Error> {
+        let Held { mut credential, name, account, mut traits, source } =
+            self.credential.read(service.api, self.scopes.as_deref(), login)?;
+        traits.extend(self.tls.client_pem()?);
+        let key_of = |first: Option<&String>| service.caller_key(first.into_iter().chain(&traits).map(String::as_str));
+        let key = key_of(account.as_ref());
+        let source = source.map(|source| key_of(Some(&source)));
+        credential.holder =
+            source.map(|source| Holder { account, traits: traits.into(), source, first_key: key.clone() });
         Ok(Caller {
             key,
             name,
@@ -170,7 +189,15 @@ impl Settings {
                 return Err(Error::UnknownVariable { name: name.clone(), known: listed(known) });
             }
         }
+        let origin = self.origin.as_deref().filter(|url| !url.is_empty()).map(parse_base_url).transpose();
+        let origin = origin.map_err(Error::in_option("--origin"))?;
+        if origin.as_ref().is_some_and(|origin| origin.path() != "/") {
+            return Err(Error::PathInOrigin);
+        } else if origin.is_some() && !matches!(base_url, Ok(None)) {
+            return Err(Error::TwoAddresses);
+        }
         Ok(Address {
+            origin,
             base_url: base_url.map_err(Error::in_option("--base-url"))?,
             variables: self.server_var.clone(),
             origins: endpoints::origins(api, &self.endpoint_origin)?,
@@ -186,6 +213,12 @@ fn position(api: &Api, name: &str) -> Result<usize, Error> {
         let hint = near.first().map(|near| format!(". Did you mean `{near}`?")).unwrap_or_default();
         Error::UnknownOperation { name: name.into(), hint }
     })
+}
+
+/// Where `login` keeps its tokens. Each address has a file, so that no token goes to another.
+pub(super) fn login_file(service: &Service) -> Option<LoginFile> {
+    let name = format!("login-{}.json", &service.caller_key([])[..16]);
+    Some(LoginFile(state_folder(&service.api.slug())?.join(name)))
 }
 
 /// A vertical need not be known to the document, but a slip in the name of one that cuts identities would show them.

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use reqwest::{Certificate, Identity};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use super::error::Error;
 use super::file::read_text;
-use crate::upstream::Clients;
+use crate::upstream::{Clients, Identity};
 
 /// A field has the name of its option.
 #[derive(Default)]
@@ -19,8 +20,7 @@ pub(crate) struct TlsSettings {
 impl TlsSettings {
     pub fn clients(&self) -> Result<Clients, Error> {
         let private_roots = self.ca_cert.as_deref().map(roots).transpose()?;
-        let identity =
-            self.client_pem()?.map(|pem| Identity::from_pem(pem.as_bytes()).map_err(Error::ClientCertificate));
+        let identity = self.client_pem()?.map(|pem| identity(&pem).ok_or(Error::ClientCertificate));
         Ok(Clients::new(private_roots.unwrap_or_default(), identity.transpose()?))
     }
 
@@ -37,9 +37,15 @@ impl TlsSettings {
     }
 }
 
-fn roots(path: &Path) -> Result<Vec<Certificate>, Error> {
-    Certificate::from_pem_bundle(read_text("--ca-cert", path)?.as_bytes())
-        .ok()
-        .filter(|roots| !roots.is_empty())
-        .ok_or_else(|| Error::NoCertificate(path.into()))
+fn roots(path: &Path) -> Result<Vec<CertificateDer<'static>>, Error> {
+    certificates(&read_text("--ca-cert", path)?).ok_or_else(|| Error::NoCertificate(path.into()))
+}
+
+fn identity(pem: &str) -> Option<Identity> {
+    certificates(pem).zip(PrivateKeyDer::from_pem_slice(pem.as_bytes()).ok())
+}
+
+fn certificates(pem: &str) -> Option<Vec<CertificateDer<'static>>> {
+    let found = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>();
+    found.ok().filter(|found| !found.is_empty())
 }

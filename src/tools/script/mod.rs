@@ -104,6 +104,8 @@ impl ScriptTool {
             true if dry_run == Some(true) => Writes::Listed,
             true => Writes::Sent,
         };
+        // Without a token, each of its calls says why.
+        let caller = &service.current(caller).await.unwrap_or_else(|_| caller.clone());
         let _place = places.take(&caller.key).await?;
         let deadline = Instant::now() + limits::TIME;
         let mut was_displaced = false;
@@ -124,6 +126,7 @@ impl ScriptTool {
                 Past::Running => tokio::time::sleep(PAUSE).await,
                 Past::Finished { answer, at, is_stale } => return Ok(report::repeat(&answer, at, is_stale)),
                 Past::KeyTaken => return Err(Stop::key_taken().into()),
+                Past::OtherAccount => return Err(report::other_account()),
                 Past::OtherGrant => return Err(report::other_grant()),
             }
         }

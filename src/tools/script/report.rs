@@ -190,6 +190,12 @@ pub(super) fn repeat(kept: &str, finished_at: i64, is_stale: bool) -> Answer {
     Answer { notice, is_error: kept[1] != false, ..Answer::success(text) }
 }
 
+pub(super) fn other_account() -> Answer {
+    Answer::error(format!(
+        "Nothing was run. The same script has already written with an earlier credential, which may be another account's. To run it afresh, {RUN_AGAIN}."
+    ))
+}
+
 pub(super) fn other_grant() -> Answer {
     Answer::error(format!(
         "Nothing was run. The same script has already written, on a connection that sees other fields. To run it afresh, {RUN_AGAIN}."

@@ -50,12 +50,12 @@ def unoptimised_cache() -> Path:
     return cache
 
 
-def build(document: Path, server: Path, config: Path | None = None) -> Path:
+def build(document: Path | str, server: Path, config: Path | None = None, *fetching: str | Path) -> Path:
     """Runs `wholeapi build`. Call it from a fixture of session scope, since it takes seconds at best."""
     if built := os.environ.get("WHOLEAPI_SERVERS"):
         return Path(built) / server.name
     options: programs.Command = ["--config", config] if config else []
-    programs.run([wholeapi(), "build", document, "-o", server, *options])
+    programs.run([wholeapi(), "build", document, "-o", server, *options, *fetching])
     return server
 
 

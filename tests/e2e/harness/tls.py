@@ -34,8 +34,10 @@ class Authority:
         names = x509.SubjectAlternativeName([x509.DNSName(name)])
         return self.sign(name, ec.generate_private_key(ec.SECP256R1()), names)
 
-    def sign(self, name: str, key: ec.EllipticCurvePrivateKey, extension: x509.ExtensionType) -> Identity:
-        now = datetime.now(UTC)
+    def sign(
+        self, name: str, key: ec.EllipticCurvePrivateKey, extension: x509.ExtensionType, age: timedelta = timedelta()
+    ) -> Identity:
+        now = datetime.now(UTC) - age
         certificate = x509.CertificateBuilder(
             issuer_name=x509.Name.from_rfc4514_string("CN=ca"),
             subject_name=x509.Name.from_rfc4514_string(f"CN={name}"),
@@ -68,10 +70,15 @@ class WhoIsCalling(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def https_api(authority: Authority, host: str = "localhost", clients: ssl.VerifyMode = ssl.CERT_NONE) -> Iterator[int]:
-    """The port of an API whose certificate is for `host`."""
+def https_api(
+    authority: Authority,
+    host: str = "localhost",
+    clients: ssl.VerifyMode = ssl.CERT_NONE,
+    identity: Identity | None = None,
+) -> Iterator[int]:
+    """The port of an API whose certificate is `identity`, or else one for `host`."""
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=authority.certificate)
-    identity = authority.issue(host)
+    identity = identity or authority.issue(host)
     context.load_cert_chain(identity.certificate, identity.key)
     context.verify_mode = clients
     with ThreadingHTTPServer(("127.0.0.1", 0), WhoIsCalling) as server:

@@ -1,7 +1,9 @@
 //! What holds for an API as a whole.
 
 use super::{Rules, Settings, WORDS, always, either};
-use crate::ir::{Api, Consent, Failure, Hosting, Identity, Profile, Provider, Workspaces};
+use crate::ir::{
+    Api, Consent, Failure, Hosting, Identity, OauthFlows, PasswordLogin, Profile, Proof, Provider, Workspaces,
+};
 use crate::review::rule::Rule::*;
 use crate::review::words::{self, sorted};
 
@@ -17,6 +19,8 @@ pub fn of_api(api: &Api) -> Settings {
         synonyms,
         cut_identity_in,
         identity,
+        oauth,
+        login,
         hosting,
         // The verdict on these depends on both values.
         name: _,
@@ -61,6 +65,12 @@ pub fn of_api(api: &Api) -> Settings {
     if let Some(identity) = identity {
         list.identity(api, identity);
     }
+    if let Some(flows) = oauth {
+        list.oauth(flows);
+    }
+    if let Some(login) = login {
+        list.login(login);
+    }
     list.hosting(hosting);
     list
 }
@@ -95,6 +105,29 @@ impl Settings {
         for (fact, pointer) in [("role", role), ("scopes", scopes), ("vertical", vertical)] {
             self.put(format!("{stem} {fact}"), at(pointer), always(NotUnderstood));
         }
+    }
+
+    fn oauth(&mut self, OauthFlows { authorize_url, device_url, token_url, discovery_url }: &OauthFlows) {
+        let urls = [authorize_url, device_url, token_url, discovery_url];
+        for (step, url) in ["browser", "device", "token", "discovery"].into_iter().zip(urls) {
+            let rules = Rules { added: SettingChanged, removed: AccessNarrowed, ..always(HostChanged) };
+            self.put(format!("login {step} address"), url, rules);
+        }
+    }
+
+    fn login(&mut self, login: &PasswordLogin) {
+        let PasswordLogin { server, path, is_json, username, password, fixed, proof } = login;
+        let base = server.as_ref().map_or("", |server| &server.url);
+        let login = &mut self.add("password sent to", format!("{base}{path}"), always(HostChanged)).inner;
+        let fixed = fixed.iter().map(|(name, value)| format!("{name}={value}"));
+        let fields = Vec::from_iter([username.clone(), password.clone()].into_iter().chain(fixed));
+        login.put(if *is_json { "JSON" } else { "form" }, fields.join(", "), always(EncodingChanged));
+        let proof = match proof {
+            Proof::Token(pointer) => format!("a token at {pointer}"),
+            Proof::Session { cookie, csrf: None } => format!("the cookie {cookie}"),
+            Proof::Session { cookie, csrf: Some((csrf, header)) } => format!("the cookie {cookie}, {csrf} in {header}"),
+        };
+        login.put("traded for", proof, always(EncodingChanged));
     }
 
     fn hosting(&mut self, hosting: &Hosting) {

@@ -284,3 +284,21 @@ lookup = [
 "#;
     pin("lookups", document, config);
 }
+
+#[test]
+fn a_login_that_cannot_work_stops_the_build() {
+    let cases = [
+        ("operation = 'sign_im'\ntoken = 'a'", "no operation `sign_im`"),
+        ("operation = 'GET /session'\ntoken = 'a'", "is not a POST"),
+        ("operation = 'sign_in'", "one of `token` and `cookie`"),
+        ("cookie = 'a'", "one of `operation` and `form`"),
+        ("form = '/login'\ncookie = 'a'\ncsrf_cookie = 'b'", "go together"),
+    ];
+    let document = format!("{HEAD}\npaths: {{/session: {{get: {{}}, post: {{operationId: sign_in}}}}}}");
+    for (login, words) in cases {
+        let folder =
+            crate::folder::Folder::with(&[("api.yaml", &*document), ("wholeapi.toml", &format!("[login]\n{login}"))]);
+        let error = wholeapi_codegen::Builder::new(folder.path("api.yaml")).lower().err().unwrap().to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}

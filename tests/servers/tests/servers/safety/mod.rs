@@ -11,6 +11,7 @@ mod marked;
 mod model;
 mod outcomes;
 mod quotas;
+mod renewal;
 mod replay;
 mod retries;
 mod scripts;
