@@ -94,7 +94,7 @@ impl Guards<'_> {
             Standing::Approved { id, slot } => (slot, None, Some(id)),
             Standing::NotHeld => match history.judge(transaction, &self.upstream.answers, entry, awaited).await? {
                 Repeat::Wait(duplicate) => return Ok(Step::Wait(duplicate)),
-                Repeat::Replay(reply, told) => return Ok(Step::End(Ok(Written { reply, told }))),
+                Repeat::Replay(reply, told) => return Ok(Step::End(Ok(Written { reply: *reply, told }))),
                 Repeat::Stop(stop) => return Ok(Step::End(Err(stop))),
                 Repeat::Resend { slot, header } => (slot, Some(header), None),
                 Repeat::New => match gate.screen(transaction, entry).await? {

@@ -67,7 +67,7 @@ paths:
 fn paging_is_shown_and_a_rule_states_or_forbids_it() {
     let folder = Folder::with(&[("api.yaml", LIST)]);
     assert!(folder.run(&["check", "api.yaml"]).stdout.contains("lists that page: 1 by page"));
-    let rule = |paging| folder.write("wholeapi.toml", &format!("[[rule]]\nmatch.id = 'list_pets'\npaging = {paging}"));
+    let rule = |paging| folder.write("wholeapi.toml", format!("[[rule]]\nmatch.id = 'list_pets'\npaging = {paging}"));
 
     rule("{kind = 'offset', param = 'from'}");
     let stated = json!({"id": "list_pets", "operation": "GET /pets", "kind": "offset", "param": "params.from"});
@@ -84,7 +84,7 @@ fn paging_is_shown_and_a_rule_states_or_forbids_it() {
 fn a_route_cannot_name_a_host_or_start_with_a_variable() {
     let folder = Folder::with(&[("api.yaml", LIST)]);
     for path in ["https://example.test/a", "../{any}/a", "/a", "a/../b"] {
-        folder.write("wholeapi.toml", &format!("[[route]]\nname = 'a'\ndescription = 'A'\npath = '{path}'"));
+        folder.write("wholeapi.toml", format!("[[route]]\nname = 'a'\ndescription = 'A'\npath = '{path}'"));
         assert!(folder.run(&["check", "api.yaml"]).stderr.contains("is not a route's path"), "{path}");
     }
 }

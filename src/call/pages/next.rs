@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 use wholeapi_model::paging::Sign;
 
 use super::envelope::{Envelope, Found, number};
+use super::numbers::{MAY_BE_EMPTY, SMALLEST_DEFAULT};
 use super::{Page, address};
 use crate::json;
 use crate::request::Call;
@@ -97,6 +98,10 @@ impl Page<'_> {
         if let Some(step) = self.by_last_id(envelope).filter(|_| is_told_of_more) {
             return self.with(&[step]).map(|call| Some(Next::certain(call)));
         }
+        if !is_told_of_more && let Some(step) = self.by_last_id(envelope).filter(|_| self.may_have_more_ids(envelope)) {
+            let note = Some(MAY_BE_EMPTY.into());
+            return self.with(&[step]).map(|call| Some(Next { call, is_certain: false, note }));
+        }
         // After a token or an address, nothing tells how many items came before.
         let is_adrift = self.call.follows_address || self.paging.token.iter().any(|it| self.given(it).is_some());
         if !is_adrift && let Some(lead) = self.by_number(envelope, is_told_of_more) {
@@ -110,6 +115,20 @@ impl Page<'_> {
             true => Err(DeadEnd::NoWay),
             false => Ok(None),
         }
+    }
+
+    /// For an API that takes the last id and never says whether more follow. A plain `after` may be a filter.
+    fn may_have_more_ids(&self, envelope: &Envelope) -> bool {
+        let paging = self.paging;
+        let takes_id = paging.token.as_ref().is_some_and(|token| !token.pointer.ends_with("/after"));
+        let size = paging.size.as_ref().and_then(|size| self.given(size).and_then(number).or(size.default));
+        let may_be_full = |count| self.wants_all() || count >= size.unwrap_or(SMALLEST_DEFAULT);
+        takes_id && paging.next.is_none() && paging.more.is_none() && envelope.count().is_some_and(may_be_full)
+    }
+
+    /// Whoever asks for all pages can spare one request to be sure.
+    pub(super) fn wants_all(&self) -> bool {
+        self.call.pages.is_some_and(|pages| pages > 1) || self.call.script.is_some()
     }
 
     pub(super) fn heeds(&self, kind: PagingKind) -> bool {

@@ -8,11 +8,11 @@ use super::envelope::{Envelope, number};
 use super::next::{Lead, Next};
 use crate::table::{PagingInput, PagingKind};
 
-const MAY_BE_EMPTY: &str = "The API does not say whether there is more, so this page may be empty.";
+pub(super) const MAY_BE_EMPTY: &str = "The API does not say whether there is more, so this page may be empty.";
 /// An API that gives fewer items than were asked for may have a cap, and caps are multiples of this.
 const ROUND: u64 = 50;
 /// APIs hardly choose a smaller page by themselves.
-const SMALLEST_DEFAULT: u64 = 5;
+pub(super) const SMALLEST_DEFAULT: u64 = 5;
 
 impl Page<'_> {
     /// Nothing, if the operation takes no number or the answer has no list to count.
@@ -40,8 +40,7 @@ impl Page<'_> {
         // Past the total, the size was wrong: the API has a cap. Earlier pages had at least as many as this one.
         let (seen, least) = (seen_at(size.unwrap_or(count)), seen_at(count));
 
-        // Whoever asks for all pages can spare one request to be sure.
-        let wants_all = self.call.pages.is_some_and(|pages| pages > 1) || self.call.script.is_some();
+        let wants_all = self.wants_all();
         // Some APIs give the length of the page as the total.
         let is_sound = |total: &u64| least <= *total && !(wants_all && *total == count && size == Some(count));
         let by_total = envelope.total().filter(is_sound).map(|total| seen < total || seen > total && least < total);

@@ -33,7 +33,7 @@ pub(crate) enum Repeat {
     },
     Wait(Duplicate),
     /// With the success that its caller now hears of for the first time, if it is that.
-    Replay(Reply, Option<Recorded>),
+    Replay(Box<Reply>, Option<Recorded>),
     Stop(Stop),
 }
 
@@ -115,7 +115,7 @@ impl<'a> History<'a> {
             return refuse("it repeats a write whose answer may be stale", messages::stale(&first, &earlier, write));
         }
         entry.replayed(&first);
-        Ok(Repeat::Replay(messages::replay(first, &earlier), told))
+        Ok(Repeat::Replay(messages::replay(first, &earlier).into(), told))
     }
 
     /// Takes `slot`. With the `header` of an earlier attempt, the claim is to send that again.

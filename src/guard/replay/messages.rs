@@ -62,7 +62,7 @@ pub(super) fn stale(first: &Reply, earlier: &Earlier, write: &Write) -> Stop {
         Content::File { .. } => "(a file)".into(),
     };
     let (reason, action) = match write.kind() {
-        Kind::Query => ("This operation may write, so it is not repeated unasked", "send it"),
+        Kind::Query => ("This operation may write, so a repeat is not sent", "send it"),
         _ => ("Other writes since then may have undone it", "write"),
     };
     Stop::Refused(format!(

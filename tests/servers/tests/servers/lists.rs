@@ -298,3 +298,15 @@ fn what_is_no_list_has_no_pages() {
     pages(&mut client, "drf", 101).refused("from 1 to 100");
     assert_eq!(api.requests().len(), 4);
 }
+
+#[test]
+fn ids_are_followed_where_the_api_never_says_that_there_is_more() {
+    let api = Api::answering(|request| {
+        let start = query(request).get("starting_after").map_or(0, |last| last[1..].parse::<usize>().unwrap() + 1);
+        Reply::json(200, rows(start..ROWS.min(start + 2)))
+    });
+    let mut client = Server::new("lists", &api).connect();
+    let first = client.call(json!({"operation_id": "jobs", "params": {"limit": 2}})).ok();
+    assert_eq!(first.notice["next_page"]["params"]["starting_after"], "r1");
+    assert_eq!(client.call(json!({"operation_id": "jobs", "pages": 10})).json(), rows(0..ROWS));
+}
