@@ -10,8 +10,8 @@ from harness import chores
 @pytest.fixture(scope="module")
 def garage(gitea):
     garage = chores.set_up(gitea)
-    with garage.direct:
-        yield garage
+    yield garage
+    garage.direct.close()
 
 
 @pytest.fixture

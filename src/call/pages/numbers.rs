@@ -48,7 +48,8 @@ impl Page<'_> {
         let pages =
             envelope.number(Sign::Pages).filter(|&pages| is_page && (first > 0 || pages != position.saturating_add(1)));
         let told = is_told_of_more.then_some(true).or(by_total).or(pages.map(|pages| passed < pages.saturating_sub(1)));
-        let may_be_capped = passed == 0 && size == asked && count.is_multiple_of(ROUND);
+        let is_cap = count.is_multiple_of(ROUND) || wants_all && told.is_none();
+        let may_be_capped = passed == 0 && size == asked && is_cap;
         let may_be_full = count >= SMALLEST_DEFAULT || wants_all;
         let is_numbered = matches!(paging.kind, PagingKind::Page | PagingKind::Offset);
         if !told.unwrap_or(is_numbered && size.map_or(may_be_full, |size| count == size || may_be_capped)) {
@@ -59,7 +60,7 @@ impl Page<'_> {
         let mut values = vec![(input.pointer, self.spelt(input, position.saturating_add(step)))];
         // The first page shows the API's own size or cap, by which a later page can tell that it is the last.
         let shows_size = match size {
-            Some(size) => count < size && count.is_multiple_of(ROUND),
+            Some(size) => count < size && is_cap,
             None => is_page && by_total.is_some(),
         };
         if let Some(input) = paging.size.as_ref().filter(|_| shows_size && passed == 0 && count > 0) {

@@ -96,4 +96,14 @@ impl Earlier {
         // A keyed answer expires a day after it was given, so this asks whether that was within the window.
         transaction.ask(select.bind(now).bind(store::after(DAY - WINDOW)).bind(write.key_slot()))
     }
+
+    /// The same write, where it has since succeeded under another key.
+    pub async fn redone(&self, transaction: &mut Transaction<'_>, caller: &str) -> store::Result<Option<Self>> {
+        let select = query_as(
+            "SELECT slot, fingerprint, attempt, header, state, seen, sent_at, lease_ends_at, no_read_since, response, whole_size
+             FROM writes WHERE caller = $1 AND fingerprint = $2 AND sent_at > $3 AND expires_at > $4
+             AND state IN ('answered', 'lost', 'unread') ORDER BY sent_at LIMIT 1",
+        );
+        transaction.one(select.bind(caller).bind(&self.fingerprint).bind(self.sent_at).bind(store::now())).await
+    }
 }

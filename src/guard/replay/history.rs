@@ -83,9 +83,17 @@ impl<'a> History<'a> {
             None => self.since(transaction, &earlier).await?,
         };
         let has_key = write.key_slot() == Some(&earlier.slot);
+        let is_resumed = has_key && write.call.script.is_some();
+        // A script cannot choose a new key for its write, so its caller makes the write and it goes on.
+        if is_resumed
+            && matches!(earlier.state, State::Unknown | State::Abandoned)
+            && let Some(redone) = earlier.redone(transaction, &write.caller.key).await?
+        {
+            earlier = redone;
+        }
         let verdict = verdict::judge(Facts {
             // A resumed script sends nothing twice, however harmless that looks.
-            kind: if has_key && write.call.script.is_some() { Kind::Other } else { write.kind() },
+            kind: if is_resumed { Kind::Other } else { write.kind() },
             honours_header: write.operation.honours_idempotency_key,
             has_key,
             state: earlier.state,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::task::JoinSet;
+use tokio::time::Instant;
 
 use super::limits::{self, Limit};
 use super::protocol::Asked;
@@ -70,6 +71,8 @@ pub(super) struct Calls<'a> {
     queue: VecDeque<Queued>,
     flying: JoinSet<(Wait, Step)>,
     sleeping: JoinSet<(Wait, Step)>,
+    /// When each sleep ends, by its id.
+    wakes: HashMap<u32, Instant>,
     pub count: usize,
     argument_bytes: usize,
     /// The sum of [`Wait::values`] over the calls in flight.
@@ -85,7 +88,7 @@ impl<'a> Calls<'a> {
         steps: Vec<Step>,
     ) -> Self {
         let recorded = steps.into_iter().enumerate().map(|(at, step)| (step.name.clone(), (at, step))).collect();
-        let (due, twins, queue, flying, sleeping, count, argument_bytes, values) = Default::default();
+        let (due, twins, queue, flying, sleeping, wakes, count, argument_bytes, values) = Default::default();
         Calls {
             service,
             caller,
@@ -97,6 +100,7 @@ impl<'a> Calls<'a> {
             queue,
             flying,
             sleeping,
+            wakes,
             count,
             argument_bytes,
             values,
@@ -142,6 +146,7 @@ impl<'a> Calls<'a> {
         }
         if let Some((wait, name)) = self.unless_recorded(Wait { id, fingerprint: SLEEP.into(), values: 0, write: None })
         {
+            self.wakes.insert(id, Instant::now() + time);
             self.sleeping.spawn(async move {
                 tokio::time::sleep(time).await;
                 (wait, Step::woken().named(name))
@@ -157,6 +162,11 @@ impl<'a> Calls<'a> {
 
     pub fn has_calls(&self) -> bool {
         !(self.due.is_empty() && self.queue.is_empty() && self.flying.is_empty())
+    }
+
+    /// When the first of its sleeps ends.
+    pub fn next_wake(&self) -> Option<Instant> {
+        self.wakes.values().min().copied()
     }
 
     pub fn is_writing(&self) -> bool {
@@ -182,6 +192,7 @@ impl<'a> Calls<'a> {
         let twins = self.twins.entry(wait.fingerprint.clone()).or_default();
         self.values -= wait.values;
         twins.is_in_flight = false;
+        self.wakes.remove(&wait.id);
         twins.note(&step.outcome);
         Some(Answered { wait, step, is_recorded: false })
     }

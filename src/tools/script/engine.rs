@@ -33,6 +33,11 @@ fn serve() -> rquickjs::Result<()> {
     let runtime = Runtime::new()?;
     runtime.set_memory_limit(limits::MEMORY);
     runtime.set_max_stack_size(STACK);
+    runtime.set_host_promise_rejection_tracker(Some(Box::new(|context, promise, reason, is_handled| {
+        let note = context.globals().get::<_, Function>("__noteRejection");
+        // Without memory for the note, the script is about to fail anyway.
+        note.and_then(|note| note.call::<_, ()>((promise, reason, is_handled))).ok();
+    })));
     Context::full(&runtime)?.with(|context| {
         let set_up: Function = context.eval_with_options(include_str!("prelude.js"), source("prelude"))?;
         let prelude: Object = set_up.call((host(&context)?, read_piece()?))?;
@@ -42,11 +47,11 @@ fn serve() -> rquickjs::Result<()> {
             Ok(script) => prelude.get::<_, Function>("start")?.call::<_, ()>((script,))?,
             Err(_) => prelude.get::<_, Function>("fail")?.call::<_, ()>((context.catch(),))?,
         }
-        let tell: Function = prelude.get("tell")?;
+        let (tell, rest): (Function, Function) = (prelude.get("tell")?, prelude.get("rest")?);
         loop {
             // Only a job of `queueMicrotask` throws, and the others still run.
             while context.drain_jobs().is_err() {}
-            say(r#""idle""#.into())?;
+            rest.call::<_, ()>(())?;
             let (head, body) = (read_piece()?, read_piece()?);
             let is_exacting = has_long_number(&body);
             tell.call::<_, ()>((head, body, is_exacting))?;

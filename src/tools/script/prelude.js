@@ -20,7 +20,7 @@
   /** @type {{parse: Function, stringify: Function, rawJSON: (text: string) => object}} */
   const { parse, stringify, rawJSON } = /** @type {any} */ (JSON);
   const { seed, now: began } = parse(start);
-  const say = (/** @type {object} */ message) => host.say(stringify(message));
+  const say = (/** @type {object | string} */ message) => host.say(stringify(message));
 
   // The clock moves only when the script is told something, and chance has a seed, so a resumed run is the same run.
 
@@ -254,10 +254,31 @@
     },
   });
 
-  /** @type {(script: () => Promise<unknown>) => void} */
-  function run(script) {
-    (async () => say({ returned: stringify(await script(), faithfully) ?? "null" }))().catch(fail);
+  /** @type {Map<unknown, unknown>} */
+  const unhandled = new Map();
+  let hasReturned = false;
+
+  Object.defineProperty(globalThis, "__noteRejection", {
+    /** @type {(promise: unknown, error: unknown, isHandled: boolean) => void} */
+    value: (promise, error, isHandled) => void (isHandled ? unhandled.delete(promise) : unhandled.set(promise, error)),
+  });
+
+  /** Ends a turn. Once the script has returned, nothing will catch what it left to fail. */
+  function rest() {
+    for (const [promise, error] of hasReturned ? unhandled : []) {
+      log(`Line ${lineOf(error) ?? "?"} failed, and was not awaited:`, error);
+      unhandled.delete(promise);
+    }
+    say("idle");
   }
 
-  return { start: run, fail, tell };
+  /** @type {(script: () => Promise<unknown>) => void} */
+  function run(script) {
+    (async () => {
+      say({ returned: stringify(await script(), faithfully) ?? "null" });
+      hasReturned = true;
+    })().catch(fail);
+  }
+
+  return { start: run, fail, tell, rest };
 });

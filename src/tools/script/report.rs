@@ -18,6 +18,8 @@ const DETAIL_LENGTH: usize = 300;
 /// The most characters of an earlier answer that an error repeats.
 const QUOTE_LENGTH: usize = 8_000;
 
+const IN_DOUBT: &str = "A write's outcome is unknown, so check it with a read. If it happened, write a script for what is left. If not, make that one call outside the script, under a new key. ";
+const GO_ON: &str = "Run the same code again to go on from here. A new `idempotency_key` for the script would make all its writes again.";
 const RUN_AGAIN: &str = "give a new `idempotency_key`";
 
 /// What tells a write from the others.
@@ -117,9 +119,11 @@ impl Report {
 
     pub fn failure(self, message: String, room: usize) -> Answer {
         let can_resume = self.may_have_written();
+        let is_in_doubt = self.writes.values().any(|(outcome, _)| *outcome == Outcome::Unknown);
         let mut notice = self.notice(room);
         if can_resume {
-            let note = format!("Run the same code again to go on from here. To start afresh, {RUN_AGAIN}.");
+            let first = if is_in_doubt { IN_DOUBT } else { "" };
+            let note = format!("{first}{GO_ON}");
             notice.insert("unfinished".into(), note.into());
         }
         Answer { notice, ..Answer::error(message) }

@@ -17,6 +17,9 @@ use crate::guard::replay::{Record, Unrecorded};
 use crate::request::InScript;
 use crate::upstream::Caller;
 
+/// How long a script that has returned goes on sleeping. A longer sleep is mostly the timer that lost a race.
+const GRACE: Duration = Duration::from_secs(3);
+
 /// What becomes of a script's writes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Writes {
@@ -105,7 +108,7 @@ impl<'a> Run<'a> {
     async fn converse(&mut self, code: &str) -> Result<String, Halt> {
         let mut child = Child::start()?;
         child.tell(&Start { seed: &self.record.id, now: self.record.began_at }, code).await;
-        let (mut value, mut unrecorded) = (None, None);
+        let (mut value, mut unrecorded, mut returned_at) = (None, None, None);
         loop {
             let count = self.calls.count;
             let turn = self.hear_out(&mut child, &mut value).await;
@@ -117,7 +120,12 @@ impl<'a> Run<'a> {
                 self.record.save().await?;
             }
             turn?;
-            if let Some(value) = value.take_if(|_| !self.calls.has_calls()) {
+            let last_wake = value.as_ref().map(|_| *returned_at.get_or_insert_with(Instant::now) + GRACE);
+            let sleeps_on = self.calls.next_wake().is_some_and(|wake| Some(wake) <= last_wake);
+            if let Some(value) = value.take_if(|_| !self.calls.has_calls() && !sleeps_on) {
+                if self.calls.next_wake().is_some() {
+                    self.report.log("A sleep was not awaited, and any code after it did not run.".into());
+                }
                 return Ok(value);
             }
             let Answered { wait, step, is_recorded } = self.calls.next().await.ok_or(Halt::Stuck)?;

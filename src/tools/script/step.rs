@@ -99,7 +99,11 @@ impl Step {
             Stop::Unknown(_) => Outcome::Unknown,
             Stop::Invalid { .. } | Stop::Refused(_) | Stop::Failed(_) => Outcome::Failed,
         };
-        Step { outcome, error: Some(stop.to_string()), ..Step::woken() }
+        let mut error = stop.to_string();
+        if outcome == Outcome::Failed && error.contains("a new `idempotency_key`") {
+            error += "\nIn a script, leave out what is done, or give that key to this call(), not to the script.";
+        }
+        Step { outcome, error: Some(error), ..Step::woken() }
     }
 
     /// The head and the body that tell it as the answer to `id`.

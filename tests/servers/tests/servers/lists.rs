@@ -310,3 +310,13 @@ fn ids_are_followed_where_the_api_never_says_that_there_is_more() {
     assert_eq!(first.notice["next_page"]["params"]["starting_after"], "r1");
     assert_eq!(client.call(json!({"operation_id": "jobs", "pages": 10})).json(), rows(0..ROWS));
 }
+
+#[test]
+fn all_pages_are_read_whatever_the_apis_cap() {
+    let api = Api::answering(|request| {
+        let start = query(request).get("page").map_or(0, |page| (page.parse::<usize>().unwrap() - 1) * 15);
+        Reply::json(200, json!({"rows": rows(start..40.min(start + 15))}))
+    });
+    let call = json!({"operation_id": "numbered", "params": {"per_page": 100}, "pages": 9});
+    assert_eq!(Server::new("lists", &api).connect().call(call).json()["rows"], rows(0..40));
+}

@@ -151,3 +151,15 @@ fn the_subcommand_runs_a_file() {
     std::fs::write(server.folder().join("chore.js"), "\u{feff}// A chore\r\nreturn call('create') // done").unwrap();
     assert_eq!(printed(&server, &["script", "chore.js"]), r#"{"id":0}"#);
 }
+
+#[test]
+fn work_that_was_not_awaited_is_finished_or_reported() {
+    let code = "sleep(50).then(() => call('create'));
+        sleep(1e5);
+        call('conjure');
+        const late = call('conjure'); await sleep(1); await late.catch(() => {})";
+    let notice = run(&mut scripted(&numbering()).connect(), code).ok().notice;
+    assert_eq!(notice["writes"][0]["status"], 201);
+    let logs = Vec::from_iter(notice["logs"].as_array().unwrap().iter().map(|line| &line.as_str().unwrap()[..23]));
+    assert_eq!(logs, ["Line 3 failed, and was ", "A sleep was not awaited"]);
+}

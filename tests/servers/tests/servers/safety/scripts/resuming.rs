@@ -96,3 +96,17 @@ fn the_call_that_made_it_fail_is_made_anew() {
     assert!(run(&mut client, code).refused("answered 500").notice["unfinished"].is_string());
     assert_eq!(run(&mut client, code).json(), json!([0, 1, 3]));
 }
+
+#[test]
+fn it_goes_on_once_a_write_of_unknown_outcome_has_been_made_under_a_new_key() {
+    let api = counting(|n, _| Reply::json(if n == 1 { 500 } else { 201 }, n));
+    let mut client = scripted(&api).on_any_database().connect();
+    let code =
+        "const made = []; for (const text of 'abc') made.push(await call('create', {body: {text}})); return made";
+    for _ in 0..2 {
+        let advice = run(&mut client, code).refused("answered 500").notice["unfinished"].to_string();
+        assert!(advice.contains("outside the script"));
+    }
+    client.call(keyed(create("b"), "again")).ok();
+    assert_eq!(run(&mut client, code).json(), json!([0, 2, 3]));
+}
