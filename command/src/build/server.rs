@@ -17,8 +17,9 @@ pub fn files(kind: Kind, runtime: &str) -> [(&'static str, Vec<u8>); 4] {
     let mut main = include_str!("server/main.rs").to_owned();
     if kind == Kind::Demo {
         manifest += "\n[dependencies.wholeapi-demo]\npath = \"RUNTIME/demo\"\n";
-        main =
-            main.replace("wholeapi::run(&API)", "wholeapi_demo::run(|arguments| wholeapi::run_with(&API, arguments))");
+        let demo =
+            "wholeapi::enter_script_engine(); wholeapi_demo::run(|arguments| wholeapi::run_with(&API, arguments))";
+        main = main.replace("wholeapi::run(&API)", demo);
     }
     [
         ("Cargo.toml", manifest.replace("RUNTIME", runtime).into()),
