@@ -10,9 +10,10 @@ use wholeapi::store::query_as;
 use super::*;
 use crate::harness::block_on;
 
-const STORES: [&[u8]; 2] = [
+const STORES: [&[u8]; 3] = [
     include_bytes!("../../../fixtures/store-format-1.sqlite"),
     include_bytes!("../../../fixtures/store-format-2.sqlite"),
+    include_bytes!("../../../fixtures/store-format-3.sqlite"),
 ];
 
 /// The server has no address, so whatever it answers comes from the store.
@@ -64,5 +65,5 @@ fn an_upgraded_store_has_the_tables_of_a_new_one() {
     for store in STORES {
         assert_eq!(layout(with_store(store)), layout(Server::at("ledger", "")));
     }
-    assert_eq!(texts(&Server::at("ledger", ""), "SELECT 'a format' FROM formats").len(), STORES.len() + 1);
+    assert_eq!(texts(&Server::at("ledger", ""), "SELECT 'a format' FROM formats").len(), STORES.len());
 }
