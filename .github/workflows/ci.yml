@@ -11,7 +11,7 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -33,3 +33,4 @@ jobs:
           key: ${{ runner.os }}-${{ hashFiles('**/Cargo.lock', 'tests/e2e/requirements.txt') }}
           restore-keys: ${{ runner.os }}-
       - run: .ci/run
+      - run: .ci/python -m pytest -m slow

@@ -40,6 +40,7 @@ def repository_of_this_checkout(folder: Path) -> None:
         programs.run(["git", *step], cwd=folder, env=programs.environment(variables))
 
 
+@pytest.mark.slow
 def test_the_command_installs_from_git_and_builds_and_packages(tmp_path: Path, demo_api: str) -> None:
     repository = programs.CACHE / "wholeapi-under-test"
     shutil.rmtree(repository, ignore_errors=True)
@@ -61,6 +62,7 @@ def test_the_command_installs_from_git_and_builds_and_packages(tmp_path: Path, d
     assert "B-2" in programs.run([*npx, "--base-url", demo_api, "call", "sites"], env=programs.environment(variables))
 
 
+@pytest.mark.slow
 def test_the_wheel_compares_documents_without_rust_and_says_that_a_build_needs_it(tmp_path: Path) -> None:
     tools = programs.pip("maturin==1.16.0", "uv==0.13.8")
     build: programs.Command = [tools / "maturin", "build", "--locked", "--out", tmp_path]

@@ -30,6 +30,7 @@ def progenitor() -> Path:
     return target / "debug/progenitor-peer"
 
 
+@pytest.mark.slow
 def test_progenitor_and_call_operation_send_the_same_requests(progenitor: Path, connect: Connect) -> None:
     with servers.demo_api() as api, recording(api) as theirs:
         statuses = programs.run([progenitor, theirs.base_url, KEY], input=json.dumps(CALLS))

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from hashlib import sha256
 
+import pytest
 import yaml
 
 from harness import programs, servers
@@ -14,6 +15,7 @@ from harness import programs, servers
 PINNED = programs.ROOT / "openapi.json"
 
 
+@pytest.mark.slow
 def test_a_new_project_builds_and_catches_a_newly_required_parameter(tmp_path):
     project, summary = tmp_path / "dealer", tmp_path / "summary.md"
     shutil.copy(PINNED, tmp_path / "released.json")
