@@ -72,7 +72,7 @@ impl Command {
 async fn name_records(api: &'static Compiled, settings: &Settings, holds: &mut [Hold]) {
     if api.approvals.iter().any(|rule| !rule.lookups.is_empty())
         && let Ok(service) = settings.service(api)
-        && let Ok(caller) = settings.caller(&service)
+        && let Ok(caller) = settings.local_caller(&service)
     {
         lookup::refresh_all(&service, holds.iter_mut().map(|hold| (&caller, hold)).collect()).await;
     }
