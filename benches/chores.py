@@ -30,7 +30,7 @@ for i in (await call_tool("list", {**repo, "labels": "%s", "limit": 50}))["resul
 IN_PYTHON = {
     chores.TOP_LABEL.name: """n = {}
 for page in range(1, 11):
-    for i in (await call_tool("search", {"owner": OWNER, "limit": 30, "page": page}))["result"]:
+    for i in (await call_tool("find", {"owner": OWNER, "limit": 30, "page": page}))["result"]:
         for l in i["labels"]:
             n[l["name"]] = n.get(l["name"], 0) + 1
 return sorted(n.items(), key=lambda pair: -pair[1])[0]""",
@@ -78,7 +78,7 @@ def ours(server: Path, api_url: str, garage: Garage, chore: Chore) -> tuple[floa
 def theirs(api_url: str, garage: Garage, chore: Chore) -> tuple[float, ...]:
     session = Stdio([peers.fastmcp_python(), Path(__file__).with_name("code_mode.py"), api_url, garage.user.token])
     # Its first script imports what it needs.
-    session.call("execute", {"code": 'await call_tool("search", {"limit": 1})'})
+    session.call("execute", {"code": 'await call_tool("find", {"limit": 1})'})
     code = chores.filled(IN_PYTHON[chore.name], garage)
     return measure(session, "execute", code, lambda answer: chore.is_done(garage, answer))
 
@@ -88,7 +88,7 @@ def main(wholeapi: str) -> None:
     with gitea.start() as live, tempfile.TemporaryDirectory() as folder:
         document, server = Path(folder, "gitea.json"), Path(folder, "server")
         document.write_bytes(httpx2.get(f"{live.url}/swagger.v1.json").content)
-        programs.run([wholeapi, "build", document, "--stdio-only", "-o", server])
+        programs.run([wholeapi, "build", document, "-o", server])
         one, other = chores.set_up(live), chores.set_up(live)
         for chore in [chores.TOP_LABEL, chores.CLOSE_STALE, chores.MOVE, chores.EDIT]:
             rounds = range(READ_ROUNDS if chore is chores.TOP_LABEL else 1)

@@ -25,7 +25,7 @@ def operation(name: str, path: str = "", query: str = "", body: str = "") -> dic
 
 REPO = "/repos/{owner}/{repo}"
 PATHS = {
-    "/repos/issues/search": {"get": operation("search", query="owner limit page")},
+    "/repos/issues/search": {"get": operation("find", query="owner limit page")},
     f"{REPO}/issues": {"get": operation("list", "owner repo", "labels limit")},
     f"{REPO}/issues/{{index}}": {"patch": operation("edit", "owner repo index", body="state milestone")},
 }
